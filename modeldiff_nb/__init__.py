@@ -1,0 +1,1 @@
+"""Compare two models row by row, and find where the new one got worse."""

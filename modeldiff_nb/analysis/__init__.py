@@ -1,0 +1,1 @@
+"""The comparisons as plain frozen results, and the questions a view can ask."""

@@ -1,0 +1,1 @@
+"""Saved checks and their evaluation."""

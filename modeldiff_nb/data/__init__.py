@@ -1,0 +1,1 @@
+"""Where user input enters: it is validated and normalised here, once."""

@@ -1,0 +1,1 @@
+"""Conditions, and the search that finds and judges regions."""

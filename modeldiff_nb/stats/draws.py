@@ -1,0 +1,45 @@
+"""Random resamples of units, as matrices that turn unit sums into resampled totals."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats, stream
+
+Draws = NDArray[np.uint8]
+_CHUNK = 128  # Resamples at a time: small enough to stay in the processor's cache.
+
+
+def bootstrap_draws(units: int, resamples: int, seed: int) -> Draws:
+    """Return how often each unit is drawn, with one row a resample."""
+    rng = stream(seed, "bootstrap")
+    draws = np.empty((resamples, units), np.uint8)
+    offsets = np.arange(_CHUNK)[:, None] * units
+    for start in range(0, resamples, _CHUNK):
+        chunk = draws[start : start + _CHUNK]
+        picks = rng.integers(0, units, chunk.shape, dtype=np.uint32) + offsets[: len(chunk)]
+        chunk[:] = np.bincount(picks.ravel(), minlength=chunk.size).reshape(chunk.shape)
+    return draws
+
+
+def flip_draws(units: int, resamples: int, seed: int) -> Draws:
+    """Return 1 where a unit's sign is flipped: every pattern, if `resamples` can hold them."""
+    if 2**units <= resamples:
+        return (np.arange(2**units)[:, None] >> np.arange(units) & 1).astype(np.uint8)
+    bits = stream(seed, "flips").integers(0, 256, (resamples, -(-units // 8)), dtype=np.uint8)
+    return np.unpackbits(bits, axis=1, count=units)
+
+
+def totals(draws: Draws, columns: Floats) -> Floats:
+    """Return `draws @ columns`, with the same bits whatever the thread count.
+
+    Each column is rounded to whole multiples of a power of two, some 12 digits below its largest
+    entry. Every partial sum is then exact, so the order in which BLAS adds them cannot matter.
+    """
+    spare_bits = 52 - len(columns).bit_length()
+    exponent = np.frexp(np.abs(columns).max(axis=0))[1] - spare_bits
+    whole = np.rint(np.ldexp(columns, -exponent))
+    chunks = (draws[start : start + _CHUNK] for start in range(0, len(draws), _CHUNK))
+    exact = np.concatenate([chunk.astype(np.float64) @ whole for chunk in chunks])
+    return np.ldexp(exact, exponent)

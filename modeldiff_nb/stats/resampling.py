@@ -1,0 +1,254 @@
+"""Intervals and p-values from resampled units. One set of draws serves every number."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats
+from .draws import Draws, bootstrap_draws, flip_draws, totals
+from .estimate import Estimate, PairedTest, without_interval
+from .units import Tally, Units
+
+FEWEST_UNITS = 5  # Below this there is no interval.
+FEW_UNITS = 50  # Below this, percentile intervals run narrow.
+SKEWED = 0.3  # So they do when the mean's own skewness is above this.
+ROUNDING = 1e-10
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A function of column totals. `columns` has one row a unit; `of` takes one array a column."""
+
+    of: Callable[..., Floats]
+    columns: Sequence[Floats]
+    rows: int
+    undefined: str = "there are no rows to compute it from"
+
+
+def effective_units(weights: Floats) -> float:
+    """Return how many equal units these are worth (Kish)."""
+    return float(weights.sum() ** 2 / np.square(weights).sum()) if weights.any() else 0.0
+
+
+def standard_error(tally: Tally) -> float | None:
+    """Return the standard error of a mean over units, or None if there are too few."""
+    mean, count = tally.mean, np.count_nonzero(tally.weights)
+    if mean is None or count < FEWEST_UNITS:
+        return None
+    if _is_constant(tally):
+        return 0.0
+    squares = np.square(tally.sums - mean * tally.weights).sum()
+    return float(math.sqrt(squares * count / (count - 1)) / tally.weights.sum())
+
+
+def t_multiplier(weights: Floats, confidence: float) -> float:
+    """Return the standard errors on each side of a t interval over units of these weights."""
+    return float(stdtrit(max(effective_units(weights) - 1, 1), (1 + confidence) / 2))
+
+
+def _is_constant(tally: Tally) -> bool:
+    residuals = tally.sums - (tally.mean or 0.0) * tally.weights
+    return bool(np.abs(residuals).max() <= ROUNDING * np.abs(tally.sums).max())
+
+
+@dataclass(frozen=True)
+class Resampler:
+    """Resamples one set of units. Ask for many numbers in one call: they share a pass."""
+
+    units: Units
+    confidence: float = 0.95
+    n_resamples: int = DEFAULT_RESAMPLES
+    n_flips: int = DEFAULT_RESAMPLES
+    seed: int = DEFAULT_SEED
+    # By unit count. `dataclasses.replace` hands it on, so other units reuse the same draws.
+    _draws: dict[tuple[int, int, int], Draws] = field(default_factory=dict, repr=False)
+
+    def means(self, tallies: Sequence[Tally]) -> list[Estimate]:
+        """Return each mean with a percentile interval, or a studentised one where that is safer."""
+        return [estimate for estimate, _ in self._bootstrap(tallies)]
+
+    def tests(self, tallies: Sequence[Tally]) -> list[PairedTest]:
+        """Test each mean against zero.
+
+        Sign flips assume symmetric deltas and a studentised bootstrap does not, so the p-value
+        is the larger of the two.
+        """
+        tests = []
+        for (effect, bootstrap_p), flips in zip(
+            self._bootstrap(tallies), self.sign_flips(tallies), strict=True
+        ):
+            p, method = flips
+            if effect.low is None:
+                tests.append(PairedTest(None, None, "not tested", effect, note=effect.reason))
+                continue
+            if bootstrap_p is not None:
+                p, method = max(p, bootstrap_p), f"larger of {method} and studentised bootstrap"
+            tests.append(PairedTest(effect.value, p, method, effect))
+        return tests
+
+    def sign_flips(self, tallies: Sequence[Tally]) -> list[tuple[float, str]]:
+        """Return each two-sided sign-flip p-value with the name of its method."""
+        if not tallies:
+            return []
+        draws = flip_draws(self.units.count, self.n_flips, self.seed)
+        shared = totals(draws, np.column_stack([tally.sums for tally in tallies]))
+        return [self._sign_flip(t.sums, flips) for t, flips in zip(tallies, shared.T, strict=True)]
+
+    def t_interval(self, tally: Tally) -> Estimate:
+        """Return a mean with Student's interval over units, which needs no resampling."""
+        mean, error = tally.mean, standard_error(tally)
+        if mean is None or not error:
+            return self._unresampled(tally)
+        margin = error * t_multiplier(tally.weights, self.confidence)
+        method = f"t interval over {self.units}"
+        return self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
+
+    def statistics(self, statistics: Sequence[Statistic]) -> list[Estimate]:
+        """Return each statistic with a percentile interval, or a jackknife t one on few units."""
+        blocks = [np.column_stack(statistic.columns) for statistic in statistics]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return [
+                self._statistic(*parts)
+                for parts in zip(statistics, blocks, self._totals(blocks), strict=True)
+            ]
+
+    def percentile(self, value: float, replicates: Floats, rows: int, method: str) -> Estimate:
+        """Return `value` with the central share of its finite `replicates`."""
+        low, high = np.quantile(replicates[np.isfinite(replicates)], self._tails)
+        estimate = self._estimate(value, low, high, method, rows)
+        if high - low <= ROUNDING * abs(value):
+            estimate = replace(estimate, degenerate=True, reason="no resample changes it")
+        return replace(estimate, n_resamples=len(replicates))
+
+    def draws(self) -> Draws:
+        """Return how often each unit is drawn in each resample."""
+        key = (self.units.count, self.n_resamples, self.seed)
+        if key not in self._draws:
+            self._draws[key] = bootstrap_draws(*key)
+        return self._draws[key]
+
+    @property
+    def _tails(self) -> list[float]:
+        return [(1 - self.confidence) / 2, (1 + self.confidence) / 2]
+
+    def _totals(self, blocks: Sequence[Floats]) -> list[Floats]:
+        """Return the resampled totals of each block, with one row for each of its columns."""
+        if not blocks:
+            return []
+        joined = np.ascontiguousarray(totals(self.draws(), np.hstack(blocks)).T)
+        return np.split(joined, np.cumsum([block.shape[1] for block in blocks])[:-1])
+
+    def _estimate(
+        self, value: float, low: float, high: float, method: str, rows: int, resampled: bool = True
+    ) -> Estimate:
+        seed, count = (self.seed, self.n_resamples) if resampled else (None, None)
+        bounds = float(low), float(high)
+        caution = self.units.caution
+        return Estimate(value, *bounds, self.confidence, method, rows, seed, count, caution=caution)
+
+    def _too_few(self, value: float | None, count: int, rows: int) -> Estimate:
+        reason = f"an interval needs {FEWEST_UNITS} {self.units.noun}, and there are {count}"
+        return without_interval(value, self.confidence, rows, reason)
+
+    def _unresampled(self, tally: Tally) -> Estimate:
+        """Return the estimate of a mean that has too few units or no variation."""
+        mean = tally.mean
+        if mean is None or standard_error(tally) is None:
+            return self._too_few(mean, int(np.count_nonzero(tally.weights)), tally.rows)
+        reason = f"all {self.units.noun} have the same value"
+        estimate = self._estimate(mean, mean, mean, "degenerate interval", tally.rows, False)
+        return replace(estimate, degenerate=True, reason=reason)
+
+    def _bootstrap(self, tallies: Sequence[Tally]) -> list[tuple[Estimate, float | None]]:
+        """Return each mean's estimate and its studentised bootstrap p-value."""
+        varying = {i: _moments(t) for i, t in enumerate(tallies) if standard_error(t)}
+        resampled = dict(zip(varying, self._totals(list(varying.values())), strict=True))
+        return [
+            self._mean(tally, varying[i], resampled[i])
+            if i in varying
+            else (self._unresampled(tally), None)
+            for i, tally in enumerate(tallies)
+        ]
+
+    def _mean(self, tally: Tally, moments: Floats, drawn: Floats) -> tuple[Estimate, float]:
+        mean, scale = tally.mean or 0.0, _scale(tally)
+        occupied = moments[tally.weights > 0]
+        if len(occupied) < min(FEW_UNITS, self.units.count):
+            # Among mostly empty units, the shared draws would vary the sample size too much.
+            drawn = totals(bootstrap_draws(len(occupied), self.n_resamples, self.seed), occupied).T
+        residual, weight, squares, cross, weight_squares = drawn[:, drawn[1] > 0]
+        shift = residual / weight
+        variance = squares - 2 * shift * cross + shift**2 * weight_squares
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = residual / np.sqrt(np.where(variance > ROUNDING * squares, variance, 0))
+        t = np.nan_to_num(t, posinf=1e300, neginf=-1e300)
+
+        spread = math.sqrt(moments[:, 2].sum())
+        error = scale * spread / moments[:, 1].sum()
+        beyond = np.count_nonzero(np.sign(mean) * t >= abs(mean) / error * (1 - ROUNDING))
+        p_value = min(1.0, 2 * (beyond + 1) / (len(t) + 1))
+
+        skewness = abs(np.sum(moments[:, 0] ** 3)) / spread**3
+        if effective_units(tally.weights) >= FEW_UNITS and skewness <= SKEWED:
+            low, high = mean + scale * np.quantile(shift, self._tails)
+            method = f"percentile bootstrap over {self.units}"
+            return self._estimate(mean, low, high, method, tally.rows), p_value
+        t_low, t_high = np.quantile(t, self._tails)
+        if max(-t_low, t_high) > 1 / math.sqrt(ROUNDING):  # Many resamples had no variation.
+            return self.t_interval(tally), p_value
+        method = f"studentised bootstrap over {self.units}"
+        low, high = mean - t_high * error, mean - t_low * error
+        return self._estimate(mean, low, high, method, tally.rows), p_value
+
+    def _sign_flip(self, sums: Floats, flipped: Floats) -> tuple[float, str]:
+        sums = sums[sums != 0]
+        exact = f"exact sign flips over {self.units}"
+        if abs(np.sign(sums).sum()) == len(sums):  # Only flipping all or none is as extreme.
+            return min(1.0, 2.0 ** (1 - len(sums))), exact
+        enumerated = 2 ** len(sums) <= self.n_flips
+        if enumerated:
+            flipped = totals(flip_draws(len(sums), self.n_flips, self.seed), sums[:, None])[:, 0]
+        observed = abs(sums.sum()) - ROUNDING * np.abs(sums).sum()
+        extreme = int(np.count_nonzero(np.abs(sums.sum() - 2 * flipped) >= observed))
+        if enumerated:
+            return extreme / len(flipped), exact
+        return (extreme + 1) / (len(flipped) + 1), f"{self.n_flips:,} sign flips over {self.units}"
+
+    def _statistic(self, statistic: Statistic, columns: Floats, drawn: Floats) -> Estimate:
+        total, rows = columns.sum(axis=0), statistic.rows
+        value = float(statistic.of(*total))
+        if not math.isfinite(value):
+            return without_interval(None, self.confidence, rows, statistic.undefined)
+        occupied = columns[columns.any(axis=1)]
+        count = len(occupied)
+        if count < FEWEST_UNITS:
+            return self._too_few(value, count, rows)
+        if count >= FEW_UNITS:
+            method = f"percentile bootstrap over {self.units}"
+            return self.percentile(value, statistic.of(*drawn), rows, method)
+        left_out = statistic.of(*(total - occupied).T)
+        if not np.isfinite(left_out).all():
+            reason = f"it rests on just one of the {self.units.noun}"
+            return without_interval(value, self.confidence, rows, reason)
+        margin = math.sqrt((count - 1) * left_out.var()) * stdtrit(count - 1, self._tails[1])
+        method = f"jackknife t interval over {self.units}"
+        estimate = self._estimate(value, value - margin, value + margin, method, rows, False)
+        if margin <= ROUNDING * abs(value):
+            return replace(estimate, degenerate=True, reason="no resample changes it")
+        return estimate
+
+
+def _scale(tally: Tally) -> float:
+    return float(np.abs(tally.sums - (tally.mean or 0.0) * tally.weights).max())
+
+
+def _moments(tally: Tally) -> Floats:
+    """Return the unit columns whose totals give a resample's mean and its standard error."""
+    residuals, weights = tally.sums - (tally.mean or 0.0) * tally.weights, tally.weights
+    residuals = residuals / _scale(tally)
+    return np.column_stack([residuals, weights, residuals**2, residuals * weights, weights**2])
