@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import zlib
+from collections.abc import Sized
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -54,3 +55,29 @@ def refuse_rows(name: str, bad: Mask, problem: str, fix: str) -> None:
         rows = np.flatnonzero(bad.reshape(len(bad), -1).any(axis=1))
         count = f"{len(rows):,} row{'s' * (len(rows) > 1)}"
         raise ValueError(f"{name} has {problem} in {count}, first at position {rows[0]}. {fix}")
+
+
+def numbers(name: str, values: ArrayLike) -> Floats:
+    """Return `values` as a non-empty vector of finite floats."""
+    try:
+        array = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"{name} must hold numbers only: {error}.") from None
+    if array.ndim != 1 or not len(array):
+        raise ValueError(f"{name} must be a non-empty vector, but has shape {array.shape}.")
+    refuse_rows(name, ~np.isfinite(array), "NaN or infinity", "Drop or fill those rows.")
+    return array
+
+
+def flags(name: str, values: ArrayLike) -> Mask:
+    """Return a vector of booleans, or of 0 and 1, as booleans."""
+    array = numbers(name, values)
+    refuse_rows(name, (array != 0) & (array != 1), "other than 0 or 1", "Pass booleans.")
+    return array != 0
+
+
+def same_length(**arrays: Sized) -> None:
+    """Raise an error unless all the named arrays are equally long."""
+    if len({len(array) for array in arrays.values()}) > 1:
+        found = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
+        raise ValueError(f"Lengths differ: {found}. Pass one value a row in each.")

@@ -8,6 +8,8 @@ import numpy as np
 
 from .arrays import Floats
 
+SHORT_SERIES = "the series is short for its autocorrelation, so the interval may run narrow"
+
 
 def autocovariances(series: Floats, lags: int) -> Floats:
     """Return the autocovariances at lags 0 to `lags`, with divisor n."""

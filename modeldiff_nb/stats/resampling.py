@@ -17,6 +17,7 @@ from .units import Tally, Units
 FEWEST_UNITS = 5  # Below this there is no interval.
 FEW_UNITS = 50  # Below this, percentile intervals run narrow.
 SKEWED = 0.3  # So they do when the mean's own skewness is above this.
+COSTLY_RESAMPLES = 2000
 ROUNDING = 1e-10
 
 
@@ -117,9 +118,13 @@ class Resampler:
                 for parts in zip(statistics, blocks, self._totals(blocks), strict=True)
             ]
 
-    def percentile(self, value: float, replicates: Floats, rows: int, method: str) -> Estimate:
+    def percentile(self, value: float, replicates: Floats, rows: int, method: str = "") -> Estimate:
         """Return `value` with the central share of its finite `replicates`."""
-        low, high = np.quantile(replicates[np.isfinite(replicates)], self._tails)
+        finite = replicates[np.isfinite(replicates)]
+        if 2 * len(finite) < len(replicates):
+            return without_interval(value, self.confidence, rows, "most resamples cannot give it")
+        low, high = np.quantile(finite, self._tails)
+        method = method or f"percentile bootstrap over {self.units}"
         estimate = self._estimate(value, low, high, method, rows)
         if high - low <= ROUNDING * abs(value):
             estimate = replace(estimate, degenerate=True, reason="no resample changes it")
@@ -151,7 +156,8 @@ class Resampler:
         caution = self.units.caution
         return Estimate(value, *bounds, self.confidence, method, rows, seed, count, caution=caution)
 
-    def _too_few(self, value: float | None, count: int, rows: int) -> Estimate:
+    def too_few(self, value: float | None, count: int, rows: int) -> Estimate:
+        """Return the estimate of a number that rests on too few units for an interval."""
         reason = f"an interval needs {FEWEST_UNITS} {self.units.noun}, and there are {count}"
         return without_interval(value, self.confidence, rows, reason)
 
@@ -159,7 +165,7 @@ class Resampler:
         """Return the estimate of a mean that has too few units or no variation."""
         mean = tally.mean
         if mean is None or standard_error(tally) is None:
-            return self._too_few(mean, int(np.count_nonzero(tally.weights)), tally.rows)
+            return self.too_few(mean, int(np.count_nonzero(tally.weights)), tally.rows)
         reason = f"all {self.units.noun} have the same value"
         estimate = self._estimate(mean, mean, mean, "degenerate interval", tally.rows, False)
         return replace(estimate, degenerate=True, reason=reason)
@@ -195,9 +201,8 @@ class Resampler:
 
         skewness = abs(np.sum(moments[:, 0] ** 3)) / spread**3
         if effective_units(tally.weights) >= FEW_UNITS and skewness <= SKEWED:
-            low, high = mean + scale * np.quantile(shift, self._tails)
-            method = f"percentile bootstrap over {self.units}"
-            return self._estimate(mean, low, high, method, tally.rows), p_value
+            estimate = self.percentile(mean, mean + scale * shift, tally.rows)
+            return replace(estimate, n_resamples=self.n_resamples), p_value
         t_low, t_high = np.quantile(t, self._tails)
         if max(-t_low, t_high) > 1 / math.sqrt(ROUNDING):  # Many resamples had no variation.
             return self.t_interval(tally), p_value
@@ -227,10 +232,9 @@ class Resampler:
         occupied = columns[columns.any(axis=1)]
         count = len(occupied)
         if count < FEWEST_UNITS:
-            return self._too_few(value, count, rows)
+            return self.too_few(value, count, rows)
         if count >= FEW_UNITS:
-            method = f"percentile bootstrap over {self.units}"
-            return self.percentile(value, statistic.of(*drawn), rows, method)
+            return self.percentile(value, statistic.of(*drawn), rows)
         left_out = statistic.of(*(total - occupied).T)
         if not np.isfinite(left_out).all():
             reason = f"it rests on just one of the {self.units.noun}"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats, Ints, stream
-from .autocorrelation import politis_white_length
+from .autocorrelation import SHORT_SERIES, politis_white_length
 
 MOST_UNITS = 1000
 FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS = 12, 48
@@ -89,7 +89,7 @@ def time_units(ranks: Ints, values: Floats) -> Units:
     index = _blocks(ranks, int(np.clip(affordable, FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS)))
     caution = None
     if affordable < FEWEST_TIME_BLOCKS // 2 and len(series) > 2 * FEWEST_TIME_BLOCKS:
-        caution = "the series is short for its autocorrelation, so intervals may run narrow"
+        caution = SHORT_SERIES
     return Units(index, int(index.max()) + 1, "time blocks", caution=caution)
 
 

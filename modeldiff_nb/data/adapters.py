@@ -1,0 +1,151 @@
+"""Adapters for models that are not scikit-learn classifiers or regressors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression, minimize
+from scipy.special import expit, log_expit, softmax
+
+from ..stats.arrays import Floats, Mask
+from .labels import Labels, as_labels, distinct_labels, encode_labels
+from .models import Adapter, model_input, model_name
+from .table import as_frame, listed
+from .vectors import as_floats, as_series, check_aligned
+
+
+class FunctionModel(Adapter):
+    """A function from `X` to predictions: values, or probabilities for a classifier.
+
+    `classes` names the columns of a probability matrix; without it they follow the sorted labels.
+    A bare function passed to `compare` is treated the same way.
+
+    >>> FunctionModel(abs)
+    abs, as a plain function
+    """
+
+    description = "as a plain function"
+
+    def __init__(self, function: Callable[[Any], Any], classes: Sequence[Any] | None = None):
+        if not callable(function):
+            raise TypeError(
+                f"function must be callable, but is a {type(function).__name__}. "
+                "Pass a method such as model.predict."
+            )
+        self.model = function
+        self.classes = None if classes is None else as_labels(classes)
+
+    def predictions(self, X: Any) -> Any:
+        """Return the function's output for `X`."""
+        return self.model(model_input(self.model, X))
+
+
+class LogitModel(FunctionModel):
+    """A function from `X` to log-odds: one column for two classes, or one a class (softmax).
+
+    Use it only where the output is a logit, as a logistic model's raw score is. For any other
+    margin, use `CalibratedModel`.
+    """
+
+    description = "with logits turned into probabilities"
+
+    def predictions(self, X: Any) -> Floats:
+        """Return the probabilities for `X`."""
+        logits = as_floats(f"The output of {model_name(self.model)}", super().predictions(X))
+        if logits.ndim == 2:
+            return softmax(logits, axis=1)
+        return expit(logits) if self.classes is None else expit(np.outer(logits, [-1, 1]))
+
+
+class CalibratedModel(Adapter):
+    """A margin model, turned into probabilities on calibration rows of its own.
+
+    `model` has `decision_function`, or is a function from `X` to margins. `X` and `y` are
+    calibration rows: not those it was trained on, and not those you compare on. `method` is
+    "platt" (a sigmoid) or "isotonic" (any rising curve; it needs about a thousand rows).
+    With more than two classes, each is calibrated against the rest and the rows are normalised.
+    """
+
+    def __init__(self, model: Any, X: Any, y: Any, method: Literal["platt", "isotonic"] = "platt"):
+        if method not in _FITS:
+            raise ValueError(f"method must be 'platt' or 'isotonic', but is {method!r}.")
+        if not hasattr(model, "decision_function") and not callable(model):
+            raise TypeError(
+                f"model must have decision_function or be a function, but is a {model_name(model)}."
+            )
+        check_aligned(X=as_frame(X), y=y)
+        series = as_series("y", y)
+        seen = distinct_labels(series)
+        classes: Labels = as_labels(getattr(model, "classes_", seen))
+        if len(seen) < max(2, len(classes)):
+            raise ValueError(f"y holds only {listed(seen)}. Calibrate on rows of every class.")
+        self.model, self.classes = model, classes
+        self.description = f"calibrated by {method} scaling on {len(series):,} separate rows"
+        self._rows = _row_hashes(model_input(model, X))
+        target, margins = encode_labels(series, classes), self._margins(X)
+        calibrated = [1] if len(classes) == 2 else range(len(classes))
+        if margins.shape[1] != len(calibrated):
+            raise ValueError(
+                f"model gives {margins.shape[1]} margins a row for {len(classes)} classes. "
+                "It must give one for two classes, and otherwise one a class."
+            )
+        self._curves = [
+            _FITS[method](m, target == k) for k, m in zip(calibrated, margins.T, strict=True)
+        ]
+
+    def predictions(self, X: Any) -> Floats:
+        """Return the calibrated probabilities for `X`, which must not be the calibration rows."""
+        self._refuse_calibration_rows(X)
+        columns = [curve(m) for curve, m in zip(self._curves, self._margins(X).T, strict=True)]
+        if len(columns) == 1:
+            return np.column_stack([1 - columns[0], columns[0]])
+        against_rest = np.column_stack(columns) + np.finfo(float).tiny
+        normalised: Floats = against_rest / against_rest.sum(axis=1, keepdims=True)
+        return normalised
+
+    def _margins(self, X: Any) -> Floats:
+        margins = getattr(self.model, "decision_function", self.model)(model_input(self.model, X))
+        return as_floats("The model's margin", margins).reshape(len(margins), -1)
+
+    def _refuse_calibration_rows(self, X: Any) -> None:
+        rows = _row_hashes(model_input(self.model, X))
+        # Only rows that occur once count: coarse features repeat across any two samples.
+        once, ours = (hashes.drop_duplicates(keep=False) for hashes in (rows, self._rows))
+        shared = int(once.isin(ours).sum())
+        if np.array_equal(rows, self._rows) or shared > 0.2 * min(len(rows), len(self._rows)):
+            raise ValueError(
+                "X holds rows that CalibratedModel was calibrated on, which would flatter it. "
+                "Calibrate on separate rows."
+            )
+
+
+def _row_hashes(X: Any) -> pd.Series[int]:
+    return pd.util.hash_pandas_object(as_frame(X), index=False)
+
+
+def _platt(margins: Floats, positive: Mask) -> Callable[[Floats], Floats]:
+    # Platt (1999): targets just short of 0 and 1 keep the fit finite on separable rows.
+    target = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
+    centre, scale = margins.mean(), margins.std() or 1.0
+    standard = (margins - centre) / scale
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        logits = line[0] * standard + line[1]
+        residual = expit(logits) - target
+        value = -np.mean(target * log_expit(logits) + (1 - target) * log_expit(-logits))
+        return float(value), np.array([np.mean(residual * standard), residual.mean()])
+
+    slope, intercept = minimize(loss, np.zeros(2), jac=True, method="BFGS", tol=1e-8).x
+    return lambda new: expit(slope * (new - centre) / scale + intercept)
+
+
+def _isotonic(margins: Floats, positive: Mask) -> Callable[[Floats], Floats]:
+    distinct, which, counts = np.unique(margins, return_inverse=True, return_counts=True)
+    rates = isotonic_regression(np.bincount(which, positive) / counts, weights=counts).x
+    return lambda new: np.interp(new, distinct, rates)
+
+
+_FITS = {"platt": _platt, "isotonic": _isotonic}

@@ -1,0 +1,164 @@
+"""Two models' predictions for the same rows, and the loss of each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..stats.arrays import Floats
+from .dependence import Dependence
+from .labels import (
+    Labels,
+    as_labels,
+    binary_labels,
+    distinct_labels,
+    encode_labels,
+    in_order,
+    probabilities,
+)
+from .losses import (
+    BINARY,
+    CUSTOM,
+    MULTICLASS,
+    REGRESSION,
+    CustomLoss,
+    LossSpec,
+    Target,
+    is_for_regression,
+    metric_name,
+)
+from .table import Table, listed
+from .vectors import as_floats, as_series, as_vector
+
+
+@dataclass(frozen=True)
+class Output:
+    """One model's raw output, the argument it came from, and its columns' labels if known."""
+
+    name: str
+    values: Floats
+    columns: Labels | None = None
+
+
+def read_output(name: str, predictions: Any, classes: Any = None) -> Output:
+    """Return the predictions in the argument called `name`."""
+    values = as_floats(name, predictions, "For a classifier, pass probabilities, not labels.")
+    columns = None if classes is None else as_labels(classes)
+    if columns is not None and len(set(columns)) < len(columns):
+        raise ValueError(f"classes has duplicates: {listed(columns)}. List each label once.")
+    return Output(name, values, columns)
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The rows of a comparison. For a classifier, `y` holds positions in `spec.labels`."""
+
+    table: Table
+    spec: LossSpec
+    y: Target
+    baseline: Floats
+    candidate: Floats
+    baseline_loss: Floats
+    candidate_loss: Floats
+    weights: Floats | None
+    dependence: Dependence
+
+    @cached_property
+    def delta(self) -> Floats:
+        return self.candidate_loss - self.baseline_loss
+
+    def labels_of(self, positions: Target) -> Any:
+        """Return the labels at these positions."""
+        return pd.Categorical.from_codes(positions.astype(np.int16), pd.Index(self.spec.labels or ()))
+
+
+def score(
+    table: Table,
+    y: Any,
+    outputs: Sequence[Output],
+    spec: LossSpec,
+    weights: Floats | None,
+    dependence: Dependence,
+    pos_label: object = None,
+) -> Scored:
+    """Return both models' losses. The labels are found in the data unless `spec` has them."""
+    if spec.metric.startswith(CUSTOM) and spec.custom is None:
+        raise ValueError(
+            f"The loss {spec.metric.removeprefix(CUSTOM)!r} is a custom one, and code is never "
+            "saved. Pass the function itself as metric=, from Python."
+        )
+    target: Target
+    if spec.is_regression:
+        if pos_label is not None or any(output.columns for output in outputs):
+            raise ValueError("pos_label and classes are for classifiers, but task is 'regression'.")
+        target = as_vector("y", y, "For class labels, pass a classification task.")
+        predictions = [as_vector(output.name, output.values) for output in outputs]
+    else:
+        series = as_series("y", y)
+        labels = spec.labels or _labels(distinct_labels(series), outputs, spec.task, pos_label)
+        spec, target = replace(spec, labels=labels), encode_labels(series, labels)
+        binary = spec.task == BINARY
+        predictions = [probabilities(o.name, o.values, o.columns, labels, binary) for o in outputs]
+    baseline, candidate = predictions
+    before, after = (
+        spec.losses(output.name, target, p) for output, p in zip(outputs, predictions, strict=True)
+    )
+    return Scored(table, spec, target, baseline, candidate, before, after, weights, dependence)
+
+
+def _labels(seen: Labels, outputs: Sequence[Output], task: str, pos_label: object) -> Labels:
+    known = in_order(tuple({label for output in outputs for label in output.columns or ()}))
+    if task == BINARY:
+        both_columns = all(output.values.ndim == 2 for output in outputs)
+        return binary_labels(known or seen, pos_label, both_columns)
+    if pos_label is not None:
+        raise ValueError(f"pos_label is for binary_classification, but task is {task!r}.")
+    if not known:
+        return seen
+    # A model may never have met a rare class; it then gives that class no probability.
+    return in_order(tuple({*known, *seen})) if set(known) & set(seen) else known
+
+
+def choose_task(y: Any, outputs: Sequence[Output], metric: object) -> str:
+    """Return the task that the data makes plain, or ask for it."""
+    widest = max(1 if o.values.ndim == 1 else o.values.shape[1] for o in outputs)
+    if widest > 1:
+        return BINARY if widest == 2 else MULTICLASS
+    if (regression := is_for_regression(metric)) is not None:
+        return REGRESSION if regression else BINARY
+    series = as_series("y", y)
+    if series.dtype.kind not in "iuf":
+        return BINARY
+    distinct = series.unique()
+    if len(distinct) <= 2 and all(0 <= o.values.min() <= o.values.max() <= 1 for o in outputs):
+        return BINARY
+    if len(distinct) <= 2 or (
+        len(distinct) <= 20 and all(np.isin(o.values, distinct).all() for o in outputs)
+    ):
+        raise ValueError(
+            f"task cannot be told from the data: y has {len(distinct)} different values, but the "
+            "predictions are not probabilities. Pass probabilities, or task='regression'."
+        )
+    return REGRESSION
+
+
+def choose_spec(
+    task: str,
+    metric: str | CustomLoss | None,
+    outputs: Sequence[Output],
+    threshold: float,
+    epsilon: float,
+) -> LossSpec:
+    """Return the loss to compare by, with the task's usual metric where none is given."""
+    if metric is None and task == REGRESSION:
+        metric = "mae"
+    elif metric is None:
+        hard_calls = any(((o.values == 0) | (o.values == 1)).all() for o in outputs)
+        metric = "accuracy" if hard_calls else "log_loss"
+    custom = metric if callable(metric) else None
+    return LossSpec(task, metric_name(metric), threshold, epsilon, custom=custom)

@@ -1,0 +1,216 @@
+"""Discovery rows, where regions are found, and validation rows, where they are judged."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from ..stats.arrays import DEFAULT_SEED, Ints, Mask, real_number, refuse_rows, stream, whole_number
+from .dependence import Dependence, Timeline, read_dependence
+from .table import suggestion
+from .vectors import check_aligned
+
+SplitStrategy = Literal["random", "group", "time", "explicit"]
+
+FEW_ROWS = 30
+FAR_FROM_ASKED = 0.1
+_PLACED_EXACTLY = 64  # The largest groups decide the balance; the rest only fill up.
+
+
+@dataclass(frozen=True, eq=False)
+class SplitResult:
+    """The row positions on each side of a split, with its warnings and audit data."""
+
+    discovery_indices: Ints
+    validation_indices: Ints
+    strategy: SplitStrategy
+    requested_discovery_fraction: float | None
+    warnings: tuple[str, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the strategy, the counts and the audit data, without the row positions."""
+        discovery, validation = len(self.discovery_indices), len(self.validation_indices)
+        return {
+            "strategy": self.strategy,
+            "requested_discovery_fraction": self.requested_discovery_fraction,
+            "actual_discovery_fraction": discovery / (discovery + validation),
+            "discovery_count": discovery,
+            "validation_count": validation,
+            **self.metadata,
+        }
+
+
+def make_split(
+    n_samples: int,
+    *,
+    strategy: SplitStrategy = "random",
+    discovery_fraction: float = 0.5,
+    random_state: int = DEFAULT_SEED,
+    groups: Any = None,
+    time_values: Any = None,
+    discovery_indices: Any = None,
+    validation_indices: Any = None,
+) -> SplitResult:
+    """Split `n_samples` rows as `compare` does.
+
+    "random" is seeded. "group" keeps each of `groups` on one side. "time" discovers on the
+    earlier `time_values` and keeps equal times together. "explicit" takes `discovery_indices`
+    and `validation_indices`, as integer positions or boolean masks that hold every row once.
+    """
+    n = whole_number("n_samples", n_samples, 2)
+    check_aligned(n_samples=range(n), groups=groups, time_values=time_values)
+    return split_rows(
+        n,
+        strategy,
+        real_number("discovery_fraction", discovery_fraction),
+        whole_number("random_state", random_state),
+        read_dependence(groups, time_values),
+        (discovery_indices, validation_indices),
+    )
+
+
+def split_rows(
+    n: int,
+    strategy: SplitStrategy,
+    fraction: float,
+    seed: int,
+    dependence: Dependence,
+    explicit: tuple[Any, Any] = (None, None),
+) -> SplitResult:
+    """Split rows whose arguments are already read."""
+    _check_arguments(strategy, dependence, explicit)
+    audit: dict[str, Any] = {}
+    if strategy == "explicit":
+        discovers = _explicit(n, *explicit)
+    elif strategy == "time" and dependence.timeline is not None:
+        discovers, audit = _earlier_rows(dependence.timeline, fraction)
+    elif dependence.groups is not None:
+        discovers = choose_groups(dependence.groups, fraction, stream(seed, "split"))
+        audit = {"random_state": seed}
+    else:
+        discovers, audit = choose_rows(n, fraction, stream(seed, "split")), {"random_state": seed}
+
+    sides = {"discovery": np.flatnonzero(discovers), "validation": np.flatnonzero(~discovers)}
+    warnings = [
+        f"Only {len(rows)} {side} rows; with fewer than {FEW_ROWS}, the results are unreliable."
+        for side, rows in sides.items()
+        if len(rows) < FEW_ROWS
+    ]
+    share = len(sides["discovery"]) / n
+    if strategy != "explicit" and abs(share - fraction) > FAR_FROM_ASKED:
+        warnings.append(
+            f"The {strategy} split gives discovery {share:.0%} of the rows, not the "
+            f"{fraction:.0%} asked for; no nearer share is possible."
+        )
+    if dependence.groups is not None:
+        counts = {side: len(np.unique(dependence.groups[rows])) for side, rows in sides.items()}
+        audit["group_count"] = total = int(dependence.groups.max()) + 1
+        audit |= {f"{side}_group_count": count for side, count in counts.items()}
+        if shared := sum(counts.values()) - total:
+            warnings.append(
+                f"{shared:,} groups have rows on both sides of the split, so validation is not "
+                "independent of discovery. Use validation_strategy='group' to keep them apart."
+            )
+    asked = None if strategy == "explicit" else fraction
+    discovery, validation = sides.values()
+    return SplitResult(discovery, validation, strategy, asked, tuple(warnings), audit)
+
+
+def _check_arguments(strategy: str, dependence: Dependence, explicit: tuple[Any, Any]) -> None:
+    if strategy not in (known := get_args(SplitStrategy)):
+        hint = suggestion(str(strategy), known)
+        raise ValueError(f"validation_strategy {strategy!r} is unknown. {hint}")
+    given = {
+        "groups": ("group", dependence.groups),
+        "time_values": ("time", dependence.timeline),
+        "discovery_indices": ("explicit", explicit[0]),
+        "validation_indices": ("explicit", explicit[1]),
+    }
+    for name, (owner, value) in given.items():
+        if value is None and strategy == owner:
+            raise ValueError(f"validation_strategy={strategy!r} needs {name}. Pass {name}=.")
+        if value is not None and strategy != owner and (strategy == "random" or owner == "explicit"):
+            raise ValueError(
+                f"{name} is given, but a {strategy} split would ignore it. "
+                f"Pass validation_strategy={owner!r}."
+            )
+
+
+def choose_rows(n: int, fraction: float, rng: np.random.Generator) -> Mask:
+    """Return a random `fraction` of the rows, leaving at least one on each side."""
+    count, keys = int(np.clip(round(n * fraction), 1, n - 1)), rng.random(n)
+    chosen: Mask = keys < np.partition(keys, count)[count]
+    return chosen
+
+
+def choose_groups(codes: Ints, fraction: float, rng: np.random.Generator) -> Mask:
+    """Return random whole groups that hold as near to `fraction` of the rows as they can."""
+    sizes = np.bincount(codes)
+    shuffled = rng.permutation(np.flatnonzero(sizes))
+    if len(shuffled) < 2:
+        raise ValueError("groups holds one group, and a split needs two. Pass finer groups.")
+    is_large = np.zeros(len(shuffled), bool)
+    is_large[np.argsort(-sizes[shuffled], kind="stable")[:_PLACED_EXACTLY]] = True
+    large, small = shuffled[is_large], shuffled[~is_large]
+
+    reachable = [1]  # Bit s of entry i is set if some of the first i large groups hold s rows.
+    for size in sizes[large].tolist():
+        reachable.append(reachable[-1] | reachable[-1] << size)
+    sums = np.flatnonzero(np.frombuffer(f"{reachable[-1]:b}"[::-1].encode(), "S1") == b"1")
+    filled = np.concatenate([[0], np.cumsum(sizes[small])])
+    if not len(small):
+        sums = sums[1:-1]
+    target = fraction * len(codes)
+    unfillable = np.abs(target - sums - np.clip(target - sums, 0, filled[-1]))
+    rows = int(sums[np.lexsort((np.abs(sums - fraction * sizes[large].sum()), unfillable))[0]])
+
+    chosen = np.zeros(len(sizes), bool)
+    miss = np.where((rows + filled) % len(codes) == 0, np.inf, np.abs(rows + filled - target))
+    chosen[small[: miss.argmin()]] = True
+    for group, without in zip(large[::-1], reachable[-2::-1], strict=True):
+        if not without >> rows & 1:
+            chosen[group], rows = True, rows - int(sizes[group])
+    return chosen[codes]
+
+
+def _earlier_rows(timeline: Timeline, fraction: float) -> tuple[Mask, dict[str, Any]]:
+    through = np.cumsum(np.bincount(timeline.ranks))
+    if len(through) < 2:
+        raise ValueError("time_values holds one time, and a split needs two. Pass finer times.")
+    last = int(np.abs(through[:-1] - fraction * through[-1]).argmin())
+    return timeline.ranks <= last, {
+        "time_order": "ascending",
+        "distinct_time_count": len(through),
+        "last_discovery_time": timeline.label(last),
+        "time_boundary": timeline.label(last + 1),
+    }
+
+
+def _explicit(n: int, discovery_indices: Any, validation_indices: Any) -> Mask:
+    discovery = _times_listed("discovery_indices", discovery_indices, n)
+    validation = _times_listed("validation_indices", validation_indices, n)
+    both, fix = "The explicit split", "List every row exactly once."
+    refuse_rows(both, (discovery > 0) & (validation > 0), "an overlap of its two sides", fix)
+    refuse_rows(both, discovery + validation > 1, "a duplicate position", fix)
+    refuse_rows(both, discovery + validation == 0, "neither side", fix)
+    return discovery > 0
+
+
+def _times_listed(name: str, indices: Any, n: int) -> Ints:
+    array = np.asarray(indices)
+    if array.ndim != 1 or not array.size or (array.dtype == bool and not array.any()):
+        raise ValueError(f"{name} must select at least one row, as a flat list or mask.")
+    if array.dtype == bool:
+        check_aligned(X=range(n), **{name: array})
+        return array.astype(np.int64)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} holds {array.dtype} values. Pass integer positions or booleans.")
+    if array.min() < 0 or array.max() >= n:
+        raise ValueError(
+            f"{name} runs from {array.min()} to {array.max()}, but positions run from 0 to "
+            f"{n - 1}. Pass positions, not index labels."
+        )
+    return np.bincount(array.astype(np.int64), minlength=n)

@@ -1,0 +1,132 @@
+"""Strict JSON, and files that are written whole or not at all."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import math
+import os
+import shutil
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+T = TypeVar("T")
+PathLike = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 20_000_000
+MAX_NESTING = 32
+
+
+def plain(value: Any) -> Any:
+    """Return `value` as JSON types, by way of `to_dict` where there is one. NaN becomes None."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    return plain_fields(value) if dataclasses.is_dataclass(value) else value
+
+
+def plain_fields(record: Any) -> dict[str, Any]:
+    """Return the public fields of a dataclass as JSON types."""
+    names = (field.name for field in dataclasses.fields(record))
+    return {name: plain(getattr(record, name)) for name in names if not name.startswith("_")}
+
+
+def to_json(data: Any, indent: int | None = 2) -> str:
+    """Return plain data as strict JSON."""
+    return json.dumps(data, indent=indent, allow_nan=False)
+
+
+def save(text: str, path: PathLike | None) -> str:
+    """Return `text`, having written it to `path` if there is one.
+
+    An interrupted write leaves any older file whole.
+    """
+    if path is None:
+        return text
+    check_writable(path)
+    target = Path(path).expanduser().resolve()
+    if target.exists() and not target.is_file():  # Such as /dev/stdout, which cannot be replaced.
+        target.write_text(text, encoding="utf-8")
+        return text
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.write(text if text.endswith("\n") else text + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    return text
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise an error that names why `path` cannot be written, if it cannot."""
+    target = Path(path).expanduser().resolve()
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist. Create it first.")
+    replaced = target.is_file() or not target.exists()
+    if not os.access(target.parent if replaced else target, os.W_OK):
+        raise PermissionError(f"Cannot write {path}: permission denied. Choose another folder.")
+
+
+def load(path: PathLike, what: str, build: Callable[[Any], T]) -> T:
+    """Return what `build` makes of a JSON file. Every error names the file."""
+    file = Path(path).expanduser()
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"{path} is too large for a {what}: the limit is {MAX_FILE_BYTES:,} bytes.")
+    try:
+        return build(from_json(file.read_text(encoding="utf-8-sig")))
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path} is not a valid {what}: {error}") from None
+
+
+def from_json(text: str) -> Any:
+    """Return the data in strict JSON text."""
+    try:
+        return msgspec.json.decode(text)
+    except RecursionError:
+        raise ValueError(f"it is nested deeper than {MAX_NESTING} levels.") from None
+    except msgspec.DecodeError as error:
+        raise ValueError(f"{error}. Restore the file, or save it again.") from None
+
+
+def convert(data: Any, kind: type[T]) -> T:
+    """Return plain data as the dataclass `kind`, or raise an error that names the bad field."""
+    level = [data]
+    for _ in range(MAX_NESTING):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        level = [v for c in containers for v in (c.values() if isinstance(c, dict) else c)]
+    if level:
+        raise ValueError(f"it is nested deeper than {MAX_NESTING} levels.")
+    try:
+        return msgspec.convert(data, kind)
+    except (msgspec.ValidationError, OverflowError) as error:
+        raise ValueError(str(error)) from None
+
+
+def check_version(data: Any, known: tuple[str, ...]) -> None:
+    """Refuse data that is no JSON object, or whose `schema_version` this release cannot read."""
+    if not isinstance(data, dict):
+        raise ValueError(f"it must hold a JSON object, but holds a {type(data).__name__}.")
+    if (version := data.get("schema_version")) not in known:
+        raise ValueError(
+            f"schema_version {version!r} is not one that this release reads "
+            f"({', '.join(known)}). If a newer release wrote it, upgrade modeldiff-nb."
+        )

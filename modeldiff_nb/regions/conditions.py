@@ -1,0 +1,235 @@
+"""Conditions on features, and the one function from conditions to rows."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from decimal import Decimal
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ..data.columns import Column, as_level
+from ..data.table import Table, listed
+from ..stats.arrays import Mask
+
+OPERATORS = ("<=", ">", "==", "!=", "in", "not_in", "is_missing", "is_present")
+ORDERING, PRESENCE = ("<=", ">"), ("is_missing", "is_present")
+MAX_CONDITIONS, MAX_LEVELS = 32, 10_000
+_CASTS = (None, "str", "Float64", "datetime64[us]", "datetime64[us, UTC]", "timedelta64[ns]")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A test of one feature, such as `Condition("age", ">", 40)`.
+
+    The operators are `<=`, `>`, `==`, `!=`, `in`, `not_in`, `is_missing` and `is_present`.
+    A missing value fails every operator but `is_missing`. `value` is a number, text, a boolean,
+    a date or a duration, or a list of them for `in` and `not_in`.
+
+    The keyword fields are filled in for you: `value_type` marks dates and durations in JSON,
+    `order` lists an ordered category's levels, and `cast` is what a pandas query must cast to.
+    """
+
+    feature: str
+    operator: str
+    value: Any = None
+    _: KW_ONLY
+    value_type: Literal["date", "duration"] | None = None
+    order: tuple[str | bool | int | float, ...] | None = None
+    cast: str | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "feature", str(self.feature))
+        if self.operator not in OPERATORS:
+            raise ValueError(f"operator {self.operator!r} is unknown. Use {listed(OPERATORS)}.")
+        if self.cast not in _CASTS:
+            raise ValueError(f"cast {self.cast!r} is unknown. Leave it out.")
+        if self.operator in PRESENCE:
+            if self.value is not None:
+                raise ValueError(f"{self.operator} takes no value, but got {self.value!r}.")
+            return
+        many = self.operator in ("in", "not_in")
+        if many != pd.api.types.is_list_like(self.value) or isinstance(self.value, dict):
+            wanted = "a list of values" if many else "one value"
+            raise TypeError(f"value must be {wanted} for {self.operator!r}, but is {self.value!r}.")
+        given = sorted(self.value, key=str) if isinstance(self.value, set) else self.value
+        values = tuple(_typed(value, self.value_type) for value in (given if many else [given]))
+        if not 0 < len(values) <= MAX_LEVELS:
+            raise ValueError(f"value must list 1 to {MAX_LEVELS:,} values, not {len(values):,}.")
+        kinds = {_KINDS.get(type(value)) for value in values}
+        if len(kinds) > 1:
+            raise TypeError(f"value mixes dates or durations with other values: {listed(values)}.")
+        object.__setattr__(self, "value", values if many else values[0])
+        object.__setattr__(self, "value_type", kinds.pop())
+        if self.order is not None:
+            object.__setattr__(self, "order", tuple(self.order))
+            if self.operator not in ORDERING or self.value not in self.order:
+                raise ValueError(f"value {self.value!r} is no threshold in {listed(self.order)}.")
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """The values compared with, as a tuple whatever the operator."""
+        if self.operator in PRESENCE:
+            return ()
+        return self.value if isinstance(self.value, tuple) else (self.value,)
+
+    def unordered(self) -> Condition:
+        """Return a threshold on an ordered category as the list of levels that it lets in."""
+        if self.order is None:
+            return self
+        cut = self.order.index(self.value) + 1
+        if self.operator == ">" and cut == len(self.order):
+            return Condition(self.feature, "not_in", self.order, cast=self.cast)
+        levels = self.order[:cut] if self.operator == "<=" else self.order[cut:]
+        return Condition(self.feature, "in", levels, cast=self.cast)
+
+    def apply(self, X: Any) -> Mask:
+        """Return whether each row of `X` meets this condition."""
+        return select([self], Table(X))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the condition as JSON types."""
+        values = [value.isoformat() if self.value_type else value for value in self.values]
+        value = values if isinstance(self.value, tuple) else next(iter(values), None)
+        order = None if self.order is None else list(self.order)
+        extras = {"value_type": self.value_type, "order": order, "cast": self.cast}
+        core = {"feature": self.feature, "operator": self.operator, "value": value}
+        return core | {key: extra for key, extra in extras.items() if extra is not None}
+
+    def __repr__(self) -> str:
+        """Python that rebuilds the condition, with no import but `Condition`."""
+        data = self.to_dict()
+        arguments = [data.pop("feature"), data.pop("operator"), data.pop("value")]
+        positional = [repr(argument) for argument in arguments if argument is not None]
+        return f"Condition({', '.join(positional + [f'{k}={v!r}' for k, v in data.items()])})"
+
+
+_KINDS: dict[type, Literal["date", "duration"]] = {pd.Timestamp: "date", pd.Timedelta: "duration"}
+
+
+def _typed(value: Any, value_type: str | None) -> Any:
+    if pd.api.types.is_list_like(value):
+        raise TypeError(f"value must hold single values, but holds {value!r}.")
+    if value_type == "date" or isinstance(value, dt.date | np.datetime64):
+        value = pd.Timestamp(value)
+    elif value_type == "duration" or isinstance(value, dt.timedelta | np.timedelta64):
+        value = pd.Timedelta(value)
+    if pd.isna(value):
+        raise ValueError("value is missing. To select missing values, use 'is_missing'.")
+    if isinstance(value, Decimal):
+        value = float(value)
+    if isinstance(value, int | float | np.floating) and not abs(value) <= np.finfo(float).max.item():
+        raise ValueError(f"value must be a finite number, but is {value}.")
+    return value if type(value) in _KINDS else as_level(value)
+
+
+def as_conditions(conditions: Any, name: str = "conditions") -> tuple[Condition, ...]:
+    """Return a region, one condition, or a list of conditions or their tuples, as conditions."""
+    conditions = getattr(conditions, "conditions", conditions)
+    if isinstance(conditions, Condition):
+        return (conditions,)
+    if isinstance(conditions, str | dict) or not isinstance(conditions, Iterable):
+        conditions = [None]
+    read = []
+    for condition in conditions:
+        if isinstance(condition, dict):
+            condition = Condition(**condition)
+        elif isinstance(condition, tuple | list) and len(condition) in (2, 3):
+            condition = Condition(*condition)
+        elif not isinstance(condition, Condition):
+            raise TypeError(f"{name} must be a list such as [Condition('age', '>', 40)].")
+        read.append(condition)
+    if len(read) > MAX_CONDITIONS:
+        raise ValueError(f"{name} has {len(read)} conditions, and the limit is {MAX_CONDITIONS}.")
+    return tuple(read)
+
+
+def select(conditions: Sequence[Condition], table: Table) -> Mask:
+    """Return whether each row meets all the conditions."""
+    mask = np.ones(len(table), bool)
+    for condition in conditions:
+        mask &= _holds(condition, table[condition.feature])
+    return mask
+
+
+def bind(condition: Condition, column: Column) -> Condition:
+    """Return the condition with what its column adds: a date's type and zone, an order, a cast."""
+    if condition.operator in PRESENCE:
+        return condition
+    changes: dict[str, Any] = {"cast": column.cast}
+    if column.kind in ("date", "duration") and all(isinstance(v, str) for v in condition.values):
+        try:
+            condition = replace(condition, value_type=column.kind)
+        except ValueError:
+            raise _mismatch(condition, column) from None
+    if condition.value_type == "date" and column.zone:
+        zoned = [
+            moment.tz_convert(column.zone) if moment.tz else moment.tz_localize(column.zone)
+            for moment in condition.values
+        ]
+        changes["value"] = zoned if isinstance(condition.value, tuple) else zoned[0]
+    ordered_category = column.kind == "category" and column.ordered
+    if ordered_category and condition.operator in ORDERING and condition.order is None:
+        changes["order"] = tuple(column.levels) if condition.value in column.levels else None
+    return replace(condition, **changes)
+
+
+def _holds(condition: Condition, column: Column) -> Mask:
+    if condition.operator in PRESENCE:
+        return column.missing == (condition.operator == "is_missing")
+    condition = bind(condition, column).unordered()
+    if not _comparable(condition, column):
+        if column.missing.all():  # A column without values has no type to disagree with.
+            return ~column.missing
+        raise _mismatch(condition, column)
+    if column.kind == "category":
+        levels = column.levels
+        if condition.operator in ORDERING:
+            passing = _compare(levels.to_numpy(float), condition.operator, condition.values)
+        else:
+            passing = levels.isin(condition.values) == (condition.operator in ("==", "in"))
+        return np.append(passing, False)[column.values]  # Code -1 is a missing value.
+    values = [value.to_numpy() if condition.value_type else value for value in condition.values]
+    return _compare(column.values, condition.operator, values)
+
+
+def _compare(values: np.ndarray, operator: str, others: Sequence[Any]) -> Mask:
+    # Python numbers take the column's precision, so float32 0.1 is on the printed side of 0.1.
+    with np.errstate(over="ignore"):
+        if operator in ORDERING:
+            return np.asarray(values <= others[0] if operator == "<=" else values > others[0])
+        equal = np.isin(values, np.array(others, values.dtype if values.dtype.kind == "f" else None))
+    return equal if operator in ("==", "in") else ~equal & ~np.isnan(values)
+
+
+def _comparable(condition: Condition, column: Column) -> bool:
+    if condition.value_type or column.kind in ("date", "duration", "other"):
+        zoned = any(getattr(value, "tz", None) for value in condition.values)
+        return condition.value_type == column.kind and (column.zone is not None or not zoned)
+    wanted = {isinstance(value, str) for value in condition.values}
+    held = _holds_text(column)
+    return wanted == held == {False} if condition.operator in ORDERING else wanted <= held
+
+
+def _holds_text(column: Column) -> set[bool]:
+    if column.kind == "number":
+        return {False}
+    if pd.api.types.infer_dtype(column.levels) == "string":
+        return {True}
+    return {isinstance(level, str) for level in column.levels}
+
+
+def _mismatch(condition: Condition, column: Column) -> ValueError:
+    held = {
+        "date": "dates with a time zone" if column.zone else "dates without a time zone",
+        "duration": "durations",
+        "other": "lists or other objects",
+    }.get(column.kind) or ("unordered text" if True in _holds_text(column) else "numbers")
+    shown = listed(str(v) if condition.value_type else v for v in condition.values)
+    return ValueError(
+        f"Column {column.name!r} holds {held}, which cannot be tested with {condition.operator} "
+        f"{shown}. Give the column the type that the condition was made for."
+    )

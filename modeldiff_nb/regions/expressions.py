@@ -1,0 +1,138 @@
+"""Conditions as words, as a pandas query and as SQL."""
+
+from __future__ import annotations
+
+import json
+import keyword
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..data.table import Table
+from ..stats.arrays import Mask
+from .conditions import ORDERING, PRESENCE, Condition, select
+
+ALL_ROWS = "all rows"
+_WORDS = {"<=": "≤", ">": ">", "==": "=", "!=": "≠", "in": "in", "not_in": "not in"}
+_SQL = {"<=": "<=", ">": ">", "==": "=", "!=": "<>", "in": "IN", "not_in": "NOT IN"}
+
+
+class Selection:
+    """What anything that has `conditions` can do with them."""
+
+    conditions: tuple[Condition, ...]
+
+    @property
+    def description(self) -> str:
+        """The conditions in words. Each threshold is printed exactly as it is applied."""
+        return describe(self.conditions)
+
+    def mask(self, X: Any, y: Any = None) -> Mask:
+        """Return whether each row of `X` is selected. Pass `y` if `true_class` is a condition."""
+        table = Table(X)
+        return select(self.conditions, table if y is None else table.with_true_class(list(y)))
+
+    def to_query(self) -> str:
+        """Return an expression for `DataFrame.query` that selects the rows of `mask`."""
+        terms = (_query(condition.unordered()) for condition in self.conditions)
+        return " and ".join(terms) or "index.notna() or index.isna()"
+
+    def to_sql(self) -> str:
+        """Return a SQL `WHERE` expression that selects the rows of `mask`.
+
+        Dates are written as ISO text and durations as whole nanoseconds.
+        """
+        return " AND ".join(_sql(c.unordered()) for c in self.conditions) or "1 = 1"
+
+
+def clauses(conditions: Sequence[Condition]) -> list[tuple[Condition, ...]]:
+    """Return the conditions as they are read: one at a time, but a range's two ends together."""
+    grouped: list[tuple[Condition, ...]] = []
+    for condition in conditions:
+        for i, (other, *rest) in enumerate(grouped):
+            ends = {other.operator: other, condition.operator: condition}
+            if other.feature == condition.feature and not rest and set(ends) == set(ORDERING):
+                grouped[i] = ends[">"], ends["<="]
+                break
+        else:
+            grouped.append((condition,))
+    return grouped
+
+
+def describe(conditions: Sequence[Condition]) -> str:
+    """Return conditions in words, such as `20 < age ≤ 40 and plan = "basic"`."""
+    return " and ".join(map(_clause, clauses(conditions))) or ALL_ROWS
+
+
+def _clause(clause: tuple[Condition, ...]) -> str:
+    *lower, condition = clause
+    name = condition.feature if condition.feature.isprintable() else _quoted(condition.feature)
+    if condition.operator in PRESENCE:
+        return f"{name} {condition.operator.replace('_', ' ')}"
+    values = ", ".join(map(value_text, condition.values))
+    if isinstance(condition.value, tuple):
+        values = f"{{{values}}}"
+    start = f"{value_text(lower[0].value)} < " if lower else ""
+    return f"{start}{name} {_WORDS[condition.operator]} {values}"
+
+
+def value_text(value: Any) -> str:
+    """Return a value in full, as a reader would write it."""
+    if isinstance(value, str):
+        return _quoted(value)
+    if isinstance(value, pd.Timestamp):
+        text = value.tz_localize(None).isoformat(sep=" ").removesuffix(" 00:00:00")
+        offset = value.isoformat()[-6:].removesuffix("+00:00")
+        return f"{text} UTC{offset}" if value.tz else text
+    if isinstance(value, pd.Timedelta):
+        text = str(abs(value)).removesuffix(" 00:00:00").removeprefix("0 days ")
+        return "−" * (value < pd.Timedelta(0)) + text
+    return repr(value).removesuffix(".0").replace("-", "−")
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _query(condition: Condition) -> str:
+    name = condition.feature
+    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
+        name = f"`{name.replace('`', '``')}`"
+    if condition.operator in PRESENCE:
+        return f"{name}.isna()" if condition.operator == "is_missing" else f"{name}.notna()"
+    column = f"{name}.astype({condition.cast!r})" if condition.cast else name
+    literals = [
+        repr(value.isoformat() if condition.value_type else value).replace("`", r"\x60")
+        for value in condition.values
+    ]
+    if condition.operator in ORDERING:
+        return f"{column} {condition.operator} {literals[0]}"
+    if condition.value_type or condition.cast or any(type(v) is float for v in condition.values):
+        # `==` parses dates and takes a float32 column's precision; `in` does neither.
+        test = f"({' or '.join(f'{column}.eq({literal})' for literal in literals)})"
+    elif len(literals) == 1:
+        test = f"{column} == {literals[0]}"
+    else:
+        test = f"{column} in [{', '.join(literals)}]"
+    return test if condition.operator in ("==", "in") else f"not ({test}) and {name}.notna()"
+
+
+def _sql(condition: Condition) -> str:
+    name = '"' + condition.feature.replace('"', '""') + '"'
+    if condition.operator in PRESENCE:
+        return f"{name} IS NULL" if condition.operator == "is_missing" else f"{name} IS NOT NULL"
+    literals = ", ".join(map(_sql_literal, condition.values))
+    if isinstance(condition.value, tuple):
+        literals = f"({literals})"
+    return f"{name} {_SQL[condition.operator]} {literals}"
+
+
+def _sql_literal(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, pd.Timedelta):
+        return str(value.value)
+    if isinstance(value, pd.Timestamp):
+        value = value.isoformat(sep=" ")
+    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else repr(value)

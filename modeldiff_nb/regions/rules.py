@@ -1,0 +1,107 @@
+"""Rules over bins: the search's own form of a region."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from ..stats.arrays import Floats, Mask
+from .binning import BINS, MISSING, Feature
+
+
+class Term(NamedTuple):
+    """One condition on a feature's bins: `<=` or `>` one bin, or `in` or `not_in` several.
+
+    Missing values are `in` the bin MISSING, and present ones `not_in` it.
+    """
+
+    feature: int
+    operator: str
+    bins: tuple[int, ...]
+
+    def admits(self) -> Mask:
+        """Return whether each bin passes."""
+        every = np.arange(BINS)
+        if self.operator in ("<=", ">"):
+            return ((every <= self.bins[0]) == (self.operator == "<=")) & (every != MISSING)
+        listed = np.zeros(BINS, bool)
+        listed[list(self.bins)] = True
+        return listed if self.operator == "in" else ~listed & (every != MISSING)
+
+
+Rule = tuple[Term, ...]
+
+
+def without(rule: Rule, term: Term) -> Rule:
+    """Return the rule less one term."""
+    return tuple(other for other in rule if other != term)
+
+
+def jaccard(first: Mask, second: Mask) -> float:
+    """Return the rows in both as a share of the rows in either."""
+    return float(np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1))
+
+
+def set_cost(chosen: Floats | int, levels: int) -> Floats:
+    """Return what picking several of many levels adds to a term's cost, over picking one."""
+    ways = gammaln(levels + 1) - gammaln(chosen + 1) - gammaln(np.maximum(levels - chosen, 0) + 1)
+    return np.maximum(2 * (ways - math.log(max(levels, 20))), 0)
+
+
+@dataclass(frozen=True)
+class Space:
+    """The rules that can be made: binned features over `n` rows, and the limits on a rule."""
+
+    features: Sequence[Feature]
+    n: int
+    fewest: int
+    largest_share: float
+    max_depth: int
+
+    @cached_property
+    def penalty(self) -> float:
+        """The squared z-score that the best of all single terms reaches by chance."""
+        return 2 * math.log(20 * max(len(self.features), 2))
+
+    def cost(self, rule: Rule) -> float:
+        """Return how much squared z-score a rule must earn to be worth its terms."""
+        sets = [term for term in rule if len(term.bins) > 1]
+        extra = sum(set_cost(len(t.bins), self.features[t.feature].size) for t in sets)
+        return self.penalty * len(rule) + float(extra)
+
+    def holds(self, term: Term, codes: np.ndarray | None = None) -> Mask:
+        """Return whether each row passes, or each of the given codes of the term's feature."""
+        codes = self.features[term.feature].codes if codes is None else codes
+        first = term.bins[0]
+        if len(term.bins) > 1:
+            return term.admits().take(codes)
+        if term.operator == "<=":
+            return codes <= first
+        if term.operator == "in":
+            return np.equal(codes, first)
+        return (codes > first if term.operator == ">" else codes != first) & (codes != MISSING)
+
+    def mask(self, rule: Rule) -> Mask:
+        """Return whether each row passes every term."""
+        mask = np.ones(self.n, bool)
+        for term in rule:
+            mask &= self.holds(term)
+        return mask
+
+    def level_term(self, feature: int, bins: Iterable[int]) -> Term:
+        """Return the shorter of `in` these bins and `not_in` the others, if both can be written."""
+        binned = self.features[feature]
+        inside = set(bins)
+        outside = set(range(binned.size)) - inside
+        if not outside:
+            return Term(feature, "not_in", (MISSING,))
+        nameable = [side <= binned.points.keys() for side in (inside, outside)]
+        if not nameable[0] or (nameable[1] and len(outside) < len(inside)):
+            return Term(feature, "not_in", tuple(sorted(outside)))
+        return Term(feature, "in", tuple(sorted(inside)))

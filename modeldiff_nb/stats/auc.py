@@ -1,0 +1,91 @@
+"""ROC AUC by way of DeLong's placement values."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, Mask, flags, numbers, same_length
+from .draws import Draws
+from .estimate import PairedTest, without_interval
+from .student import student_test
+
+FEW_OF_A_CLASS = 30
+
+
+def placements(positive: Mask, scores: Floats, weights: Floats | None = None) -> Floats:
+    """Return the share of the other class that each row is correctly ranked against.
+
+    Ties count half. The AUC is the mean of these over either class.
+    """
+    order, starts = _tied_runs(scores)
+    is_positive = positive[order]
+    weight = np.ones(len(order)) if weights is None else weights[order]
+    lengths = np.diff(starts, append=len(order))
+
+    def share_below(members: Mask) -> Floats:
+        tied = np.add.reduceat(weight * members, starts)
+        below = np.cumsum(tied)
+        return np.repeat((below - tied / 2) / below[-1], lengths)
+
+    result = np.empty(len(order))
+    result[order] = np.where(is_positive, share_below(~is_positive), 1 - share_below(is_positive))
+    return result
+
+
+def resampled_aucs(positive: Mask, scores: Floats, draws: Draws) -> Floats:
+    """Return the AUC of each resample of rows: NaN where it holds one class only."""
+    order, starts = _tied_runs(scores)
+    positives, negatives = (
+        np.add.reduceat(draws[:, order] * members[order], starts, axis=1, dtype=np.int32)
+        for members in (positive, ~positive)
+    )
+    wins = np.sum(positives * (2 * np.cumsum(negatives, axis=1) - negatives), axis=1)
+    pairs = 2 * positives.sum(axis=1) * negatives.sum(axis=1)
+    aucs: Floats = wins / np.where(pairs > 0, pairs, np.nan)
+    return aucs
+
+
+def _tied_runs(scores: Floats) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(scores)
+    ordered = scores[order]
+    return order, np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+
+
+def delong_test(
+    y: ArrayLike, baseline_scores: ArrayLike, candidate_scores: ArrayLike, confidence: float = 0.95
+) -> PairedTest:
+    """Return DeLong's test of two ROC AUCs on the same items. `y` holds booleans, or 0 and 1.
+
+    `effect` is the candidate's AUC minus the baseline's, with the test's own normal interval.
+    """
+    positive = flags("y", y)
+    before = numbers("baseline_scores", baseline_scores)
+    after = numbers("candidate_scores", candidate_scores)
+    same_length(y=positive, baseline_scores=before, candidate_scores=after)
+    if positive.all() or not positive.any():
+        raise ValueError("y holds one class only, so there is no AUC. Pass rows of both classes.")
+    gaps = placements(positive, after) - placements(positive, before)
+    return delong_from_gaps(positive, gaps, confidence)
+
+
+def delong_from_gaps(positive: Mask, gaps: Floats, confidence: float) -> PairedTest:
+    """Return DeLong's test from the differences of two models' placement values."""
+    classes = gaps[positive], gaps[~positive]
+    value, rarer = float(classes[0].mean()), min(map(len, classes))
+    if rarer < 2:
+        effect = without_interval(value, confidence, len(gaps), "it needs two rows of each class")
+        return PairedTest(None, None, "DeLong", effect, note=effect.reason)
+    error = math.sqrt(sum(members.var(ddof=1) / len(members) for members in classes))
+    test = student_test(value, error, math.inf, "DeLong", len(gaps), confidence)
+    if rarer < FEW_OF_A_CLASS:
+        return replace(test, effect=replace(test.effect, caution=few_of_a_class(rarer)))
+    return test
+
+
+def few_of_a_class(count: int) -> str:
+    """Return the caution for an AUC interval that rests on `count` rows of the rarer class."""
+    return f"with {count} rows of the rarer class, an AUC's interval may run narrow"

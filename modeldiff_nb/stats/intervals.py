@@ -1,0 +1,127 @@
+"""Intervals for rates, means, any other statistic, and cross-validation scores."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.stats import binomtest
+
+from .arrays import (
+    DEFAULT_RESAMPLES,
+    DEFAULT_SEED,
+    MAX_RESAMPLES,
+    numbers,
+    real_number,
+    refuse_rows,
+    same_length,
+    whole_number,
+)
+from .estimate import Estimate, PairedTest, without_interval
+from .resampling import COSTLY_RESAMPLES, FEW_UNITS, FEWEST_UNITS, Resampler
+from .student import student_test
+from .units import group_units, row_units
+
+
+def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimate:
+    """Return the rate `successes / n` with Wilson's score interval.
+
+    >>> round(wilson_interval(38, 38).low, 3)
+    0.908
+    """
+    n = whole_number("n", n)
+    successes = whole_number("successes", successes, 0, n)
+    confidence = real_number("confidence", confidence)
+    if n == 0:
+        return without_interval(None, confidence, 0, "there are no rows to compute it from")
+    low, high = binomtest(successes, n).proportion_ci(confidence, "wilson")
+    return Estimate(successes / n, float(low), float(high), confidence, "Wilson score interval", n)
+
+
+def make_resampler(
+    n: int, groups: ArrayLike | None, confidence: float, n_resamples: int, random_state: int
+) -> Resampler:
+    """Return a resampler of rows or groups from the public functions' common arguments."""
+    seed = whole_number("random_state", random_state)
+    count = whole_number("n_resamples", n_resamples, 1, MAX_RESAMPLES)
+    if groups is None:
+        units = row_units(n, seed)
+    else:
+        codes = pd.factorize(np.asarray(groups, dtype=object))[0]
+        same_length(values=range(n), groups=codes)
+        refuse_rows("groups", codes < 0, "a missing value", "Give every row a group.")
+        units = group_units(codes, seed)
+    return Resampler(units, real_number("confidence", confidence), count, count, seed)
+
+
+def bootstrap_interval(
+    *samples: ArrayLike,
+    statistic: Callable[..., float] | None = None,
+    groups: ArrayLike | None = None,
+    confidence: float = 0.95,
+    n_resamples: int | None = None,
+    random_state: int = DEFAULT_SEED,
+) -> Estimate:
+    """Return the mean of one sample, or `statistic(*samples)`, with a bootstrap interval.
+
+    Rows are resampled together across the samples, or whole `groups` where given. The interval
+    is the percentile one; a mean's is studentised where there are few units or it is skewed.
+    `n_resamples` is 10,000 for a mean and 2,000 for a `statistic`, which is called each time.
+
+    >>> bootstrap_interval(range(100)).method
+    'percentile bootstrap over rows'
+    """
+    if not samples or (statistic is None and len(samples) > 1):
+        raise TypeError("Pass one sample for its mean, or several with statistic=.")
+    arrays = {f"sample {i + 1}": numbers(f"sample {i + 1}", s) for i, s in enumerate(samples)}
+    same_length(**arrays)
+    first = arrays["sample 1"]
+    if n_resamples is None:
+        n_resamples = DEFAULT_RESAMPLES if statistic is None else COSTLY_RESAMPLES
+    resampler = make_resampler(len(first), groups, confidence, n_resamples, random_state)
+    units = resampler.units
+    if statistic is None:
+        return resampler.means([units.tally(first)])[0]
+
+    value, rows = float(statistic(*arrays.values())), np.arange(len(first))
+    if not math.isfinite(value):
+        return without_interval(None, confidence, len(rows), "the statistic is not finite")
+    if units.count < FEWEST_UNITS:
+        return resampler.too_few(value, units.count, len(rows))
+    resamples = (np.repeat(rows, drawn[units.index]) for drawn in resampler.draws())
+    replicates = np.array([statistic(*(a[r] for a in arrays.values())) for r in resamples])
+    estimate = resampler.percentile(value, replicates, len(rows))
+    if units.count < FEW_UNITS:
+        return replace(estimate, caution=f"so few {units.noun} make this interval run narrow")
+    return estimate
+
+
+def corrected_t_interval(
+    scores: ArrayLike, n_train: float, n_test: float, confidence: float = 0.95
+) -> Estimate:
+    """Return the mean of cross-validation scores with Nadeau and Bengio's corrected t interval.
+
+    Folds share training rows, so the variance of their mean is `1/k + n_test/n_train` times
+    their variance, not `1/k` times. `n_train` and `n_test` are the sizes within one fold.
+    """
+    return corrected_t("scores", scores, n_train, n_test, confidence).effect
+
+
+def corrected_t(
+    name: str, scores: ArrayLike, n_train: float, n_test: float, confidence: float
+) -> PairedTest:
+    """Return the corrected resampled t test of the mean of the argument called `name`."""
+    values = numbers(name, scores)
+    ratio = real_number("n_test", n_test, 0, math.inf) / real_number(
+        "n_train", n_train, 0, math.inf
+    )
+    folds = len(values)
+    if folds < 2:
+        raise ValueError(f"{name} has one fold, and a variance needs two. Pass every fold's score.")
+    error = math.sqrt((1 / folds + ratio) * values.var(ddof=1))
+    method = "Nadeau–Bengio corrected resampled t"
+    return student_test(float(values.mean()), error, folds - 1, method, folds, confidence)

@@ -1,0 +1,34 @@
+"""Corrections for testing several regions. An untested region (None) stays out of the family."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.stats import false_discovery_control
+
+from .arrays import Floats
+
+
+def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
+    """Return q-values, which control the share of false discoveries."""
+    return _adjust(p_values, false_discovery_control)
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Return p-values adjusted to control the chance of any false discovery."""
+
+    def step_down(p: Floats) -> Floats:
+        order = np.argsort(p, kind="stable")
+        adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+        return np.minimum(adjusted, 1)[np.argsort(order)]
+
+    return _adjust(p_values, step_down)
+
+
+def _adjust(
+    p_values: Sequence[float | None], correct: Callable[[Floats], Floats]
+) -> list[float | None]:
+    tested = [p for p in p_values if p is not None]
+    adjusted = iter(np.atleast_1d(correct(np.array(tested))) if tested else ())
+    return [None if p is None else float(next(adjusted)) for p in p_values]

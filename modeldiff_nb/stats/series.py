@@ -1,0 +1,118 @@
+"""Intervals and tests for time-ordered values, such as forecast errors."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import (
+    DEFAULT_RESAMPLES,
+    DEFAULT_SEED,
+    Floats,
+    numbers,
+    real_number,
+    same_length,
+    stream,
+    whole_number,
+)
+from .autocorrelation import SHORT_SERIES, autocovariances, politis_white_length
+from .estimate import Estimate, PairedTest, without_interval
+from .intervals import make_resampler
+from .resampling import FEWEST_UNITS, ROUNDING
+from .student import student_test
+from .units import MOST_UNITS
+
+
+def block_bootstrap_interval(
+    values: ArrayLike,
+    horizon: int = 1,
+    *,
+    block_length: int | None = None,
+    confidence: float = 0.95,
+    n_resamples: int = DEFAULT_RESAMPLES,
+    random_state: int = DEFAULT_SEED,
+) -> Estimate:
+    """Return the mean of a time series with a studentised moving-block bootstrap interval.
+
+    Unless `block_length` is given, blocks are at least `horizon` and the cube root of the length,
+    and longer where the autocorrelation calls for it (twice Politis and White's length).
+    """
+    series = numbers("values", values)
+    n, mean, horizon = len(series), float(series.mean()), whole_number("horizon", horizon, 1)
+    settings = make_resampler(n, None, confidence, n_resamples, random_state)
+    # Their length is best for a variance; an interval needs less bias than that.
+    wanted = math.ceil(2 * politis_white_length(series))
+    if block_length is None:
+        length = max(round(n ** (1 / 3)), wanted, -(-n // MOST_UNITS))
+        length = max(horizon, min(length, n // FEWEST_UNITS))
+    else:
+        length = whole_number("block_length", block_length, 1, n)
+    blocks = n // length
+    if blocks < FEWEST_UNITS:
+        reason = f"an interval needs {FEWEST_UNITS} blocks of {length}, and there are {n} values"
+        return without_interval(mean, confidence, n, reason)
+
+    method = f"studentised moving-block bootstrap, blocks of {length}"
+    estimate = Estimate(mean, mean, mean, confidence, method, n, settings.seed, n_resamples)
+    running = np.concatenate([[0], np.cumsum(series - mean)])
+    windows = (running[length:] - running[:-length]) / length
+    if np.ptp(windows) <= ROUNDING * np.abs(series).max():
+        return replace(estimate, degenerate=True, reason="every block has the same mean")
+    error = math.sqrt(np.mean(windows**2) * length / (n - length))
+    t = _block_t_statistics(windows - windows.mean(), blocks, n_resamples, settings.seed)
+    t_low, t_high = np.quantile(t, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
+    if max(-t_low, t_high) > 1 / math.sqrt(ROUNDING):
+        return without_interval(mean, confidence, n, "too few blocks differ from the others")
+    caution = SHORT_SERIES if n < 12 * wanted else None
+    return replace(estimate, low=mean - t_high * error, high=mean - t_low * error, caution=caution)
+
+
+def _block_t_statistics(windows: Floats, blocks: int, resamples: int, seed: int) -> Floats:
+    rng, at_once = stream(seed, "blocks"), max(1, 100_000 // blocks)
+    smallest, statistics = ROUNDING * np.abs(windows).max(), []
+    for done in range(0, resamples, at_once):
+        drawn = rng.choice(windows, (min(at_once, resamples - done), blocks))
+        error = drawn.std(axis=1, ddof=1) / math.sqrt(blocks)
+        statistics.append(drawn.mean(axis=1) / np.maximum(error, smallest))
+    return np.concatenate(statistics)
+
+
+def diebold_mariano_test(
+    baseline_errors: ArrayLike,
+    candidate_errors: ArrayLike,
+    horizon: int = 1,
+    power: float = 2,
+    confidence: float = 0.95,
+) -> PairedTest:
+    """Return the Diebold–Mariano test with the Harvey–Leybourne–Newbold correction.
+
+    The loss is `abs(error) ** power`, and `effect` is the candidate's mean loss minus the
+    baseline's. It equals R's `forecast::dm.test(candidate, baseline)`, except that a variance
+    that is not positive is replaced by one with Bartlett weights, which `method` then names.
+    """
+    before = numbers("baseline_errors", baseline_errors)
+    after = numbers("candidate_errors", candidate_errors)
+    same_length(baseline_errors=before, candidate_errors=after)
+    power = real_number("power", power, 0, math.inf)
+    return diebold_mariano(np.abs(after) ** power - np.abs(before) ** power, horizon, confidence)
+
+
+def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest:
+    """Return the Diebold–Mariano test from the differences of two forecasts' losses."""
+    n, horizon = len(gaps), whole_number("horizon", horizon, 1)
+    if horizon >= n:
+        raise ValueError(
+            f"horizon is {horizon}, but there are only {n} errors. Pass more errors than that."
+        )
+    covariance = autocovariances(gaps, horizon - 1)
+    method = "Diebold–Mariano with the Harvey–Leybourne–Newbold correction"
+    variance = covariance[0] + 2 * covariance[1:].sum()
+    if variance <= 0 < covariance[0]:
+        variance = covariance[0] + 2 * np.sum(covariance[1:] * (1 - np.arange(1, horizon) / horizon))
+        method += " and Bartlett weights"
+    correction = (n + 1 - 2 * horizon + horizon * (horizon - 1) / n) / n
+    error = math.sqrt(max(variance, 0) / n / correction)
+    return student_test(float(gaps.mean()), error, n - 1, method, n, confidence)
