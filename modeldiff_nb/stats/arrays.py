@@ -18,6 +18,7 @@ Mask = NDArray[np.bool_]
 DEFAULT_SEED = 2026
 DEFAULT_RESAMPLES = 10_000
 MAX_RESAMPLES = 200_000
+LARGEST = 1e150  # Sums and squares of such numbers stay finite.
 
 
 def stream(seed: int, purpose: str) -> np.random.Generator:
@@ -60,20 +61,29 @@ def refuse_rows(name: str, bad: Mask, problem: str, fix: str) -> None:
 def numbers(name: str, values: ArrayLike) -> Floats:
     """Return `values` as a non-empty vector of finite floats."""
     try:
+        if (found := np.asarray(values).dtype).kind in "cmM":  # NumPy would cast these.
+            raise TypeError(f"it holds {found}")
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{name} must hold numbers only: {error}.") from None
     if array.ndim != 1 or not len(array):
         raise ValueError(f"{name} must be a non-empty vector, but has shape {array.shape}.")
     refuse_rows(name, ~np.isfinite(array), "NaN or infinity", "Drop or fill those rows.")
+    refuse_rows(name, np.abs(array) > LARGEST, f"a size above {LARGEST:g}", "Rescale it.")
     return array
+
+
+def norm(values: Floats) -> float:
+    """Return the root of the sum of squares, even where the squares would underflow."""
+    scale = float(np.abs(values).max())
+    return scale * math.sqrt(np.square(values / scale).sum()) if scale else 0.0
 
 
 def flags(name: str, values: ArrayLike) -> Mask:
     """Return a vector of booleans, or of 0 and 1, as booleans."""
     array = numbers(name, values)
     refuse_rows(name, (array != 0) & (array != 1), "other than 0 or 1", "Pass booleans.")
-    return array != 0
+    return array.astype(np.bool_)
 
 
 def same_length(**arrays: Sized) -> None:

@@ -42,4 +42,5 @@ def totals(draws: Draws, columns: Floats) -> Floats:
     whole = np.rint(np.ldexp(columns, -exponent))
     chunks = (draws[start : start + _CHUNK] for start in range(0, len(draws), _CHUNK))
     exact = np.concatenate([chunk.astype(np.float64) @ whole for chunk in chunks])
-    return np.ldexp(exact, exponent)
+    scaled: Floats = np.ldexp(exact, exponent)
+    return scaled

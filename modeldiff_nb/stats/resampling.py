@@ -9,14 +9,20 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import stdtrit
 
-from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats
+from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats, norm
 from .draws import Draws, bootstrap_draws, flip_draws, totals
 from .estimate import Estimate, PairedTest, without_interval
 from .units import Tally, Units
 
 FEWEST_UNITS = 5  # Below this there is no interval.
 FEW_UNITS = 50  # Below this, percentile intervals run narrow.
-SKEWED = 0.3  # So they do when the mean's own skewness is above this.
+SKEWED = 0.2  # So they do when the mean's own skewness is above this.
+UNEVEN = 0.6  # And when unequal groups are worth less than this share of their count.
+VERY_SKEWED = 1.5  # Few units whose own skewness is above this get a caution.
+WIDE = 0.6  # So do those of one sign whose spread is above this share of their mean.
+# A resample that misses the few unusual units has almost no spread, and so a boundless t. Its
+# standard error is therefore at least this share of the sample's.
+LEAST_ERROR = 1 / 3
 COSTLY_RESAMPLES = 2000
 ROUNDING = 1e-10
 
@@ -33,18 +39,23 @@ class Statistic:
 
 def effective_units(weights: Floats) -> float:
     """Return how many equal units these are worth (Kish)."""
-    return float(weights.sum() ** 2 / np.square(weights).sum()) if weights.any() else 0.0
+    return (float(weights.sum()) / norm(weights)) ** 2 if weights.any() else 0.0
 
 
 def standard_error(tally: Tally) -> float | None:
-    """Return the standard error of a mean over units, or None if there are too few."""
+    """Return the jackknife standard error of a mean over units, or None if there are too few.
+
+    For equal units it is the usual one. A heavy unit pulls the mean towards itself and so hides
+    its own residual, which leaving it out undoes.
+    """
     mean, count = tally.mean, np.count_nonzero(tally.weights)
     if mean is None or count < FEWEST_UNITS:
         return None
     if _is_constant(tally):
         return 0.0
-    squares = np.square(tally.sums - mean * tally.weights).sum()
-    return float(math.sqrt(squares * count / (count - 1)) / tally.weights.sum())
+    total = tally.weights.sum()
+    others = np.maximum(total - tally.weights, ROUNDING * total)
+    return norm((tally.sums - mean * tally.weights) / others) * math.sqrt((count - 1) / count)
 
 
 def t_multiplier(weights: Floats, confidence: float) -> float:
@@ -121,7 +132,7 @@ class Resampler:
     def percentile(self, value: float, replicates: Floats, rows: int, method: str = "") -> Estimate:
         """Return `value` with the central share of its finite `replicates`."""
         finite = replicates[np.isfinite(replicates)]
-        if 2 * len(finite) < len(replicates):
+        if 2 * len(finite) < max(len(replicates), 1):
             return without_interval(value, self.confidence, rows, "most resamples cannot give it")
         low, high = np.quantile(finite, self._tails)
         method = method or f"percentile bootstrap over {self.units}"
@@ -136,6 +147,13 @@ class Resampler:
         if key not in self._draws:
             self._draws[key] = bootstrap_draws(*key)
         return self._draws[key]
+
+    @property
+    def too_few_resamples(self) -> str | None:
+        """The caution for an interval whose tails hold no resample, if it is one."""
+        if (self.n_resamples + 1) * self._tails[0] >= 1 - ROUNDING:
+            return None
+        return f"{self.n_resamples:,} resamples are too few, so the interval may run narrow"
 
     @property
     def _tails(self) -> list[float]:
@@ -153,7 +171,7 @@ class Resampler:
     ) -> Estimate:
         seed, count = (self.seed, self.n_resamples) if resampled else (None, None)
         bounds = float(low), float(high)
-        caution = self.units.caution
+        caution = self.units.caution or (self.too_few_resamples if resampled else None)
         return Estimate(value, *bounds, self.confidence, method, rows, seed, count, caution=caution)
 
     def too_few(self, value: float | None, count: int, rows: int) -> Estimate:
@@ -182,7 +200,7 @@ class Resampler:
         ]
 
     def _mean(self, tally: Tally, moments: Floats, drawn: Floats) -> tuple[Estimate, float]:
-        mean, scale = tally.mean or 0.0, _scale(tally)
+        mean, scale = tally.mean or 0.0, _scale(tally) / float(tally.weights.max())
         occupied = moments[tally.weights > 0]
         if len(occupied) < min(FEW_UNITS, self.units.count):
             # Among mostly empty units, the shared draws would vary the sample size too much.
@@ -190,28 +208,37 @@ class Resampler:
         residual, weight, squares, cross, weight_squares = drawn[:, drawn[1] > 0]
         shift = residual / weight
         variance = squares - 2 * shift * cross + shift**2 * weight_squares
-        with np.errstate(divide="ignore", invalid="ignore"):
-            t = residual / np.sqrt(np.where(variance > ROUNDING * squares, variance, 0))
-        t = np.nan_to_num(t, posinf=1e300, neginf=-1e300)
+        spread, total = math.sqrt(moments[:, 2].sum()), moments[:, 1].sum()
+        t = residual / np.sqrt(np.maximum(variance, (LEAST_ERROR * spread * weight / total) ** 2))
 
-        spread = math.sqrt(moments[:, 2].sum())
-        error = scale * spread / moments[:, 1].sum()
+        error = scale * spread / total
         beyond = np.count_nonzero(np.sign(mean) * t >= abs(mean) / error * (1 - ROUNDING))
         p_value = min(1.0, 2 * (beyond + 1) / (len(t) + 1))
 
         skewness = abs(np.sum(moments[:, 0] ** 3)) / spread**3
-        if effective_units(tally.weights) >= FEW_UNITS and skewness <= SKEWED:
+        worth = effective_units(tally.weights)
+        even = self.units.noun == "rows" or worth >= UNEVEN * len(occupied)
+        if round(worth) >= FEW_UNITS and skewness <= SKEWED and even:
             estimate = self.percentile(mean, mean + scale * shift, tally.rows)
             return replace(estimate, n_resamples=self.n_resamples), p_value
-        t_low, t_high = np.quantile(t, self._tails)
-        if max(-t_low, t_high) > 1 / math.sqrt(ROUNDING):  # Many resamples had no variation.
-            return self.t_interval(tally), p_value
+        t_low, t_high = np.quantile(t, self._tails) * error
+        # A few units misjudge their own skew, so neither side is shorter than Student's.
+        margin = (standard_error(tally) or 0.0) * t_multiplier(tally.weights, self.confidence)
+        low, high = mean - max(t_high, margin), mean + max(-t_low, margin)
         method = f"studentised bootstrap over {self.units}"
-        low, high = mean - t_high * error, mean - t_low * error
-        return self._estimate(mean, low, high, method, tally.rows), p_value
+        estimate = self._estimate(mean, low, high, method, tally.rows)
+        # A small sample often misses the tail, but sums of one sign that vary widely imply it.
+        one_sign = tally.sums.min() >= 0 or tally.sums.max() <= 0
+        implied = one_sign and (not even or error * math.sqrt(worth) > WIDE * abs(mean))
+        seen = skewness * math.sqrt(len(occupied)) > VERY_SKEWED
+        if round(worth) < FEW_UNITS and (seen or implied):
+            caution = f"the {self.units.noun} are few and skewed, so the interval may run narrow"
+            estimate = replace(estimate, caution=estimate.caution or caution)
+        return estimate, p_value
 
     def _sign_flip(self, sums: Floats, flipped: Floats) -> tuple[float, str]:
-        sums = sums[sums != 0]
+        # A unit whose rows cancel up to rounding has no sign to flip.
+        sums = sums[np.abs(sums) > 1e-14 * np.abs(sums).max()]
         exact = f"exact sign flips over {self.units}"
         if abs(np.sign(sums).sum()) == len(sums):  # Only flipping all or none is as extreme.
             return min(1.0, 2.0 ** (1 - len(sums))), exact
@@ -233,13 +260,19 @@ class Resampler:
         count = len(occupied)
         if count < FEWEST_UNITS:
             return self.too_few(value, count, rows)
-        if count >= FEW_UNITS:
+        if count >= FEW_UNITS and self.units.noun == "rows":
             return self.percentile(value, statistic.of(*drawn), rows)
         left_out = statistic.of(*(total - occupied).T)
         if not np.isfinite(left_out).all():
             reason = f"it rests on just one of the {self.units.noun}"
             return without_interval(value, self.confidence, rows, reason)
-        margin = math.sqrt((count - 1) * left_out.var()) * stdtrit(count - 1, self._tails[1])
+        influence = left_out - left_out.mean()
+        spread = norm(influence)
+        # Satterthwaite's count: near `count` for equal normal units, less where a few dominate.
+        worth = min(count, 3 * effective_units((influence / spread) ** 2)) if spread else count
+        if worth >= FEW_UNITS:
+            return self.percentile(value, statistic.of(*drawn), rows)
+        margin = spread * math.sqrt(1 - 1 / count) * float(stdtrit(worth - 1, self._tails[1]))
         method = f"jackknife t interval over {self.units}"
         estimate = self._estimate(value, value - margin, value + margin, method, rows, False)
         if margin <= ROUNDING * abs(value):
@@ -253,6 +286,6 @@ def _scale(tally: Tally) -> float:
 
 def _moments(tally: Tally) -> Floats:
     """Return the unit columns whose totals give a resample's mean and its standard error."""
-    residuals, weights = tally.sums - (tally.mean or 0.0) * tally.weights, tally.weights
-    residuals = residuals / _scale(tally)
+    residuals = (tally.sums - (tally.mean or 0.0) * tally.weights) / _scale(tally)
+    weights = tally.weights / tally.weights.max()
     return np.column_stack([residuals, weights, residuals**2, residuals * weights, weights**2])
