@@ -14,6 +14,7 @@ from .estimate import PairedTest, without_interval
 from .student import student_test
 
 FEW_OF_A_CLASS = 30
+FEW_MISRANKED = 5  # Rows of the rarer class, times the share of pairs that are out of order.
 
 
 def placements(positive: Mask, scores: Floats, weights: Floats | None = None) -> Floats:
@@ -89,3 +90,14 @@ def delong_from_gaps(positive: Mask, gaps: Floats, confidence: float) -> PairedT
 def few_of_a_class(count: int) -> str:
     """Return the caution for an AUC interval that rests on `count` rows of the rarer class."""
     return f"with {count} rows of the rarer class, an AUC's interval may run narrow"
+
+
+def auc_caution(positive: Mask, auc: float) -> str | None:
+    """Return why the bootstrap interval of one model's AUC may run narrow, if it may."""
+    positives = int(np.count_nonzero(positive))
+    rarer = min(positives, len(positive) - positives)
+    if rarer < FEW_OF_A_CLASS:
+        return few_of_a_class(rarer)
+    if rarer * min(auc, 1 - auc) < FEW_MISRANKED:
+        return "so few rows decide this AUC that its interval may run narrow"
+    return None

@@ -9,6 +9,7 @@ import numpy as np
 from .arrays import Floats
 
 SHORT_SERIES = "the series is short for its autocorrelation, so the interval may run narrow"
+QUIET_LAGS = 7  # The paper's five would stop short of a weekly echo in daily data.
 
 
 def autocovariances(series: Floats, lags: int) -> Floats:
@@ -18,23 +19,36 @@ def autocovariances(series: Floats, lags: int) -> Floats:
     return np.fft.irfft(np.abs(spectrum) ** 2, n + lags + 1)[: lags + 1] / n
 
 
-def politis_white_length(series: Floats) -> float:
+def politis_white_length(series: Floats, quiet_lags: int = QUIET_LAGS) -> float:
     """Return the block length, at least 1, that best estimates the variance of the mean.
 
     Politis and White (2004), as corrected by Patton, Politis and White (2009).
     """
-    n = len(series)
-    if n < 8 or np.ptp(series) == 0:
-        return 1.0
-    run = max(5, int(math.log10(n)))
-    longest = min(math.ceil(math.sqrt(n)) + run, n - 1)
-    covariance = autocovariances(series / np.ptp(series), longest + run)
-    quiet = np.abs(covariance[1:] / covariance[0]) < 2 * math.sqrt(math.log10(n) / n)
-    first_quiet = next((k + 1 for k in range(longest) if quiet[k : k + run].all()), longest)
-    lags = np.arange(1, min(2 * first_quiet, longest) + 1)
-    tapered = np.minimum(1, 2 * (1 - lags / lags[-1])) * covariance[lags]
-    long_run = covariance[0] + 2 * tapered.sum()
+    n, tapered = len(series), _tapered_correlations(series, quiet_lags)
+    long_run = 1 + 2 * tapered.sum()
     if long_run <= 0:
         return 1.0
+    lags = np.arange(1, len(tapered) + 1)
     length = (1.5 * n * (2 * (lags * tapered).sum() / long_run) ** 2) ** (1 / 3)
     return float(np.clip(length, 1, max(1, min(3 * math.sqrt(n), n / 3))))
+
+
+def variance_inflation(series: Floats) -> float:
+    """Return the variance of the mean over what it would be for independent values."""
+    return float(1 + 2 * _tapered_correlations(series, QUIET_LAGS).sum())
+
+
+def _tapered_correlations(series: Floats, quiet_lags: int) -> Floats:
+    """Return the autocorrelations from lag 1, faded out after `quiet_lags` small ones in a row."""
+    n = len(series)
+    if n < 8 or np.ptp(series) <= 1e-12 * np.abs(series).max():
+        return np.zeros(0)
+    run = max(quiet_lags, int(math.log10(n)))
+    longest = min(math.ceil(math.sqrt(n)) + run, n - 1)
+    covariance = autocovariances(series / np.ptp(series), longest + run)
+    correlation = covariance[1:] / covariance[0]
+    quiet = np.abs(correlation) < 2 * math.sqrt(math.log10(n) / n)
+    first_quiet = next((k + 1 for k in range(longest) if quiet[k : k + run].all()), longest)
+    lags = np.arange(1, min(2 * first_quiet, longest) + 1)
+    tapered: Floats = np.minimum(1, 2 * (1 - lags / lags[-1])) * correlation[lags - 1]
+    return tapered

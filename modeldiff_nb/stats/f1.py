@@ -7,6 +7,7 @@ the same as drawing those counts from a multinomial distribution, at any sample 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from .intervals import make_resampler
 from .resampling import Resampler
 
 FEWEST_POSITIVES = 10
+FEW_IN_A_CELL = 10  # Hits, mistakes or disagreements: fewer resample too coarsely.
 
 
 def f1_interval(
@@ -55,6 +57,10 @@ def f1_estimate(
     if reason := why_no_f1_interval(positive, models):
         return without_interval(value, confidence, n, reason)
 
+    # Draw for one fixed order of two models, so that swapping them mirrors the interval exactly.
+    swap = len(models) == 2 and table[:, 1].tolist() > table[:, 2].tolist()
+    if swap:
+        table = table[:, [0, 2, 1, 3]]
     rng, count = stream(resampler.seed, "f1"), resampler.n_resamples
     strata = table if stratified else table.reshape(1, -1)
     drawn = [rng.multinomial(s.sum(), s / max(s.sum(), 1), count) for s in strata]
@@ -62,7 +68,21 @@ def f1_estimate(
     method = "percentile bootstrap over rows"
     if stratified:
         method = "class-stratified percentile bootstrap, for these class counts"
-    return resampler.percentile(value, replicates, n, method)
+    estimate = resampler.percentile(value, -replicates if swap else replicates, n, method)
+    if estimate.degenerate:
+        return estimate
+    return replace(estimate, caution=estimate.caution or _coarse_table(table))
+
+
+def _coarse_table(table: np.ndarray) -> str | None:
+    if table.shape[1] == 2:
+        counts = {"mistakes": table[0, 1] + table[1, 0], "hits": table[1, 1]}
+    else:
+        counts = {"disagreements": table[:, 1:3].sum()}
+    for name, count in counts.items():
+        if count < FEW_IN_A_CELL:
+            return f"with fewer than {FEW_IN_A_CELL} {name}, the interval may run narrow"
+    return None
 
 
 def why_no_f1_interval(positive: Mask, models: Sequence[Mask]) -> str | None:

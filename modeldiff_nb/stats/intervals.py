@@ -15,6 +15,7 @@ from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
     MAX_RESAMPLES,
+    norm,
     numbers,
     real_number,
     refuse_rows,
@@ -39,7 +40,15 @@ def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimat
     if n == 0:
         return without_interval(None, confidence, 0, "there are no rows to compute it from")
     low, high = binomtest(successes, n).proportion_ci(confidence, "wilson")
-    return Estimate(successes / n, float(low), float(high), confidence, "Wilson score interval", n)
+    estimate = Estimate(
+        successes / n, float(low), float(high), confidence, "Wilson score interval", n
+    )
+    # Coverage dips as low as 84% where only a few rows are expected to differ from the rest.
+    if 0 < min(successes, n - successes) <= 3:
+        side = "high" if 2 * successes > n else "low"
+        caution = f"so few rows differ from the rest that the {side} end may run narrow"
+        return replace(estimate, caution=caution)
+    return estimate
 
 
 def make_resampler(
@@ -51,7 +60,10 @@ def make_resampler(
     if groups is None:
         units = row_units(n, seed)
     else:
-        codes = pd.factorize(np.asarray(groups, dtype=object))[0]
+        labels = np.asarray(groups, dtype=object)
+        if labels.ndim != 1:
+            raise ValueError(f"groups must hold one label a row, but has shape {labels.shape}.")
+        codes = pd.factorize(labels)[0]
         same_length(values=range(n), groups=codes)
         refuse_rows("groups", codes < 0, "a missing value", "Give every row a group.")
         units = group_units(codes, seed)
@@ -122,6 +134,6 @@ def corrected_t(
     folds = len(values)
     if folds < 2:
         raise ValueError(f"{name} has one fold, and a variance needs two. Pass every fold's score.")
-    error = math.sqrt((1 / folds + ratio) * values.var(ddof=1))
+    error = norm(values - values.mean()) * math.sqrt((1 / folds + ratio) / (folds - 1))
     method = "Nadeau–Bengio corrected resampled t"
     return student_test(float(values.mean()), error, folds - 1, method, folds, confidence)

@@ -41,6 +41,9 @@ def mcnemar_test(
 
 def mcnemar_from_counts(broken: int, fixed: int, n: int, confidence: float) -> PairedTest:
     """Return McNemar's exact test from the two counts of discordant items."""
+    if n == 0:
+        effect = without_interval(None, confidence, 0, "there are no rows to compute it from")
+        return PairedTest(None, None, "not tested", effect, effect, note=effect.reason)
     # Bonett and Price (2012): Wald's interval with one item added to each discordant cell.
     lost, gained = (broken + 1) / (n + 2), (fixed + 1) / (n + 2)
     centre = gained - lost

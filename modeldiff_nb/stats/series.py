@@ -11,17 +11,26 @@ from numpy.typing import ArrayLike
 from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
+    LARGEST,
     Floats,
+    norm,
     numbers,
     real_number,
+    refuse_rows,
     same_length,
     stream,
     whole_number,
 )
-from .autocorrelation import SHORT_SERIES, autocovariances, politis_white_length
+from .autocorrelation import (
+    QUIET_LAGS,
+    SHORT_SERIES,
+    autocovariances,
+    politis_white_length,
+    variance_inflation,
+)
 from .estimate import Estimate, PairedTest, without_interval
 from .intervals import make_resampler
-from .resampling import FEWEST_UNITS, ROUNDING
+from .resampling import FEWEST_UNITS, LEAST_ERROR, ROUNDING
 from .student import student_test
 from .units import MOST_UNITS
 
@@ -43,6 +52,7 @@ def block_bootstrap_interval(
     series = numbers("values", values)
     n, mean, horizon = len(series), float(series.mean()), whole_number("horizon", horizon, 1)
     settings = make_resampler(n, None, confidence, n_resamples, random_state)
+    confidence, n_resamples = settings.confidence, settings.n_resamples
     # Their length is best for a variance; an interval needs less bias than that.
     wanted = math.ceil(2 * politis_white_length(series))
     if block_length is None:
@@ -61,18 +71,17 @@ def block_bootstrap_interval(
     windows = (running[length:] - running[:-length]) / length
     if np.ptp(windows) <= ROUNDING * np.abs(series).max():
         return replace(estimate, degenerate=True, reason="every block has the same mean")
-    error = math.sqrt(np.mean(windows**2) * length / (n - length))
+    error = norm(windows) * math.sqrt(length / (n - length) / len(windows))
     t = _block_t_statistics(windows - windows.mean(), blocks, n_resamples, settings.seed)
     t_low, t_high = np.quantile(t, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
-    if max(-t_low, t_high) > 1 / math.sqrt(ROUNDING):
-        return without_interval(mean, confidence, n, "too few blocks differ from the others")
-    caution = SHORT_SERIES if n < 12 * wanted else None
+    caution = SHORT_SERIES if n < 7 * wanted else settings.too_few_resamples
     return replace(estimate, low=mean - t_high * error, high=mean - t_low * error, caution=caution)
 
 
 def _block_t_statistics(windows: Floats, blocks: int, resamples: int, seed: int) -> Floats:
     rng, at_once = stream(seed, "blocks"), max(1, 100_000 // blocks)
-    smallest, statistics = ROUNDING * np.abs(windows).max(), []
+    windows = windows / np.abs(windows).max()
+    smallest, statistics = LEAST_ERROR * windows.std() / math.sqrt(blocks), []
     for done in range(0, resamples, at_once):
         drawn = rng.choice(windows, (min(at_once, resamples - done), blocks))
         error = drawn.std(axis=1, ddof=1) / math.sqrt(blocks)
@@ -92,12 +101,18 @@ def diebold_mariano_test(
     The loss is `abs(error) ** power`, and `effect` is the candidate's mean loss minus the
     baseline's. It equals R's `forecast::dm.test(candidate, baseline)`, except that a variance
     that is not positive is replaced by one with Bartlett weights, which `method` then names.
+
+    The test assumes that loss gaps `horizon` or more steps apart are uncorrelated. Where the data
+    says otherwise, `effect.caution` is set, and `block_bootstrap_interval` is the one to trust.
     """
     before = numbers("baseline_errors", baseline_errors)
     after = numbers("candidate_errors", candidate_errors)
     same_length(baseline_errors=before, candidate_errors=after)
     power = real_number("power", power, 0, math.inf)
-    return diebold_mariano(np.abs(after) ** power - np.abs(before) ** power, horizon, confidence)
+    with np.errstate(over="ignore"):
+        losses = np.abs(np.column_stack([before, after])) ** power
+    refuse_rows(f"abs(error) ** {power:g}", losses > LARGEST, "an overflow", "Rescale the errors.")
+    return diebold_mariano(losses[:, 1] - losses[:, 0], horizon, confidence)
 
 
 def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest:
@@ -107,12 +122,36 @@ def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest
         raise ValueError(
             f"horizon is {horizon}, but there are only {n} errors. Pass more errors than that."
         )
-    covariance = autocovariances(gaps, horizon - 1)
+    scale = float(np.abs(gaps).max()) or 1.0
+    covariance = autocovariances(gaps / scale, horizon - 1)
     method = "Diebold–Mariano with the Harvey–Leybourne–Newbold correction"
     variance = covariance[0] + 2 * covariance[1:].sum()
-    if variance <= 0 < covariance[0]:
-        variance = covariance[0] + 2 * np.sum(covariance[1:] * (1 - np.arange(1, horizon) / horizon))
+    if variance <= ROUNDING * covariance[0] and covariance[0] > 0:
+        weights = 1 - np.arange(1, horizon) / horizon
+        variance = covariance[0] + 2 * np.sum(weights * covariance[1:])
         method += " and Bartlett weights"
     correction = (n + 1 - 2 * horizon + horizon * (horizon - 1) / n) / n
-    error = math.sqrt(max(variance, 0) / n / correction)
-    return student_test(float(gaps.mean()), error, n - 1, method, n, confidence)
+    error = scale * math.sqrt(max(variance, 0) / n / correction)
+    test = student_test(float(gaps.mean()), error, n - 1, method, n, confidence)
+    if test.effect.degenerate:
+        return test
+    if horizon > 1 and n < 20 * horizon:
+        problem = f"{n} errors are few for a horizon of {horizon}"
+    elif _outlasts(gaps / scale, horizon, variance):
+        problem = "the loss gaps stay correlated beyond the horizon"
+    else:
+        return test
+    caution = f"{problem}, so the interval may run narrow and the p-value small"
+    return replace(test, effect=replace(test.effect, caution=caution))
+
+
+def _outlasts(gaps: Floats, horizon: int, variance: float) -> bool:
+    """Return whether the lags that `variance` leaves out matter, one of them or all together."""
+    n, covariance = len(gaps), autocovariances(gaps, horizon + QUIET_LAGS)
+    correlation = covariance / covariance[0]
+    noise = math.sqrt((2 * np.square(correlation[:horizon]).sum() - 1) / n)  # Bartlett's formula.
+    if correlation[horizon:].max() > max(0.1, 3 * noise):
+        return True
+    # About two standard errors of the ratio of the two variances, and at least a fifth.
+    slack = 1 + max(0.2, 4 * math.sqrt(horizon / n))
+    return bool(variance_inflation(gaps) * covariance[0] > slack * variance)
