@@ -1,0 +1,80 @@
+"""A quick seeded form of the coverage benchmark, and false alarms under true nulls."""
+
+import math
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from modeldiff_nb.stats.arrays import stream
+from modeldiff_nb.stats.resampling import Resampler
+from modeldiff_nb.stats.units import group_units, row_units, time_units
+
+BENCHMARK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "coverage.py"))
+RUNS = 300
+QUICK = [
+    ("Wilson", "2000 rows, rate 0.995"),
+    ("McNemar, accuracy difference", "500 rows, 0.4% broken, 1.2% fixed"),
+    ("Mean over rows", "20 rows, squared normal"),
+    ("Mean over rows", "200 rows, lognormal"),
+    ("Mean over groups", "20 unequal groups, normal"),
+    ("R² over groups", "20 unequal groups"),
+    (
+        "F1 unstratified, for the population",
+        "2000 rows, 5% positive, recall 0.95, 20% false alarms",
+    ),
+    ("DeLong", "40 positive, 60 negative, AUC 0.8 against 0.75"),
+    ("Moving-block bootstrap", "1000 steps, autocorrelation 0.9"),
+    ("Time blocks", "1000 steps, autocorrelation 0.9"),
+    ("Diebold–Mariano", "1000 steps, overlapping errors, horizon 7"),
+    ("Corrected t", "150 rows, 10 × 10 folds, difference"),
+]
+# A method with a true rate of 5% exceeds this in under 1% of seeds.
+MOST_MISSES = 0.05 + 2.6 * math.sqrt(0.05 * 0.95 / RUNS)
+
+
+def measured(name, data):
+    scenario = {triple[:2]: triple[2] for triple in BENCHMARK["scenarios"]()}[name, data]
+    return BENCHMARK["measure"](scenario, RUNS, stream(1, name + data))
+
+
+@pytest.mark.parametrize(("name", "data"), QUICK)
+def test_coverage(name, data):
+    shares = measured(name, data)
+    assert shares["No interval"] == 0
+    assert shares["Coverage"] >= 1 - MOST_MISSES
+
+
+@pytest.mark.parametrize("name", ["Moving-block bootstrap", "Time blocks", "Diebold–Mariano"])
+def test_short_drifting_series_warn_and_independent_ones_do_not(name):
+    suffix = ", horizon 1" * (name == "Diebold–Mariano")
+    assert measured(name, f"100 steps, autocorrelation 0.9{suffix}")["Caution"] > 0.9
+    assert measured(name, f"100 steps, autocorrelation 0{suffix}")["Caution"] < 0.1
+
+
+def null(name, rng):
+    if name == "skewed":
+        return row_units(200, 0), rng.lognormal(-0.5, 1, 200) - rng.uniform(0.5, 1.5, 200)
+    if name == "sparse":
+        return row_units(200, 0), rng.choice([-1.0, 0, 1], 200, p=[0.03, 0.94, 0.03])
+    if name == "grouped":
+        codes = BENCHMARK["group_codes"](20, False, rng)
+        return group_units(codes, 0), BENCHMARK["grouped_normal"](codes, rng)
+    values = BENCHMARK["autoregressive"](1000, 0.9, rng)
+    return time_units(np.arange(1000), values), values
+
+
+@pytest.mark.parametrize("name", ["skewed", "sparse", "grouped", "autocorrelated"])
+def test_false_alarms(name):
+    rng, alarms = stream(1, name), 0
+    for _ in range(RUNS):
+        units, deltas = null(name, rng)
+        alarms += Resampler(units, 0.95, 400, 400).tests([units.tally(deltas)])[0].p_value <= 0.05
+    assert alarms / RUNS <= MOST_MISSES
+
+
+def test_the_benchmark_prints_a_row_for_each_scenario():
+    lines = BENCHMARK["markdown"](BENCHMARK["table"](1)).splitlines()
+    assert lines[0] == "| Interval | Data | Coverage | Caution | No interval | Silent miss |"
+    assert len(lines) == 2 + len(BENCHMARK["scenarios"]())
