@@ -1,1 +1,65 @@
-"""Compare two models row by row, and find where the new one got worse."""
+"""Compare two models row by row, and find where the new one got worse.
+
+Start with `compare` or `compare_predictions`. Delta is the candidate's loss minus the baseline's.
+"""
+
+from importlib.metadata import version as _version
+
+from . import datasets, stats
+from .api.checking import evaluate_checks
+from .api.comparing import compare, compare_predictions, compare_stable, compare_stable_predictions
+from .api.experiments import compare_folds, compare_forecasts, compare_seeds
+from .analysis.stable import StableRegionResult
+from .checks.check import SavedCheck
+from .checks.evaluation import CheckOutcome
+from .checks.policy import CheckDecisionPolicy
+from .data.adapters import CalibratedModel, FunctionModel, LogitModel
+from .data.splits import SplitResult, SplitStrategy, make_split
+from .regions.conditions import Condition
+from .regions.config import ModelDiffConfig, StabilityConfig
+from .regions.result import RegionResult
+from .regions.scoring import ScoringPolicy
+from .results.checks import CheckEvaluationResult, CheckSuite
+from .results.experiments import FoldsReport, ForecastReport, SeedsReport
+from .results.loading import load_report
+from .results.report import ModelDiffReport, StabilityReport
+from .stats.estimate import Estimate
+
+__version__ = _version("modeldiff-nb")
+
+__all__ = [
+    "CalibratedModel",
+    "CheckDecisionPolicy",
+    "CheckEvaluationResult",
+    "CheckOutcome",
+    "CheckSuite",
+    "Condition",
+    "Estimate",
+    "FoldsReport",
+    "ForecastReport",
+    "FunctionModel",
+    "LogitModel",
+    "ModelDiffConfig",
+    "ModelDiffReport",
+    "RegionResult",
+    "SavedCheck",
+    "ScoringPolicy",
+    "SeedsReport",
+    "SplitResult",
+    "SplitStrategy",
+    "StabilityConfig",
+    "StabilityReport",
+    "StableRegionResult",
+    "compare",
+    "compare_folds",
+    "compare_forecasts",
+    "compare_predictions",
+    "compare_seeds",
+    "compare_stable",
+    "compare_stable_predictions",
+    "datasets",
+    "evaluate_checks",
+    "load_report",
+    "make_split",
+    "stats",
+]

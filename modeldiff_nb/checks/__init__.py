@@ -1,1 +1,1 @@
-"""Saved checks and their evaluation."""
+"""Saved checks: suites as plain data, and their evaluation on fresh rows."""

@@ -41,10 +41,14 @@ class Dependence:
     def independent(self) -> bool:
         return self.groups is None and self.timeline is None
 
+    @property
+    def follows_time(self) -> bool:
+        return self.timeline is not None and (self.by_time or self.groups is None)
+
     def units(self, deltas: Floats, seed: int, rows: Ints | None = None) -> Units:
         """Return the units of all rows, or of those given."""
         chosen: Ints | slice = slice(None) if rows is None else rows
-        if self.timeline is not None and (self.by_time or self.groups is None):
+        if self.timeline is not None and self.follows_time:
             return time_units(self.timeline.ranks[chosen], deltas[chosen])
         if self.groups is not None:
             return group_units(self.groups[chosen], seed)

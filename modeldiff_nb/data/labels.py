@@ -62,7 +62,9 @@ def binary_labels(seen: Labels, pos_label: object, columns_known: bool) -> Label
     (positive,) = as_labels([pos_label])
     pair = seen if len(seen) == 2 else customary or in_order(tuple({*seen, positive}))
     if positive not in pair:
-        raise ValueError(f"pos_label is {positive!r}, but y holds {listed(seen)}. Pass one of them.")
+        raise ValueError(
+            f"pos_label is {positive!r}, but y holds {listed(seen)}. Pass one of them."
+        )
     if len(pair) == 1:
         raise ValueError(f"y holds only {positive!r}. Name both labels with classes=.")
     return pair if pair[1] == positive else pair[::-1]

@@ -56,7 +56,9 @@ def record_model(model: Any) -> ModelRecord:
         model, adapter = model.model, model.description
     elif not hasattr(model, "predict") and not hasattr(model, "predict_proba"):
         adapter = "as a plain function"
-    settings = model.get_params() if hasattr(model, "get_params") else getattr(model, "__dict__", {})
+    settings = (
+        model.get_params() if hasattr(model, "get_params") else getattr(model, "__dict__", {})
+    )
     seeds = {
         name: int(value)
         for name, value in settings.items()
@@ -81,7 +83,9 @@ def model_input(model: Any, X: Any, name: str = "The model") -> Any:
         if not absent:
             columns = [known[column] for column in wanted]
         elif not len(absent) == len(wanted) == len(columns):
-            raise ValueError(f"{name} was fitted on {listed(absent)}, which X lacks. Add them to X.")
+            raise ValueError(
+                f"{name} was fitted on {listed(absent)}, which X lacks. Add them to X."
+            )
     return X[columns].copy() if native is None else native.select(columns).to_native()
 
 

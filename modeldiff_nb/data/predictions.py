@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import Floats
+from ..stats.arrays import Floats, Ints
 from .dependence import Dependence
 from .labels import (
     Labels,
@@ -72,9 +72,29 @@ class Scored:
     def delta(self) -> Floats:
         return self.candidate_loss - self.baseline_loss
 
+    @cached_property
+    def calls(self) -> tuple[Target, Target]:
+        """The class that the baseline and the candidate call each row."""
+        return self.spec.decisions(self.baseline), self.spec.decisions(self.candidate)
+
+    def mean_delta(self, rows: Ints) -> float | None:
+        """Return the weighted mean delta of some rows, or None if they weigh nothing."""
+        weights = None if self.weights is None else self.weights.take(rows)
+        if not len(rows) or (weights is not None and not weights.any()):
+            return None
+        return float(np.average(self.delta.take(rows), weights=weights))
+
+    def with_true_class(self) -> Scored:
+        """Return these rows with their true class as one more feature."""
+        if self.spec.is_regression:
+            raise ValueError("slice_on_target is for classifiers, but task is 'regression'.")
+        return replace(self, table=self.table.with_true_class(self.labels_of(self.y)))
+
     def labels_of(self, positions: Target) -> Any:
         """Return the labels at these positions."""
-        return pd.Categorical.from_codes(positions.astype(np.int16), pd.Index(self.spec.labels or ()))
+        return pd.Categorical.from_codes(
+            positions.astype(np.int16), pd.Index(self.spec.labels or ())
+        )
 
 
 def score(

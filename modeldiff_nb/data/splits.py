@@ -132,7 +132,11 @@ def _check_arguments(strategy: str, dependence: Dependence, explicit: tuple[Any,
     for name, (owner, value) in given.items():
         if value is None and strategy == owner:
             raise ValueError(f"validation_strategy={strategy!r} needs {name}. Pass {name}=.")
-        if value is not None and strategy != owner and (strategy == "random" or owner == "explicit"):
+        if (
+            value is not None
+            and strategy != owner
+            and (strategy == "random" or owner == "explicit")
+        ):
             raise ValueError(
                 f"{name} is given, but a {strategy} split would ignore it. "
                 f"Pass validation_strategy={owner!r}."

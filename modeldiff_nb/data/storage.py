@@ -90,7 +90,9 @@ def load(path: PathLike, what: str, build: Callable[[Any], T]) -> T:
     """Return what `build` makes of a JSON file. Every error names the file."""
     file = Path(path).expanduser()
     if file.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is too large for a {what}: the limit is {MAX_FILE_BYTES:,} bytes.")
+        raise ValueError(
+            f"{path} is too large for a {what}: the limit is {MAX_FILE_BYTES:,} bytes."
+        )
     try:
         return build(from_json(file.read_text(encoding="utf-8-sig")))
     except (ValueError, TypeError) as error:

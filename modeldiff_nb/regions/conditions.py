@@ -107,6 +107,8 @@ class Condition:
         return f"Condition({', '.join(positional + [f'{k}={v!r}' for k, v in data.items()])})"
 
 
+Conditions = tuple[Condition, ...]
+
 _KINDS: dict[type, Literal["date", "duration"]] = {pd.Timestamp: "date", pd.Timedelta: "duration"}
 
 
@@ -121,7 +123,10 @@ def _typed(value: Any, value_type: str | None) -> Any:
         raise ValueError("value is missing. To select missing values, use 'is_missing'.")
     if isinstance(value, Decimal):
         value = float(value)
-    if isinstance(value, int | float | np.floating) and not abs(value) <= np.finfo(float).max.item():
+    if (
+        isinstance(value, int | float | np.floating)
+        and not abs(value) <= np.finfo(float).max.item()
+    ):
         raise ValueError(f"value must be a finite number, but is {value}.")
     return value if type(value) in _KINDS else as_level(value)
 
@@ -201,7 +206,9 @@ def _compare(values: np.ndarray, operator: str, others: Sequence[Any]) -> Mask:
     with np.errstate(over="ignore"):
         if operator in ORDERING:
             return np.asarray(values <= others[0] if operator == "<=" else values > others[0])
-        equal = np.isin(values, np.array(others, values.dtype if values.dtype.kind == "f" else None))
+        equal = np.isin(
+            values, np.array(others, values.dtype if values.dtype.kind == "f" else None)
+        )
     return equal if operator in ("==", "in") else ~equal & ~np.isnan(values)
 
 

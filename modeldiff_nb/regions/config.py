@@ -18,7 +18,7 @@ from ..stats.arrays import (
 from .scoring import POLICIES, ScoringPolicy
 
 MAX_DEPTH, MAX_BEAM_WIDTH, MAX_REGIONS, MAX_REPEATS, MAX_CUTS = 8, 500, 100, 1000, 253
-FEWEST_REGION_ROWS = 10
+MAX_FOLDS, FEWEST_REGION_ROWS = 50, 10
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,9 @@ class ModelDiffConfig:
             object.__setattr__(self, "quantiles", cuts)
         scoring = self.scoring
         if not (callable(scoring) or str(scoring) in POLICIES or str(scoring).startswith(CUSTOM)):
-            raise ValueError(f"scoring {scoring!r} is unknown. {suggestion(str(scoring), POLICIES)}")
+            raise ValueError(
+                f"scoring {scoring!r} is unknown. {suggestion(str(scoring), POLICIES)}"
+            )
 
     @property
     def policy(self) -> ScoringPolicy:
@@ -109,7 +111,9 @@ class StabilityConfig:
     min_selection_frequency: share of repeats that must find a region for it to be kept.
     cluster_jaccard_threshold: overlap at which two repeats' regions count as the same.
     known_coverage_threshold: share of a regression's rows that known checks must cover.
-    random_state: seed of the subsamples.
+    random_state: seed of the subsamples or folds.
+    n_folds: for a small table, cross-validate instead of splitting and subsampling: each fold is
+        scored by rules found on the others, so every row serves both purposes.
     """
 
     n_resamples: int = 30
@@ -118,8 +122,11 @@ class StabilityConfig:
     cluster_jaccard_threshold: float = 0.7
     known_coverage_threshold: float = 0.8
     random_state: int = DEFAULT_SEED
+    n_folds: int | None = None
 
     def __post_init__(self) -> None:
+        if self.n_folds is not None:
+            whole_number("n_folds", self.n_folds, 2, MAX_FOLDS)
         whole_number("n_resamples", self.n_resamples, 1, MAX_REPEATS)
         whole_number("random_state", self.random_state)
         real_number("subsample_fraction", self.subsample_fraction, ends="(]")

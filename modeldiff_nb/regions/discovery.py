@@ -15,7 +15,7 @@ from ..data.predictions import Scored
 from ..stats.arrays import Floats, Ints, Mask, stream
 from .binning import Feature, bin_column
 from .causes import CauseFinder
-from .conditions import Condition, select
+from .conditions import Conditions, select
 from .config import FEWEST_REGION_ROWS, ModelDiffConfig
 from .evidence import Evidence, gather
 from .histograms import Extensions, Layout, Signal
@@ -24,21 +24,25 @@ from .scoring import balanced
 from .search import measure_harm
 from .thresholds import conditions_of
 
-Conditions = tuple[Condition, ...]
-
 _GRID_SAMPLE = 20_000  # Enough rows to place 255 bins; every row is then counted in them.
 _HOTTER = 1.25
 _MOST_HOT_SPOTS, _MOST_ALTERNATIVES = 2, 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Proposal:
-    """A frozen rule that awaits validation. Sign 1 is a regression, and -1 an improvement."""
+    """A frozen rule that awaits validation. Sign 1 is a regression, and -1 an improvement.
+
+    Cross-validation names the `held_out` rows to judge it on, and the `least_p` it may claim.
+    """
 
     sign: int
     conditions: Conditions
     hot_spots: tuple[Conditions, ...] = ()
     alternatives: tuple[Conditions, ...] = ()
+    rule: Rule = ()
+    held_out: Mask | None = None
+    least_p: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,8 @@ class Discovery:
                 kept.append(mask)
                 conditions = self.conditions(rule, everything & ~others)
                 hot_spots = tuple(self._hot_spots(sign, conditions, mask))
-                proposals.append(Proposal(sign, conditions, hot_spots, self._alternatives(rule)))
+                alternatives = self._alternatives(rule)
+                proposals.append(Proposal(sign, conditions, hot_spots, alternatives, rule))
             rest = everything & ~np.any(kept, axis=0)
             catch_alls.append(Proposal(sign, (), tuple(self._hot_spots(sign, (), rest))))
         return proposals + catch_alls
@@ -138,10 +143,14 @@ class Discovery:
             overlap[np.isin(found.features, used) | (found.extra_cost > self.space.penalty)] = 0
             for best in found.leaders(overlap, 2 * _MOST_ALTERNATIVES):
                 if overlap[best] > max(self.config.jaccard_threshold, (1 + unaided) / 2):
-                    stand_ins.setdefault(found.features[best], (overlap[best], found.extended(best)))
+                    stand_ins.setdefault(
+                        found.features[best], (overlap[best], found.extended(best))
+                    )
         ranked = sorted(stand_ins.values(), key=lambda stand_in: -stand_in[0])[:_MOST_ALTERNATIVES]
         likeness = None if self.config.quantiles else np.where(inside, 1.0, -1.0)
-        return tuple(conditions_of(self.space, r, self.rows, everything, likeness) for _, r in ranked)
+        return tuple(
+            conditions_of(self.space, r, self.rows, everything, likeness) for _, r in ranked
+        )
 
 
 def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor) -> Discovery:
@@ -153,7 +162,9 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
             raise ValueError("sample_weight is zero in every discovery row. Use another split.")
         weights = scored.weights[rows] / scored.weights[rows].mean()
     n, seed = len(rows), config.random_state
-    sample = np.arange(n) if n <= _GRID_SAMPLE else stream(seed, "grid").integers(0, n, _GRID_SAMPLE)
+    sample = (
+        np.arange(n) if n <= _GRID_SAMPLE else stream(seed, "grid").integers(0, n, _GRID_SAMPLE)
+    )
     columns = [scored.table[name] for name in scored.table.names]
     binning = pool.map(lambda column: bin_column(column, rows, sample, config), columns)
     dependent = not scored.dependence.independent

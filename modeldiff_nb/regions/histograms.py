@@ -102,7 +102,9 @@ class Layout:
         cost = np.full((len(SHAPES), len(self.sizes), BINS), np.inf)
         for index, feature in enumerate(self.space.features):
             cuts = np.arange(1.0, feature.size)
-            cost[:EQUAL, index, : len(cuts)] = 0 if feature.ordered else set_cost(cuts, feature.size)
+            cost[:EQUAL, index, : len(cuts)] = (
+                0 if feature.ordered else set_cost(cuts, feature.size)
+            )
             # A hair more than a threshold, which should win where both pick the same rows.
             cost[EQUAL:BETWEEN, index, [*feature.points, MISSING]] = 1e-3
             if feature.ordered:
@@ -171,7 +173,12 @@ class Extensions:
             operator = ("<=", ">", "in", "not_in")[shape]
             return (*self.rule, Term(feature, operator, (position,)))
         order = self._order[np.searchsorted(layout.unordered, feature), : layout.sizes[feature]]
-        levels = (order[: position + 1], order[position + 1 :], [position], order[order != position])
+        levels = (
+            order[: position + 1],
+            order[position + 1 :],
+            [position],
+            order[order != position],
+        )
         return (*self.rule, layout.space.level_term(feature, map(int, levels[shape])))
 
     def _level_order(self, bins: Sums, parent: complex) -> Ints:

@@ -71,7 +71,9 @@ def _levels(feature: Feature, operator: str, bins: list[int]) -> Condition:
     return Condition(column.name, operator, values)
 
 
-def _threshold(feature: Feature, cut: Term, rows: Ints, others: Mask, likeness: Floats | None) -> Any:
+def _threshold(
+    feature: Feature, cut: Term, rows: Ints, others: Mask, likeness: Floats | None
+) -> Any:
     column, codes, last = feature.column, feature.codes, cut.bins[0]
     if likeness is None:
         others = np.ones(len(codes), bool)
@@ -98,7 +100,7 @@ def _threshold(feature: Feature, cut: Term, rows: Ints, others: Mask, likeness: 
     scores[np.abs(np.arange(len(scores)) - best) > _AS_GOOD_SHARE * region] = -np.inf
 
     exact = values[max(best - 1, 0)]
-    for candidates in _shorter_first(column, exact):
+    for candidates in shorter_first(column, exact):
         fits = [(scores[_position(values, value)], value) for value in candidates]
         fits = [fit for fit in fits if _is_unambiguous(values, fit[1])]
         score, value = max(fits, key=lambda fit: fit[0], default=(-np.inf, None))
@@ -120,7 +122,7 @@ def _is_unambiguous(values: np.ndarray, threshold: Any) -> bool:
     return bool(_position(values, threshold) == np.count_nonzero(values <= threshold))
 
 
-def _shorter_first(column: Column, near: Any) -> Iterator[list[Any]]:
+def shorter_first(column: Column, near: Any) -> Iterator[list[Any]]:
     """Yield lists of round values around `near`, each list a digit or a clock unit finer."""
     if column.kind == "number":
         yield [0]
@@ -132,7 +134,9 @@ def _shorter_first(column: Column, near: Any) -> Iterator[list[Any]]:
         local = column.typed(near).tz_localize(None)
         for unit in _CLOCK:
             moments = [local.ceil(unit), local.floor(unit)]
-            zoned = [m.tz_localize(column.zone, ambiguous="NaT", nonexistent="NaT") for m in moments]
+            zoned = [
+                m.tz_localize(column.zone, ambiguous="NaT", nonexistent="NaT") for m in moments
+            ]
             yield [moment for moment in zoned if moment is not pd.NaT]
     elif column.kind == "duration":
         for unit in _CLOCK:

@@ -136,7 +136,9 @@ class Widener:
             order = np.arange(MISSING)[:: 1 if term.operator == ">" else -1]
         else:
             harm = self.harm.compress(shut_out)
-            z = self._bin_z(counts, np.bincount(chosen, harm, BINS), np.bincount(chosen, harm**2, BINS))
+            z = self._bin_z(
+                counts, np.bincount(chosen, harm, BINS), np.bincount(chosen, harm**2, BINS)
+            )
             order = np.lexsort((np.arange(BINS), np.where(z > CLEAR - 1, z, 0)))
         far = np.zeros(BINS, bool)
         far[order] = np.cumsum(counts[order]) - counts[order] < counts[order].sum() / 2

@@ -1,1 +1,1 @@
-"""The objects users hold: a plain result joined to its views."""
+"""The objects that users hold: a plain result joined to its views."""

@@ -52,7 +52,7 @@ def mcnemar_from_counts(broken: int, fixed: int, n: int, confidence: float) -> P
     effect = Estimate((fixed - broken) / n, *bounds, confidence, "Bonett–Price interval", n)
     p_value = _fair_coin_p(broken, fixed)
     odds_ratio = _odds_ratio(broken, fixed, confidence)
-    return PairedTest(min(broken, fixed), p_value, "exact McNemar", effect, odds_ratio)
+    return PairedTest(float(min(broken, fixed)), p_value, "exact McNemar", effect, odds_ratio)
 
 
 def _odds_ratio(broken: int, fixed: int, confidence: float) -> Estimate:

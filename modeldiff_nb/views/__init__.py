@@ -1,1 +1,1 @@
-"""Text, Markdown, HTML, charts and the explorer."""
+"""Text, Markdown, HTML, charts and the explorer. Only `charts` and `widget` import their libraries."""

@@ -1,0 +1,250 @@
+"""The one path from scored rows to a comparison."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from tqdm.auto import tqdm
+
+from ..checks.evaluation import members
+from ..checks.suite import Suite
+from ..data.models import ModelRecord
+from ..data.predictions import Scored
+from ..data.splits import SplitResult
+from ..data.table import listed
+from ..regions.conditions import Conditions
+from ..regions.config import ModelDiffConfig, StabilityConfig
+from ..regions.describing import Describer
+from ..regions.discovery import Discovery, Proposal, prepare
+from ..regions.recurrence import Stability
+from ..regions.repeats import Tick, on_folds, on_subsamples
+from ..regions.result import RegionResult
+from ..regions.sample import Sample, whole_sample
+from ..regions.validation import confirm_segments, validate
+from .classification import classification_recipes, disagreement_rate
+from .comparison import TYPICAL_SHARE, Comparison, Search
+from .metrics import (
+    MetricComparison,
+    cook,
+    overall_loss,
+    prediction_diagnostics,
+    regression_recipes,
+    with_chosen_loss,
+)
+from .stable import StableComparison, StableRegionResult, coverage
+
+_QUIET_SECONDS = 2
+_USUAL_SEARCHES = 8
+_FOUR_IN_FIVE, _CONFIRMED = 0.84, 1.96  # z-scores of 80% power, and of a two-sided 5% test.
+_FLIPPED_AUC = 0.35
+
+
+@dataclass(frozen=True)
+class Job:
+    """A comparison's arguments, read and checked."""
+
+    scored: Scored
+    split: SplitResult
+    config: ModelDiffConfig
+    segments: Mapping[str, Conditions] = field(default_factory=dict)
+    inferred: tuple[str, ...] = ()
+    slice_on_target: bool = False
+    models: dict[str, ModelRecord] = field(default_factory=dict)
+    stability: StabilityConfig | None = None
+    known_checks: Suite | None = None
+
+    @property
+    def folds(self) -> int | None:
+        return self.stability.n_folds if self.stability else None
+
+
+def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
+    """Return the comparison, and what can measure further regions on its validation rows."""
+    scored, config = job.scored, job.config
+    resamples = config.n_bootstrap, config.n_permutations
+    whole = whole_sample(scored, config.confidence_level, *resamples, config.random_state)
+    segments = _segments(job, whole)
+    for check in job.known_checks.checks if job.known_checks else ():
+        members(check, whole)  # A suite that does not fit is refused before the long work.
+
+    with _workers() as (pool, side), _progress_bar(job, progress) as tick:
+        overall = side.submit(_overall, whole)
+        found, discovery = _discover(job, whole, pool, tick)
+        describer = Describer(whole, np.arange(len(whole)))
+        if not job.folds:
+            split = job.split
+            describer = Describer(whole.narrowed(split.validation_indices), split.discovery_indices)
+        validated = validate(list(found), describer, config.significance_level)
+        all_rows = describer.briefly((), "exploratory")
+        tick()
+        figures = overall.result()
+
+    regions = [
+        _with_stability(region, found[proposal], job, whole)
+        for proposal, region in validated.regions
+    ]
+    regions.sort(key=lambda region: (not region.significant, -region.stake))
+    names = tuple(feature.column.name for feature in discovery.space.features)
+    detectable = _detectable(discovery, all_rows)
+    fields: dict[str, Any] = figures | {
+        "task": scored.spec.task,
+        "metric": scored.spec.metric,
+        "labels": scored.spec.labels,
+        "inferred": job.inferred,
+        "weighted": scored.weights is not None,
+        "slice_on_target": job.slice_on_target,
+        "identical": bool(np.array_equal(scored.baseline, scored.candidate)),
+        "sample_count": len(whole),
+        "split": _split_record(job),
+        "regression_regions": [region for region in regions if region.sign > 0],
+        "improvement_regions": [region for region in regions if region.sign < 0],
+        "segments": segments,
+        "all_rows": all_rows,
+        "remainder": validated.remainder,
+        "search": Search(
+            names, discovery.skipped, discovery.space.fewest, validated.p_values, detectable
+        ),
+        "models": job.models,
+        "warnings": list(_warnings(job, discovery, figures["metrics"], all_rows)),
+        "configuration": config.to_dict(),
+    }
+    if job.stability is None:
+        return Comparison(**fields), describer
+    return StableComparison(**fields, stability_configuration=job.stability.to_dict()), describer
+
+
+@contextmanager
+def _workers() -> Iterator[tuple[Executor, Executor]]:
+    """Yield threads for binning and one for the metrics. An interrupt waits for neither."""
+    pools = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+    try:
+        yield pools
+    finally:
+        for pool in pools:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def _progress_bar(job: Job, shown: bool) -> Iterator[Tick]:
+    steps = job.folds or (job.stability.n_resamples if job.stability else _USUAL_SEARCHES)
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+    with tqdm(
+        desc="Comparing",
+        total=steps + 2,
+        delay=_QUIET_SECONDS,
+        leave=False,
+        disable=not shown,
+        bar_format=layout,
+        miniters=0,
+    ) as bar:
+        # How many searches it takes is not known ahead, so the bar waits short of its end.
+        yield lambda: bar.update(int(bar.n <= steps))
+
+
+def _segments(job: Job, whole: Sample) -> list[RegionResult]:
+    describer, bound = Describer(whole), {}
+    for name, conditions in job.segments.items():
+        try:
+            whole.members(conditions)
+        except ValueError as error:
+            raise ValueError(f"Segment {name!r} cannot be used. {error}") from None
+        bound[name] = describer.bound(conditions)
+    return confirm_segments(bound, describer, job.config.significance_level)
+
+
+def _overall(whole: Sample) -> dict[str, Any]:
+    spec = whole.scored.spec
+    recipes = regression_recipes(whole) if spec.is_regression else classification_recipes(whole)
+    metrics = cook(with_chosen_loss(recipes, whole), whole.resampler)
+    return {
+        "loss": overall_loss(metrics, spec.metric),
+        "metrics": metrics,
+        "prediction_diagnostics": prediction_diagnostics(whole),
+        "disagreement_rate": None if spec.is_regression else disagreement_rate(whole),
+    }
+
+
+def _discover(
+    job: Job, whole: Sample, pool: Executor, tick: Tick
+) -> tuple[dict[Proposal, Stability | None], Discovery]:
+    if job.stability and job.folds:
+        recurring, discovery = on_folds(whole, job.config, job.stability, pool, tick)
+        return dict(recurring), discovery
+    discovery = prepare(job.scored, job.split.discovery_indices, job.config, pool)
+    tick()
+    if job.stability:
+        return dict(on_subsamples(discovery, job.stability, tick)), discovery
+    rules = discovery.rules(np.ones(discovery.space.n, bool), tick)
+    return dict.fromkeys(discovery.proposals(rules)), discovery
+
+
+def _with_stability(
+    region: RegionResult, stability: Stability | None, job: Job, whole: Sample
+) -> RegionResult:
+    if job.stability is None or stability is None:
+        return region
+    if job.folds and region.conditions:
+        caution = "an out-of-fold interval ignores that the region was chosen, and may run narrow"
+        effect = replace(region.effect, caution=caution)
+        region = replace(region, validation=replace(region.validation, delta=effect))
+    covered = coverage(region, job.known_checks, whole, job.stability.known_coverage_threshold)
+    return StableRegionResult(**vars(region), stability=stability, coverage=covered)
+
+
+def _detectable(discovery: Discovery, all_rows: RegionResult) -> float | None:
+    if not (noise := all_rows.validation.noise):
+        return None
+    on_discovery = noise * math.sqrt(all_rows.validation_support / discovery.space.n)
+    to_find = on_discovery * (math.sqrt(discovery.space.penalty) + _FOUR_IN_FIVE)
+    return max(to_find, noise * (_CONFIRMED + _FOUR_IN_FIVE)) / math.sqrt(TYPICAL_SHARE)
+
+
+def _split_record(job: Job) -> dict[str, Any]:
+    record = job.split.to_dict()
+    if job.stability is None or not job.folds:
+        return record
+    rows = len(job.scored.y)
+    return {
+        "strategy": record["strategy"],
+        "requested_discovery_fraction": None,
+        "actual_discovery_fraction": 1 - 1 / job.folds,
+        "discovery_count": rows,
+        "validation_count": rows,
+        "n_folds": job.folds,
+        "random_state": job.stability.random_state,
+    }
+
+
+def _warnings(
+    job: Job, discovery: Discovery, metrics: dict[str, MetricComparison], all_rows: RegionResult
+) -> Iterator[str]:
+    if not job.folds:
+        yield from job.split.warnings
+    if discovery.skipped:
+        reasons = {reason: None for reason in discovery.skipped.values()}
+        kinds = (
+            f"{listed((n for n, r in discovery.skipped.items() if r == reason), 20)} ({reason})"
+            for reason in reasons
+        )
+        yield f"Not searched: {'; '.join(kinds)}."
+    if auc := metrics.get("roc_auc"):
+        values = [auc.baseline.value, auc.candidate.value]
+        if all(value is not None and value < _FLIPPED_AUC for value in values):
+            yield (
+                f"Both models' ROC AUC is far below 0.5 ({values[0]:.2f} and {values[1]:.2f}): "
+                "the labels may be flipped. Check pos_label, and which class the predictions give."
+            )
+    dependence = job.scored.dependence
+    if dependence.groups is not None and dependence.timeline is not None:
+        used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
+        yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
+    if all_rows.effect.low is None:
+        yield f"No region can be confirmed on the validation rows: {all_rows.effect.reason}."
+    elif all_rows.effect.caution:
+        yield f"On the validation rows, {all_rows.effect.caution}."

@@ -1,0 +1,41 @@
+"""A region's own rows, worst first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..data.losses import MULTICLASS
+from ..data.predictions import Scored
+from ..stats.arrays import Ints
+
+
+def worst_first(scored: Scored, rows: Ints, most: int | None = None) -> Ints:
+    """Return the table's `rows` by falling delta, or only the first `most` of them."""
+    gains = -scored.delta.take(rows)
+    if most is not None and most < len(rows):
+        worst = gains <= np.partition(gains, most)[most]
+        rows, gains = rows[worst], gains[worst]
+    return rows[np.argsort(gains, kind="stable")[:most]]
+
+
+def frame_of(scored: Scored, rows: Ints, features: Sequence[str]) -> pd.DataFrame:
+    """Return the target, both predictions, the losses and some features, on the user's index."""
+    spec, y = scored.spec, scored.y[rows]
+    figures = {"y": y if spec.is_regression else scored.labels_of(y)}
+    for name, output in {"baseline": scored.baseline, "candidate": scored.candidate}.items():
+        figures[name] = output[rows]
+        if spec.task == MULTICLASS:
+            figures[name] = scored.labels_of(output[rows].argmax(axis=1))
+            figures[f"{name}_p_true"] = output[rows, y]
+    figures["delta"] = scored.delta[rows]
+    figures["baseline_loss"] = scored.baseline_loss[rows]
+    figures["candidate_loss"] = scored.candidate_loss[rows]
+    frame = scored.table.frame[list(features)].iloc[rows]
+    frame = frame.rename(columns={name: f"{name} (feature)" for name in figures})
+    own = pd.DataFrame(figures, index=frame.index)
+    return pd.concat([own.reset_index(drop=True), frame.reset_index(drop=True)], axis=1).set_axis(
+        own.index
+    )

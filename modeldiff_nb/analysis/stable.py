@@ -1,0 +1,142 @@
+"""The result of repeated discovery, and which of its regressions known checks already guard."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from ..checks.evaluation import members
+from ..checks.suite import Suite
+from ..regions.conditions import Condition
+from ..regions.recurrence import Stability
+from ..regions.result import RegionResult
+from ..regions.sample import Sample
+from .comparison import Comparison
+
+TriageStatus = Literal["new", "known", "partially_covered", "unclassified"]
+
+_PASSING_OVERLAP = 0.1  # Any two slices share a few rows.
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of a regression's rows the known checks hold, and which checks those are."""
+
+    status: TriageStatus = "unclassified"
+    known_coverage: float = 0.0
+    matched_check_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StableRegionResult(RegionResult):
+    """A region, with how it fared over repeated searches (`stability`) and its `triage`."""
+
+    stability: Stability
+    coverage: Coverage
+
+    @property
+    def triage(self) -> str:
+        """ "known", "partially_covered" or "new" against `known_checks`; else "unclassified"."""
+        return self.coverage.status
+
+    @property
+    def known_coverage(self) -> float:
+        """The share of its rows that the known checks hold."""
+        return self.coverage.known_coverage
+
+    @property
+    def matched_check_ids(self) -> tuple[str, ...]:
+        """The known checks that overlap it."""
+        return self.coverage.matched_check_ids
+
+    @property
+    def selection_frequency(self) -> float:
+        """The share of repeats that found it."""
+        return self.stability.selection_frequency
+
+    @property
+    def selected_resamples(self) -> int:
+        """How many repeats found it."""
+        return self.stability.selected_resamples
+
+    @property
+    def total_resamples(self) -> int:
+        """How many repeats there were."""
+        return self.stability.total_resamples
+
+    @property
+    def sign_consistency(self) -> float:
+        """The share of repeats whose left-out rows give its delta the same sign."""
+        return self.stability.sign_consistency
+
+    @property
+    def mean_cluster_similarity(self) -> float | None:
+        """Its mean Jaccard overlap with the regions that count as it."""
+        return self.stability.mean_cluster_similarity
+
+    @property
+    def discovery_delta_range(self) -> tuple[float, float] | None:
+        """The least and greatest delta with which a repeat found it."""
+        return self.stability.discovery_delta_range
+
+    @property
+    def discovery_support_range(self) -> tuple[int, int] | None:
+        """The least and greatest count of discovery rows that a repeat's form of it holds."""
+        return self.stability.discovery_support_range
+
+    @property
+    def threshold_ranges(self) -> tuple[tuple[Condition, Condition], ...]:
+        """The lowest and highest form of each of its thresholds."""
+        return self.stability.threshold_ranges
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the region as JSON types."""
+        data = super().to_dict()
+        return data | {"triage": data["coverage"]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StableComparison(Comparison):
+    """A comparison whose regions came back over repeated searches."""
+
+    schema_version: str = "1.1"
+    regression_regions: list[StableRegionResult]  # type: ignore[assignment]
+    improvement_regions: list[StableRegionResult]  # type: ignore[assignment]
+    stability_configuration: dict[str, Any]
+
+    @property
+    def triage_counts(self) -> dict[str, int]:
+        """How many regressions have each triage status."""
+        counts = Counter(region.triage for region in self.regression_regions)
+        return {status: counts[status] for status in get_args(TriageStatus)}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the report as JSON types."""
+        own = {"analysis": "stability_selection", "triage_counts": self.triage_counts}
+        return super().to_dict() | own
+
+
+def coverage(region: RegionResult, known: Suite | None, sample: Sample, enough: float) -> Coverage:
+    """Return how far the known checks cover a regression's rows.
+
+    A check on all rows covers only the "all rows" finding: it would not notice a local one.
+    """
+    if known is None or region.sign < 0:
+        return Coverage()
+    inside = sample.members(region.conditions)
+    size, covered, matched = max(np.count_nonzero(inside), 1), np.zeros_like(inside), []
+    for check in known.checks:
+        if check.conditions or not region.conditions:
+            mask = members(check, sample)
+            covered |= (shared := mask & inside)
+            if np.count_nonzero(shared) >= _PASSING_OVERLAP * min(
+                size, np.count_nonzero(mask) or 1
+            ):
+                matched.append(check.id)
+    share = float(np.count_nonzero(covered) / size)
+    if share >= enough:
+        return Coverage("known", share, tuple(matched))
+    return Coverage("partially_covered" if share > 0 else "new", share, tuple(matched))

@@ -1,0 +1,130 @@
+"""A comparison's arguments as the user gave them, and their reading."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..analysis.pipeline import Job, run
+from ..data.dependence import read_dependence
+from ..data.losses import REGRESSION, CustomLoss, LossSpec, is_for_regression, metric_name
+from ..data.models import predict, record_model
+from ..data.predictions import Output, choose_spec, choose_task, read_output, score
+from ..data.splits import SplitStrategy, split_rows
+from ..data.table import Table
+from ..data.vectors import as_weights, check_aligned
+from ..regions.conditions import Conditions, as_conditions
+from ..regions.config import ModelDiffConfig, StabilityConfig
+from ..results.checks import CheckSuite, as_suite
+from ..results.report import ModelDiffReport, StabilityReport
+from ..stats.arrays import whole_number
+
+MAX_SEGMENTS = 200
+
+
+@dataclass(frozen=True)
+class Request:
+    baseline: Any
+    candidate: Any
+    X: Any
+    y: Any
+    task: str | None
+    metric: str | CustomLoss | None
+    config: ModelDiffConfig | None = None
+    random_state: int | None = None
+    validation_strategy: SplitStrategy = "random"
+    groups: Any = None
+    time_values: Any = None
+    discovery_indices: Any = None
+    validation_indices: Any = None
+    pos_label: Any = None
+    classes: Any = None
+    sample_weight: Any = None
+    segments: Mapping[str, Any] | None = None
+    slice_on_target: bool = False
+    progress: bool = True
+    are_models: bool = True
+    stability: StabilityConfig | None = None
+    known_checks: CheckSuite | None = None
+
+    @classmethod
+    def of_predictions(
+        cls, baseline_predictions: Any, candidate_predictions: Any, **others: Any
+    ) -> Request:
+        return cls(baseline_predictions, candidate_predictions, are_models=False, **others)
+
+    def stable(self, settings: StabilityConfig | None, known_checks: Any) -> Request:
+        """Return this request with repeated discovery."""
+        if settings is None:
+            settings = StabilityConfig(random_state=self._config().random_state)
+        if not isinstance(settings, StabilityConfig):
+            raise TypeError(f"stability_config must be a StabilityConfig, but is {settings!r}.")
+        if settings.n_folds and self.validation_strategy == "explicit":
+            raise ValueError("n_folds makes its own folds. Drop it, or the explicit split.")
+        known = None if known_checks is None else as_suite("known_checks", known_checks)
+        return replace(self, stability=settings, known_checks=known)
+
+    def report(self) -> ModelDiffReport:
+        comparison, describer = run(self._job(), self.progress)
+        kind = StabilityReport if self.stability else ModelDiffReport
+        return kind(**vars(comparison), _describer=describer)
+
+    def _job(self) -> Job:
+        config, table = self._config(), Table(self.X)
+        if len(table) < 2:
+            raise ValueError(f"X has {len(table)} rows, and a comparison needs at least two.")
+        pair = {"baseline": self.baseline, "candidate": self.candidate}
+        given = {} if self.are_models else {f"{name}_predictions": v for name, v in pair.items()}
+        rows = {name: getattr(self, name) for name in ("groups", "time_values", "sample_weight")}
+        check_aligned(X=table.frame, y=self.y, **given, **rows)
+        strategy, weights = self.validation_strategy, as_weights(self.sample_weight)
+        dependence = read_dependence(self.groups, self.time_values, strategy == "time")
+        explicit = self.discovery_indices, self.validation_indices
+        split = split_rows(
+            len(table),
+            strategy,
+            config.discovery_fraction,
+            config.random_state,
+            dependence,
+            explicit,
+        )
+        segments = self._segments()
+
+        outputs = [read_output(name, values, self.classes) for name, values in given.items()]
+        outputs = outputs or self._ask(pair)
+        task = self.task or choose_task(self.y, outputs, self.metric)
+        spec = choose_spec(task, self.metric, outputs, config.threshold, config.epsilon)
+        scored = score(table, self.y, outputs, spec, weights, dependence, self.pos_label)
+        return Job(
+            scored.with_true_class() if self.slice_on_target else scored,
+            split,
+            config,
+            segments,
+            inferred=tuple(name for name in ("task", "metric") if getattr(self, name) is None),
+            slice_on_target=bool(self.slice_on_target),
+            models={name: record_model(m) for name, m in pair.items() if self.are_models},
+            stability=self.stability,
+            known_checks=self.known_checks,
+        )
+
+    def _config(self) -> ModelDiffConfig:
+        config = ModelDiffConfig() if self.config is None else self.config
+        if not isinstance(config, ModelDiffConfig):
+            raise TypeError(f"config must be a ModelDiffConfig, but is {config!r}.")
+        if self.random_state is None:
+            return config
+        return replace(config, random_state=whole_number("random_state", self.random_state))
+
+    def _ask(self, models: dict[str, Any]) -> list[Output]:
+        task = self.task or (REGRESSION if is_for_regression(self.metric) else None)
+        if task is not None:  # A misspelt name is reported before the models run.
+            LossSpec(task, metric_name(self.metric or len))
+        return [predict(name, model, self.X, task, self.classes) for name, model in models.items()]
+
+    def _segments(self) -> dict[str, Conditions]:
+        segments = {} if self.segments is None else self.segments
+        if not isinstance(segments, Mapping):
+            raise TypeError("segments must be a dict such as {'Seniors': [('age', '>', 60)]}.")
+        whole_number("The number of segments", len(segments), 0, MAX_SEGMENTS)
+        return {str(name): as_conditions(c, f"segments[{name!r}]") for name, c in segments.items()}

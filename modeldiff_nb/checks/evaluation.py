@@ -1,0 +1,276 @@
+"""Evaluating a suite on fresh rows. Nothing is searched."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..data.losses import loss_unit
+from ..data.storage import plain, plain_fields
+from ..regions.conditions import Condition
+from ..regions.expressions import Selection
+from ..regions.sample import Measure, Sample
+from ..stats.arrays import Mask
+from ..stats.estimate import Estimate
+from .check import SavedCheck
+from .policy import CheckDecisionPolicy, any_of, noise_chance, suggested_tolerance
+from .suite import Suite
+
+Status = Literal["pass", "fail", "inconclusive", "insufficient_data"]
+
+ROUNDING = 1e-12  # A delta this near its tolerance, for the size of the losses, equals it.
+_DRIFT_RATIO, _DRIFT_Z = 1.5, 3.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckOutcome(Selection):
+    """One check's status on fresh rows, with the numbers behind it.
+
+    The losses are None where there were too few rows. `effect` is the delta with its interval;
+    `confidence_interval` is set where that interval decided the status. `noise_chance` is how
+    often an equally good candidate would not pass on this many rows, and `suggested_tolerance`
+    would make that rare. `drift` is a warning where the slice's share has moved a lot.
+    """
+
+    check_id: str
+    name: str
+    conditions: tuple[Condition, ...]
+    support_count: int
+    support_fraction: float
+    baseline_mean_loss: float | None
+    candidate_mean_loss: float | None
+    loss_delta: float | None
+    max_loss_increase: float
+    min_samples: int
+    status: Status
+    explanation: str
+    confidence_interval: tuple[float, float] | None
+    decision_method: str
+    simultaneous_confidence_level: float | None
+    effect: Estimate | None
+    noise_chance: float | None
+    suggested_tolerance: float | None
+    saved_fraction: float | None
+    drift: str | None
+
+    @property
+    def id(self) -> str:
+        """The check's identifier within its suite."""
+        return self.check_id
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the outcome as JSON types."""
+        data = plain_fields(self)
+        return {"id": data.pop("check_id"), "description": self.description, **data}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """A suite's outcomes on some rows. `suite` holds the policy that decided them."""
+
+    suite: Suite
+    outcomes: tuple[CheckOutcome, ...]
+    sample_count: int
+    weighted: bool
+
+    @property
+    def task(self) -> str:
+        """The suite's task."""
+        return self.suite.task
+
+    @property
+    def metric(self) -> str:
+        """The suite's metric."""
+        return self.suite.metric
+
+    @property
+    def threshold(self) -> float:
+        """The probability from which a row is called positive."""
+        return self.suite.threshold
+
+    @property
+    def epsilon(self) -> float:
+        """How far the log loss keeps probabilities from 0 and 1."""
+        return self.suite.epsilon
+
+    @property
+    def decision_policy(self) -> CheckDecisionPolicy:
+        """The policy that decided the statuses."""
+        return self.suite.decision_policy
+
+    @property
+    def suite_schema_version(self) -> str:
+        """The format version of the suite."""
+        return self.suite.schema_version
+
+    @property
+    def schema_version(self) -> str:
+        """The format version of `to_dict`: the lowest that can hold the content."""
+        return "2.0" if self.weighted else self.suite.schema_version
+
+    @property
+    def loss_unit(self) -> str:
+        """The unit of the losses and tolerances: always a mean loss per row."""
+        return loss_unit(self.metric)
+
+    @property
+    def overall_status(self) -> str:
+        """The gravest status of any check, or "no_checks". "pass" means that all passed."""
+        gravest_first = ("fail", "inconclusive", "insufficient_data", "pass")
+        return next((status for status in gravest_first if self._count(status)), "no_checks")
+
+    @property
+    def passed_count(self) -> int:
+        """How many checks passed."""
+        return self._count("pass")
+
+    @property
+    def failed_count(self) -> int:
+        """How many checks failed."""
+        return self._count("fail")
+
+    @property
+    def inconclusive_count(self) -> int:
+        """How many checks had an interval on both sides of their tolerance."""
+        return self._count("inconclusive")
+
+    @property
+    def insufficient_data_count(self) -> int:
+        """How many checks had too few rows."""
+        return self._count("insufficient_data")
+
+    @property
+    def any_evaluated(self) -> bool:
+        """Whether any check had enough rows."""
+        return self.insufficient_data_count < len(self.outcomes)
+
+    @property
+    def noise_chance(self) -> float | None:
+        """About how often an equally good candidate would not pass the whole suite."""
+        return any_of(outcome.noise_chance for outcome in self.outcomes)
+
+    @property
+    def warnings(self) -> list[str]:
+        """One sentence for each slice whose share of the rows has moved a lot."""
+        return [outcome.drift for outcome in self.outcomes if outcome.drift]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as JSON types."""
+        names = ["passed", "failed", "inconclusive", "insufficient_data"]
+        data = {
+            "schema_version": self.schema_version,
+            "suite_schema_version": self.suite_schema_version,
+            "task": self.task,
+            "metric": self.metric,
+            "loss_unit": self.loss_unit,
+            "metric_settings": {"threshold": self.threshold, "epsilon": self.epsilon},
+            "labels": self.suite.labels,
+            "weighted": self.weighted,
+            "decision_policy": self.decision_policy,
+            "sample_count": self.sample_count,
+            "overall_status": self.overall_status,
+            "any_checks_evaluated": self.any_evaluated,
+            "counts": {"total": len(self.outcomes)}
+            | {name: getattr(self, f"{name}_count") for name in names},
+            "noise_chance": self.noise_chance,
+            "warnings": self.warnings,
+            "checks": self.outcomes,
+            "suite": self.suite,
+        }
+        return {key: plain(value) for key, value in data.items()}
+
+    def _count(self, status: str) -> int:
+        return sum(outcome.status == status for outcome in self.outcomes)
+
+
+def evaluate(suite: Suite, sample: Sample) -> tuple[CheckOutcome, ...]:
+    """Return each check's outcome. The sample's resampler has the level of one check."""
+    outcomes: list[CheckOutcome] = []
+    for start in range(0, len(suite.checks), 16):  # A few slices' rows in memory at a time.
+        checks = suite.checks[start : start + 16]
+        parts = [sample.part(members(check, sample)) for check in checks]
+        effects = sample.resampler.means([part.tally for part in parts])
+        measures = map(sample.measure, parts, effects)
+        outcomes += [
+            _outcome(*pair, suite, len(sample)) for pair in zip(checks, measures, strict=True)
+        ]
+    return tuple(outcomes)
+
+
+def members(check: SavedCheck, sample: Sample) -> Mask:
+    """Return the check's rows, or raise an error that names it."""
+    try:
+        return sample.members(check.conditions)
+    except ValueError as error:
+        raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
+
+
+def _outcome(check: SavedCheck, measure: Measure, suite: Suite, rows: int) -> CheckOutcome:
+    policy, count = suite.decision_policy, len(suite.checks)
+    status, explanation = _decide(check, measure, policy)
+    enough, by_interval = status != "insufficient_data", policy.method == "confidence"
+    effect, noise = measure.delta, measure.noise if enough else None
+    bounds = None if effect.low is None or effect.high is None else (effect.low, effect.high)
+    return CheckOutcome(
+        check_id=check.id,
+        name=check.name,
+        conditions=check.conditions,
+        support_count=measure.rows,
+        support_fraction=measure.share,
+        baseline_mean_loss=measure.baseline_loss if enough else None,
+        candidate_mean_loss=measure.candidate_loss if enough else None,
+        loss_delta=effect.value if enough else None,
+        max_loss_increase=check.max_loss_increase,
+        min_samples=check.min_samples,
+        status=status,
+        explanation=explanation,
+        confidence_interval=bounds if enough and by_interval else None,
+        decision_method=policy.method,
+        simultaneous_confidence_level=policy.confidence_level if by_interval else None,
+        effect=effect if enough else None,
+        noise_chance=noise_chance(check.max_loss_increase, noise, policy, count),
+        suggested_tolerance=suggested_tolerance(noise, policy, count),
+        saved_fraction=check.provenance.get("share"),
+        drift=drift(check, measure.share, rows),
+    )
+
+
+def slack(measure: Measure) -> float:
+    """Return how far rounding alone can put a delta above a tolerance that it equals."""
+    return ROUNDING * max(abs(measure.baseline_loss or 0), abs(measure.candidate_loss or 0))
+
+
+def _decide(check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy) -> tuple[Status, str]:
+    effect, tolerance = measure.delta, f"the tolerance {check.max_loss_increase:g}"
+    limit = check.max_loss_increase + slack(measure)
+    if measure.rows < check.min_samples:
+        return "insufficient_data", f"{measure.rows:,} rows, and it needs {check.min_samples:,}."
+    if effect.value is None:
+        return "insufficient_data", "All its rows have a weight of zero."
+    if policy.method == "observed" or effect.degenerate:
+        if effect.value > limit:
+            return "fail", f"The mean loss rose by {effect.value:.4g}, above {tolerance}."
+        return "pass", f"The mean loss changed by {effect.value:+.4g}, within {tolerance}."
+    if effect.low is None or effect.high is None:
+        return "inconclusive", f"There is no interval: {effect.reason}."
+    interval = f"The interval {effect.low:+.4g} to {effect.high:+.4g}"
+    if effect.low > limit:
+        return "fail", f"{interval} is wholly above {tolerance}."
+    if effect.high <= limit:
+        return "pass", f"{interval} is wholly within {tolerance}."
+    return "inconclusive", f"{interval} includes {tolerance}."
+
+
+def drift(check: SavedCheck, share: float, rows: int) -> str | None:
+    """Return a warning if the slice's share has moved by half, and by more than chance would."""
+    saved = check.provenance.get("share")
+    if saved is None or max(saved, share) <= _DRIFT_RATIO * min(saved, share):
+        return None
+    if abs(share - saved) <= _DRIFT_Z * math.sqrt(saved * (1 - saved) / rows):
+        return None
+    return (
+        f"The slice of check {check.name!r} held {saved:.1%} of the rows when it was saved and "
+        f"holds {share:.1%} now. It may no longer guard the same rows: look for missing or "
+        "recoded values in its features."
+    )

@@ -1,0 +1,93 @@
+"""How a check's numbers become a status, and how often noise alone trips it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
+from typing import Any, Literal
+
+from scipy.special import ndtr, ndtri
+
+from ..data.storage import convert, plain_fields
+from ..stats.arrays import DEFAULT_SEED, MAX_RESAMPLES, real_number, whole_number
+
+NOISE_BUDGET = 0.05  # Suggested tolerances let a whole suite trip by noise this often at most.
+
+
+@dataclass(frozen=True)
+class CheckDecisionPolicy:
+    """How checks are decided.
+
+    "observed" compares each slice's mean loss increase with its tolerance. "confidence" fails a
+    check only if its whole interval is above the tolerance, passes it only if the interval is
+    wholly within, and otherwise calls it inconclusive. "bonferroni" then widens the intervals so
+    that `confidence_level` holds for all checks at once.
+    """
+
+    method: Literal["observed", "confidence"] = "observed"
+    confidence_level: float = 0.95
+    correction: Literal["bonferroni", "none"] = "bonferroni"
+    n_bootstrap: int = 2000
+    random_state: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        if self.method not in ("observed", "confidence"):
+            raise ValueError(f"method must be 'observed' or 'confidence', but is {self.method!r}.")
+        if self.correction not in ("bonferroni", "none"):
+            raise ValueError(f"correction must be 'bonferroni' or 'none', not {self.correction!r}.")
+        real_number("confidence_level", self.confidence_level)
+        whole_number("n_bootstrap", self.n_bootstrap, 1, MAX_RESAMPLES)
+        whole_number("random_state", self.random_state)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the policy as JSON types."""
+        return plain_fields(self)
+
+    @classmethod
+    def from_dict(cls, data: Any) -> CheckDecisionPolicy:
+        """Return the policy that `to_dict` describes."""
+        return convert(data, cls)
+
+
+def check_level(policy: CheckDecisionPolicy, checks: int) -> float:
+    """Return the confidence level of each interval in a suite of so many checks."""
+    if policy.method == "observed" or policy.correction == "none":
+        return policy.confidence_level
+    return 1 - (1 - policy.confidence_level) / max(checks, 1)
+
+
+def margin(policy: CheckDecisionPolicy, checks: int) -> float:
+    """Return by how many standard errors a delta must stay under its tolerance to pass."""
+    if policy.method == "observed":
+        return 0.0
+    return float(ndtri((1 + check_level(policy, checks)) / 2))
+
+
+def headroom(policy: CheckDecisionPolicy, checks: int) -> float:
+    """Return the suggested tolerance in standard errors."""
+    return float(ndtri(1 - NOISE_BUDGET / max(checks, 1))) + margin(policy, checks)
+
+
+def noise_chance(
+    tolerance: float, noise: float | None, policy: CheckDecisionPolicy, checks: int
+) -> float | None:
+    """Return the chance that an equally good candidate does not pass, if `noise` is known."""
+    return float(ndtr(margin(policy, checks) - tolerance / noise)) if noise else None
+
+
+def suggested_tolerance(
+    noise: float | None, policy: CheckDecisionPolicy, checks: int
+) -> float | None:
+    """Return the least two-digit tolerance that keeps the suite within its noise budget."""
+    if not noise:
+        return None
+    rounding_up = Context(prec=2, rounding=ROUND_CEILING)
+    return float(rounding_up.create_decimal(noise * headroom(policy, checks)))
+
+
+def any_of(chances: Iterable[float | None]) -> float | None:
+    """Return the chance that any check trips, taking them as independent."""
+    known = [chance for chance in chances if chance is not None]
+    return 1 - math.prod(1 - chance for chance in known) if known else None

@@ -1,0 +1,207 @@
+"""A suite of checks, and its file format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self
+
+from ..data.labels import as_labels
+from ..data.losses import BINARY, MULTICLASS, CustomLoss, LossSpec, metric_name
+from ..data.storage import PathLike, check_version, convert, from_json, load, plain, save, to_json
+from ..data.table import listed, suggestion
+from ..regions.conditions import as_conditions
+from ..regions.result import RegionResult
+from .check import DEFAULT_MIN_SAMPLES, SavedCheck, StoredCheck, check_of, fits_first_format
+from .policy import CheckDecisionPolicy, suggested_tolerance
+
+VERSIONS = ("1.0", "1.1", "2.0")
+MAX_CHECKS = 1000
+_NEWER_METRICS = ("custom:", "poisson_deviance", "pinball")
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Checks, with all that is needed to compute their losses. `schema_version` is set for you."""
+
+    task: str
+    metric: str
+    checks: tuple[SavedCheck, ...] = ()
+    threshold: float = 0.5
+    epsilon: float = 1e-15
+    decision_policy: CheckDecisionPolicy = field(default_factory=CheckDecisionPolicy)
+    schema_version: str = "1.0"
+    _: KW_ONLY
+    labels: tuple[str | bool | int | float, ...] | None = None
+    weighted: bool = False
+    slice_on_target: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "metric", metric_name(self.metric))
+        object.__setattr__(self, "checks", tuple(self.checks))
+        if not all(isinstance(check, SavedCheck) for check in self.checks):
+            raise TypeError("checks must hold SavedCheck objects. To add a region, use with_check.")
+        if not isinstance(self.decision_policy, CheckDecisionPolicy):
+            raise TypeError(
+                f"decision_policy must be a CheckDecisionPolicy, but is {self.decision_policy!r}."
+            )
+        _refuse_too_many(len(self.checks))
+        if twice := [name for name, n in Counter(c.id for c in self.checks).items() if n > 1]:
+            raise ValueError(f"checks has the id {listed(twice)} twice. List each slice once.")
+        if self.labels is not None:
+            object.__setattr__(self, "labels", labels := as_labels(self.labels))
+            wanted = {BINARY: 2, MULTICLASS: max(len(labels), 2)}.get(self.task)
+            if not len(labels) == len(set(labels)) == wanted:
+                raise ValueError(f"labels ({listed(labels)}) do not suit the task {self.task}.")
+        self.loss_spec()
+        check_version({"schema_version": self.schema_version}, VERSIONS)
+        object.__setattr__(self, "schema_version", self._lowest_version())
+
+    def loss_spec(self, custom: CustomLoss | None = None) -> LossSpec:
+        """Return how this suite computes losses."""
+        return LossSpec(self.task, self.metric, self.threshold, self.epsilon, self.labels, custom)
+
+    def with_check_settings(
+        self,
+        check_id: str,
+        *,
+        name: str | None = None,
+        max_loss_increase: float | None = None,
+        min_samples: int | None = None,
+    ) -> Self:
+        """Return a new suite in which one check has other settings."""
+        old = self._find(check_id)
+        new = old.with_settings(
+            name=name, max_loss_increase=max_loss_increase, min_samples=min_samples
+        )
+        return replace(self, checks=tuple(new if c is old else c for c in self.checks))
+
+    def with_check(
+        self,
+        conditions: Any = (),
+        *,
+        name: str | None = None,
+        max_loss_increase: float = 0.0,
+        min_samples: int = DEFAULT_MIN_SAMPLES,
+    ) -> Self:
+        """Return a new suite with one more check: on a region, on conditions, or on all rows."""
+        if isinstance(conditions, RegionResult):
+            check = check_of(conditions)
+        else:
+            check = SavedCheck(conditions=as_conditions(conditions))
+        check = check.with_settings(
+            name=name, max_loss_increase=max_loss_increase, min_samples=min_samples
+        )
+        return replace(self, checks=(*self.checks, check))
+
+    def without_check(self, check_id: str) -> Self:
+        """Return a new suite that lacks one check."""
+        dropped = self._find(check_id)
+        return replace(self, checks=tuple(c for c in self.checks if c is not dropped))
+
+    def with_suggested_tolerances(self) -> Self:
+        """Return a new suite that an equally good candidate passes about 95% of the time.
+
+        That holds on as many rows as validated the slices. No tolerance is lowered, and a check
+        whose noise is not known, such as one written by hand, keeps its own.
+        """
+        checks = []
+        for check in self.checks:
+            noise = check.provenance.get("noise")
+            suggested = suggested_tolerance(noise, self.decision_policy, len(self.checks)) or 0
+            checks.append(replace(check, max_loss_increase=max(suggested, check.max_loss_increase)))
+        return replace(self, checks=tuple(checks))
+
+    def with_decision_policy(self, policy: CheckDecisionPolicy) -> Self:
+        """Return a new suite that is decided by `policy`."""
+        return replace(self, decision_policy=policy)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the suite as JSON types, in the lowest format version that can hold it."""
+        data = {
+            "schema_version": self.schema_version,
+            "task": self.task,
+            "metric": self.metric,
+            "metric_settings": {"threshold": self.threshold, "epsilon": self.epsilon},
+            "labels": self.labels,
+            "weighted": self.weighted or None,
+            "slice_on_target": self.slice_on_target or None,
+            "decision_policy": None if self.schema_version == "1.0" else self.decision_policy,
+            "checks": self.checks,
+        }
+        return {key: plain(value) for key, value in data.items() if value is not None}
+
+    def to_json(self, path: PathLike | None = None, *, indent: int | None = 2) -> str:
+        """Return the suite as JSON, and write it to `path` if given."""
+        return save(to_json(self.to_dict(), indent), path)
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Self:
+        """Return the suite that `to_dict` describes. It is validated, and never run as code."""
+        check_version(data, VERSIONS)
+        if isinstance(data.get("checks"), list):
+            _refuse_too_many(len(data["checks"]))
+        stored = convert(data, _StoredSuite)
+        return cls(
+            stored.task,
+            stored.metric,
+            tuple(check.check() for check in stored.checks),
+            stored.metric_settings.threshold,
+            stored.metric_settings.epsilon,
+            stored.decision_policy,
+            labels=stored.labels,
+            weighted=stored.weighted,
+            slice_on_target=stored.slice_on_target,
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """Return the suite in JSON text."""
+        return cls.from_dict(from_json(text))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Return the suite in a file that this package or modeldiff-ml wrote."""
+        return load(path, "check suite", cls.from_dict)
+
+    def _find(self, check_id: str) -> SavedCheck:
+        by_id = {check.id: check for check in self.checks}
+        if check_id not in by_id:
+            hint = suggestion(str(check_id), by_id) if by_id else "The suite is empty."
+            raise ValueError(f"No check has the id {check_id!r}. {hint}")
+        return by_id[check_id]
+
+    def _lowest_version(self) -> str:
+        if (
+            self.task == MULTICLASS
+            or self.metric.startswith(_NEWER_METRICS)
+            or self.labels not in (None, (0, 1))
+            or self.weighted
+            or self.slice_on_target
+            or not all(fits_first_format(check.conditions) for check in self.checks)
+        ):
+            return "2.0"
+        return "1.0" if self.decision_policy == CheckDecisionPolicy() else "1.1"
+
+
+@dataclass(frozen=True)
+class _MetricSettings:
+    threshold: float
+    epsilon: float
+
+
+@dataclass(frozen=True)
+class _StoredSuite:
+    task: str
+    metric: str
+    metric_settings: _MetricSettings
+    checks: tuple[StoredCheck, ...]
+    decision_policy: CheckDecisionPolicy = field(default_factory=CheckDecisionPolicy)
+    labels: tuple[str | bool | int | float, ...] | None = None
+    weighted: bool = False
+    slice_on_target: bool = False
+
+
+def _refuse_too_many(count: int) -> None:
+    if count > MAX_CHECKS:
+        raise ValueError(f"checks has {count:,} entries, and the limit is {MAX_CHECKS:,}.")

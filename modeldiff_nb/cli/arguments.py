@@ -1,0 +1,226 @@
+"""The command line's flags."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+from ..checks.check import DEFAULT_MIN_SAMPLES
+from ..data.losses import LOSSES, TASKS
+from ..data.splits import SplitStrategy
+from ..regions.config import ModelDiffConfig, StabilityConfig
+from ..regions.scoring import POLICIES
+
+_EXIT_CODES = (
+    "Exit codes: 0, the gates hold; 1, a gate trips, or the suite does not pass whole; "
+    "2, bad usage or input; 3, a crash."
+)
+_SEARCH: dict[str, tuple[Callable[[str], Any], str]] = {
+    "discovery_fraction": (float, "share of rows on which regions are found"),
+    "max_depth": (int, "most conditions in a region"),
+    "beam_width": (int, "rules kept at each depth of the search"),
+    "max_regions": (int, "most regions in each direction"),
+    "min_region_size": (int, "fewest discovery rows in a region, in place of a share"),
+    "min_region_fraction": (float, "least share of rows in a region"),
+    "max_region_fraction": (float, "greatest share of rows in a region"),
+    "max_categories": (int, "most frequent levels to try"),
+    "jaccard_threshold": (float, "overlap above which two regions count as the same"),
+    "n_bootstrap": (int, "resamples for intervals"),
+    "n_permutations": (int, "sign flips for p-values"),
+    "confidence_level": (float, "level of the intervals"),
+    "significance_level": (float, "limit for q-values"),
+    "threshold": (float, "probability from which a row is called positive"),
+    "epsilon": (float, "how far the log loss keeps probabilities from 0 and 1"),
+    "random_state": (int, "seed of the split and of all resampling"),
+}
+_STABILITY: dict[str, tuple[Callable[[str], Any], str]] = {
+    "n_resamples": (int, "how often discovery is repeated"),
+    "subsample_fraction": (float, "share of the discovery rows in each repeat"),
+    "min_selection_frequency": (float, "share of repeats that must find a region"),
+    "n_folds": (int, "cross-validate a small table instead of splitting it"),
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
+
+
+def parser() -> argparse.ArgumentParser:
+    about = "Compare two models' predictions row by row, and gate a release on the result."
+    top = _Parser(prog="modeldiff-nb", description=about, epilog=_EXIT_CODES)
+    top.add_argument("--version", action="version", version=f"%(prog)s {version('modeldiff-nb')}")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    def command(name: str, does: str) -> argparse.ArgumentParser:
+        usage = "%(prog)s " + "--checks FILE " * (name == "check")
+        usage += (
+            "--data FILE --target COLUMN --baseline-pred COLUMN --candidate-pred COLUMN [options]"
+        )
+        added = commands.add_parser(
+            name, help=does, description=does, usage=usage, epilog=_EXIT_CODES
+        )
+        added.prog = f"modeldiff-nb {name}"
+        _add_data(added)
+        return added
+
+    _add_comparison(command("compare", "Find where the candidate is worse or better."))
+    _add_check(command("check", "Run a saved suite of checks on fresh rows."))
+    stability = command("stability", "Compare, and keep the regions that repeated searches find.")
+    _add_comparison(stability)
+    group = stability.add_argument_group("stability")
+    _add_settings(group, _STABILITY, StabilityConfig)
+    group.add_argument("--known-checks", type=Path, metavar="FILE", help="suite to triage against")
+    return top
+
+
+def _add_data(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("data").add_argument
+    add("--data", type=Path, required=True, metavar="FILE", help="CSV, TSV or Parquet table")
+    add("--target", required=True, metavar="COLUMN", help="true value or label")
+    for model in ("baseline", "candidate"):
+        about = f"the {model}'s value or positive probability, or one column a class"
+        add(f"--{model}-pred", nargs="+", required=True, metavar="COLUMN", help=about)
+    add("--classes", nargs="+", metavar="LABEL", help="label of each such column (default: sorted)")
+    add(
+        "--exclude", action="append", default=[], metavar="COLUMN", help="not a feature; repeatable"
+    )
+    add("--group-column", metavar="COLUMN", help="rows that belong together, such as a customer's")
+    add("--time-column", metavar="COLUMN", help="each row's time")
+    add("--weight-column", metavar="COLUMN", help="how much each row counts")
+
+    add = command.add_argument_group("reading text files").add_argument
+    add(
+        "--separator",
+        type=_separator,
+        metavar="CHAR",
+        help="such as ';' or tab (default: recognised)",
+    )
+    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',' (default: recognised)")
+    add("--encoding", type=_encoding, default="utf-8-sig", help="such as cp1252 (default: UTF-8)")
+    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+
+    add = command.add_argument_group("output").add_argument
+    add("--json", type=Path, metavar="FILE", help="write the result as JSON")
+    add("--html", type=Path, metavar="FILE", help="write one offline page")
+    add("--markdown", type=Path, metavar="FILE", help="write Markdown for a pull request")
+    add("--quiet", action="store_true", help="show no progress bar")
+
+
+def _add_comparison(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("comparison").add_argument
+    add(
+        "--task", choices=TASKS, metavar="TASK", help=f"{', '.join(TASKS)} (default: from the data)"
+    )
+    add("--metric", help=f"{', '.join(LOSSES)}:QUANTILE (default: from the data)")
+    add("--pos-label", metavar="LABEL", help="label whose probability the predictions give")
+    add("--slice-on-target", action="store_true", help="offer the true class as a feature")
+    add(
+        "--validation-strategy",
+        choices=get_args(SplitStrategy),
+        default="random",
+        help="how rows are split (default: random)",
+    )
+    add(
+        "--split-column",
+        metavar="COLUMN",
+        help="'discovery' or 'validation', for an explicit split",
+    )
+
+    add = command.add_argument_group("gates and checks").add_argument
+    add("--fail-on-significant-regression", action="store_true", help="exit 1 on any such finding")
+    add(
+        "--max-overall-regression",
+        type=_finite,
+        metavar="X",
+        help="exit 1 if the overall loss rises by more",
+    )
+    add(
+        "--export-checks",
+        type=Path,
+        metavar="FILE",
+        help="save the significant regressions as a suite",
+    )
+    add(
+        "--check-max-loss-increase",
+        type=_finite,
+        default=0.0,
+        metavar="X",
+        help="their tolerance (default: 0)",
+    )
+    add(
+        "--check-min-samples",
+        type=int,
+        default=DEFAULT_MIN_SAMPLES,
+        metavar="N",
+        help="their fewest rows (default: %(default)s)",
+    )
+
+    group = command.add_argument_group("search")
+    _add_settings(group, _SEARCH, ModelDiffConfig)
+    group.add_argument(
+        "--quantiles", type=float, nargs="+", metavar="Q", help="the only cuts to try"
+    )
+    group.add_argument(
+        "--scoring", choices=POLICIES, help="which regions to follow first (default: balanced)"
+    )
+
+
+def _add_check(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("checks (the defaults are the suite's own)").add_argument
+    add("--checks", type=Path, required=True, metavar="FILE", help="saved suite")
+    add("--junit", type=Path, metavar="FILE", help="write JUnit XML")
+    add(
+        "--decision",
+        dest="method",
+        choices=["observed", "confidence"],
+        help="judge by the mean, or by its interval",
+    )
+    add("--confidence-level", type=float, metavar="X", help="level of the intervals")
+    add(
+        "--correction",
+        choices=["bonferroni", "none"],
+        help="whether that level holds for all checks at once",
+    )
+    add("--bootstrap", dest="n_bootstrap", type=int, metavar="N", help="resamples for intervals")
+    add("--random-state", type=int, metavar="N", help="seed of the resampling")
+
+
+def _add_settings(
+    group: Any, flags: dict[str, tuple[Callable[[str], Any], str]], settings: Any
+) -> None:
+    defaults = {field.name: field.default for field in fields(settings)}
+    for name, (kind, about) in flags.items():
+        about += "" if defaults[name] is None else f" (default: {defaults[name]})"
+        metavar = "N" if kind is int else "X"
+        group.add_argument("--" + name.replace("_", "-"), type=kind, metavar=metavar, help=about)
+
+
+def _separator(text: str) -> str:
+    mark = "\t" if text in ("tab", r"\t") else text
+    if len(mark) != 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not one character, nor tab")
+    return mark
+
+
+def _encoding(name: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"{name!r} is no text encoding") from None
+    return name
+
+
+def _finite(text: str) -> float:
+    try:
+        if math.isfinite(value := float(text)):
+            return value
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")

@@ -1,0 +1,41 @@
+"""A small synthetic example that needs nothing else installed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from .stats.arrays import DEFAULT_SEED, Floats, Ints, stream, whole_number
+
+__all__ = ["Example", "make_example"]
+
+
+class Example(NamedTuple):
+    """Two classifiers' probabilities, features and labels: `compare_predictions(*example)`."""
+
+    baseline_predictions: Floats
+    candidate_predictions: Floats
+    X: pd.DataFrame
+    y: Ints
+
+
+def make_example(
+    n_rows: int = 20_000, *, bug: bool = True, random_state: int = DEFAULT_SEED
+) -> Example:
+    """Return a candidate that is better overall, but worse where x1 > 0.6 and x2 ≤ −0.4.
+
+    With `bug=False` it is better there too. Another `random_state` gives fresh rows.
+    """
+    n = whole_number("n_rows", n_rows, 2)
+    rng = stream(whole_number("random_state", random_state), "example")
+    x1, x2, x3 = rng.normal(size=(3, n))
+    plan = rng.choice(["basic", "plus", "pro"], n, p=[0.5, 0.3, 0.2])
+    logit = 0.9 * x1 - 0.7 * x2 + 0.6 * x3 + 0.5 * (plan == "pro") + rng.normal(0, 0.8, n)
+    y = (rng.random(n) < expit(logit)).astype(np.int64)
+    baseline, candidate = logit + rng.normal(0, 0.9, n), logit + rng.normal(0, 0.3, n)
+    candidate -= 1.9 * bug * ((x1 > 0.6) & (x2 <= -0.4))
+    X = pd.DataFrame({"x1": x1, "x2": x2, "x3": x3, "plan": plan})
+    return Example(expit(baseline), expit(candidate), X, y)

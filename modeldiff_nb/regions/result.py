@@ -1,0 +1,172 @@
+"""A region with its figures."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..data.storage import plain, plain_fields
+from ..stats.estimate import Estimate
+from .conditions import Condition, Conditions
+from .expressions import Selection
+from .sample import Measure
+
+Direction = Literal["regression", "improvement"]
+Origin = Literal["discovered", "segment", "hot_spot", "alternative", "exploratory", "check"]
+
+_FLAT_KEYS = (
+    "description",
+    "validation_support",
+    "validation_fraction",
+    "validation_delta",
+    "confidence_interval",
+    "baseline_mean_loss",
+    "candidate_mean_loss",
+    "score",
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One level of a condition tree: the rows that meet all `conditions` so far, and the rows
+    that the newest of them shuts out."""
+
+    conditions: tuple[Condition, ...]
+    kept: Measure
+    shut_out: Measure
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """How many rows of the class `actual` each model calls `predicted`."""
+
+    actual: str | bool | int | float
+    predicted: str | bool | int | float
+    baseline: int
+    candidate: int
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RegionResult(Selection):
+    """Rows picked by `conditions`, and how the candidate fares on them.
+
+    Deltas are candidate loss minus baseline loss, so positive is worse. `validation` holds the
+    figures on the validation rows (for a segment, on all rows), and `effect` their delta with its
+    interval. Only a `significant` region is a finding; otherwise `note` says why it is not.
+
+    `contrast` is the delta less that of the remaining rows. `outside` describes the rows that no
+    earlier finding holds, where the test had to hold there too. `hot_spots` are its worst parts,
+    and `alternatives` pick nearly the same rows (by `overlap`) through other features.
+    """
+
+    conditions: tuple[Condition, ...]
+    direction: Direction
+    origin: Origin
+    validation: Measure
+    discovery_support: int = 0
+    discovery_fraction: float = 0.0
+    discovery_delta: float | None = None
+    p_value: float | None = None
+    q_value: float | None = None
+    significant: bool = False
+    test_method: str | None = None
+    note: str | None = None
+    name: str | None = None
+    overlap: float | None = None
+    contrast: Estimate | None = None
+    outside: Measure | None = None
+    confusions: tuple[Confusion, ...] = ()
+    tree: tuple[Step, ...] = ()
+    hot_spots: tuple[RegionResult, ...] = ()
+    alternatives: tuple[RegionResult, ...] = ()
+
+    @property
+    def sign(self) -> int:
+        """1 for a regression, and -1 for an improvement."""
+        return 1 if self.direction == "regression" else -1
+
+    @property
+    def exploratory(self) -> bool:
+        """Whether it was picked after seeing the results, and so has no q-value."""
+        return self.origin not in ("discovered", "segment")
+
+    @property
+    def effect(self) -> Estimate:
+        """The validation delta with its interval, method and seed."""
+        return self.validation.delta
+
+    @property
+    def validation_support(self) -> int:
+        """Its count of validation rows."""
+        return self.validation.rows
+
+    @property
+    def validation_fraction(self) -> float:
+        """Its share of the validation rows."""
+        return self.validation.share
+
+    @property
+    def validation_delta(self) -> float | None:
+        """Its mean delta on the validation rows, or None if it has none."""
+        return self.effect.value
+
+    @property
+    def confidence_interval(self) -> tuple[float | None, float | None]:
+        """The interval of `validation_delta`. Both ends are None where there is none."""
+        return self.effect.low, self.effect.high
+
+    @property
+    def baseline_mean_loss(self) -> float | None:
+        """The baseline's mean loss on its validation rows."""
+        return self.validation.baseline_loss
+
+    @property
+    def candidate_mean_loss(self) -> float | None:
+        """The candidate's mean loss on its validation rows."""
+        return self.validation.candidate_loss
+
+    @property
+    def contribution(self) -> float:
+        """What it adds to the overall mean delta: its share of the rows times its delta."""
+        return self.validation.contribution
+
+    @property
+    def broken(self) -> int | None:
+        """Its validation rows that only the baseline classifies rightly."""
+        return self.validation.broken
+
+    @property
+    def fixed(self) -> int | None:
+        """Its validation rows that only the candidate classifies rightly."""
+        return self.validation.fixed
+
+    @property
+    def score(self) -> float:
+        """`abs(mean delta) * sqrt(share of rows)` on the discovery rows."""
+        return abs(self.discovery_delta or 0) * math.sqrt(self.discovery_fraction)
+
+    @property
+    def stake(self) -> float:
+        """The loss at stake. For "all rows", that which the other findings leave over."""
+        own = self.validation if self.conditions else self.outside or self.validation
+        return self.sign * own.contribution
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the region as JSON types."""
+        return {key: plain(getattr(self, key)) for key in _FLAT_KEYS} | plain_fields(self)
+
+    def __repr__(self) -> str:
+        status = self.origin.replace("_", " ")
+        if not self.exploratory:
+            status = f"{'significant' if self.significant else 'unconfirmed'} {self.direction}"
+        delta = "no rows" if self.effect.value is None else f"delta {self.effect.value:+.3g}"
+        return f"<{type(self).__name__} {self.description}: {delta}, {status}>"
+
+
+def measured_region(conditions: Conditions, origin: Origin, measure: Measure) -> RegionResult:
+    """Return an untested region, in the direction that its delta has."""
+    direction: Direction = "regression" if (measure.delta.value or 0) > 0 else "improvement"
+    return RegionResult(
+        conditions=conditions, direction=direction, origin=origin, validation=measure
+    )

@@ -1,0 +1,158 @@
+"""Judging frozen rules on the validation rows, and segments that were declared in advance."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..stats.arrays import Mask
+from ..stats.estimate import PairedTest
+from ..stats.multiplicity import benjamini_hochberg, holm
+from .conditions import Conditions
+from .describing import Describer
+from .discovery import Proposal
+from .result import RegionResult
+from .rules import jaccard
+from .sample import Measure
+
+
+@dataclass(frozen=True)
+class Validated:
+    """The regions to report, each with its proposal, and the rows outside all findings.
+
+    `p_values` is the whole family that the q-values come from. It includes the test of "all rows",
+    which is listed as a region only where it is significant.
+    """
+
+    regions: list[tuple[Proposal, RegionResult]]
+    remainder: Measure | None
+    p_values: tuple[float, ...]
+
+
+def validate(proposals: Sequence[Proposal], describer: Describer, level: float) -> Validated:
+    """Test every proposal, and correct for their number."""
+    court = _Court(proposals, describer)
+    # A test depends on which earlier regions are findings, and that on every test: so iterate.
+    findings = {i for i, region in enumerate(court.regions) if _looks_real(region, level)}
+    for _ in range(len(proposals) + 1):
+        judged = court.judge(findings, level)
+        findings, assumed = {i for i, region in enumerate(judged) if region.significant}, findings
+        if {i for i in findings ^ assumed if proposals[i].conditions} == set():
+            break
+    regions = [
+        (proposal, _with_parts(region, proposal, mask, describer))
+        for proposal, region, mask in zip(proposals, judged, court.masks, strict=True)
+        if region.conditions or region.significant
+    ]
+    sample, remainder = describer.sample, None
+    if local := [court.masks[i] for i in sorted(findings) if proposals[i].conditions]:
+        rest = sample.part(~np.any(local, axis=0))
+        remainder = sample.measure(rest, sample.resampler.means([rest.tally])[0])
+    return Validated(regions, remainder, tuple(r.p_value for r in judged if r.p_value is not None))
+
+
+class _Court:
+    """Holds each proposal's own test, and those outside earlier findings as they are needed."""
+
+    def __init__(self, proposals: Sequence[Proposal], describer: Describer) -> None:
+        self.proposals, self.sample = proposals, describer.sample
+        self.masks = [
+            self.sample.members(p.conditions) if p.held_out is None else p.held_out
+            for p in proposals
+        ]
+        regions = describer.in_full([p.conditions for p in proposals], "discovered", self.masks)
+        self.regions = [
+            replace(region, direction="regression" if proposal.sign > 0 else "improvement")
+            for region, proposal in zip(regions, proposals, strict=True)
+        ]
+        self._outside: dict[tuple[int, ...], tuple[PairedTest, Measure]] = {}
+
+    def judge(self, findings: set[int], level: float) -> list[RegionResult]:
+        """Return every region's result, supposing that `findings` are the significant ones."""
+        keys = [(i, *self._overlapped(i, findings)) for i in range(len(self.regions))]
+        self._test_outside([key for key in keys if len(key) > 1 and key not in self._outside])
+        regions = [self._tested(key) for key in keys]
+        q_values = benjamini_hochberg([region.p_value for region in regions])
+        return [_decided(r, q, level) for r, q in zip(regions, q_values, strict=True)]
+
+    def _overlapped(self, index: int, findings: set[int]) -> list[int]:
+        return [
+            earlier
+            for earlier in sorted(findings)
+            if earlier < index
+            and self.proposals[earlier].sign == self.proposals[index].sign
+            and np.any(self.masks[earlier] & self.masks[index])
+        ]
+
+    def _test_outside(self, keys: list[tuple[int, ...]]) -> None:
+        sample = self.sample
+        parts = [
+            sample.part(self.masks[own] & ~np.any([self.masks[i] for i in earlier], axis=0))
+            for own, *earlier in keys
+        ]
+        tests = sample.resampler.tests([part.tally for part in parts])
+        for key, part, test in zip(keys, parts, tests, strict=True):
+            self._outside[key] = test, sample.measure(part, test.effect)
+
+    def _tested(self, key: tuple[int, ...]) -> RegionResult:
+        region, proposal = self.regions[key[0]], self.proposals[key[0]]
+        p_value, decisive = region.p_value, region.validation
+        if len(key) > 1:
+            test, decisive = self._outside[key]
+            region = replace(region, outside=decisive)
+            if p_value is not None:
+                p_value = max(p_value, 1.0 if test.p_value is None else test.p_value)
+        if not region.conditions and region.sign * (decisive.delta.value or 0) <= 0:
+            p_value = None  # The same two-sided test stands in the family for the other direction.
+        return replace(region, p_value=None if p_value is None else max(p_value, proposal.least_p))
+
+
+def _looks_real(region: RegionResult, level: float) -> bool:
+    return _decided(region, region.p_value, level).significant
+
+
+def _decided(region: RegionResult, q_value: float | None, level: float) -> RegionResult:
+    note = None
+    if q_value is None:
+        note = f"not tested: {region.effect.reason or 'it does not go this way'}"
+    elif region.sign * (region.effect.value or 0) < 0:
+        note = "it goes the other way on the validation rows"
+    elif region.effect.sign != region.sign:
+        note = "its interval includes zero"
+    elif region.outside and region.outside.delta.sign != region.sign:
+        note = "it does not hold outside an earlier finding"
+    elif q_value > level:
+        note = f"its corrected p-value is above {level:g}"
+    return replace(region, q_value=q_value, significant=note is None, note=note)
+
+
+def _with_parts(
+    region: RegionResult, proposal: Proposal, mask: Mask, describer: Describer
+) -> RegionResult:
+    hot_spots = (describer.briefly(spot, "hot_spot") for spot in proposal.hot_spots)
+    alternatives = (
+        replace(
+            describer.briefly(rule, "alternative"),
+            overlap=jaccard(mask, describer.sample.members(rule)),
+        )
+        for rule in proposal.alternatives
+    )
+    own = region.sign * (region.effect.value or 0)
+    hotter = tuple(
+        spot for spot in hot_spots if region.sign * (spot.effect.value or 0) > max(own, 0)
+    )
+    return replace(region, hot_spots=hotter, alternatives=tuple(alternatives))
+
+
+def confirm_segments(
+    segments: Mapping[str, Conditions], describer: Describer, level: float
+) -> list[RegionResult]:
+    """Test regions that were declared in advance, with Holm's correction over them alone."""
+    regions = describer.in_full(list(segments.values()), "segment")
+    adjusted = holm([region.p_value for region in regions])
+    return [
+        _decided(replace(region, name=name), p_value, level)
+        for name, region, p_value in zip(segments, regions, adjusted, strict=True)
+    ]

@@ -1,0 +1,232 @@
+"""The report of a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.comparison import Comparison
+from ..analysis.profiles import Profiler
+from ..analysis.rows import frame_of, worst_first
+from ..analysis.stable import StableComparison, StableRegionResult
+from ..checks.check import DEFAULT_MIN_SAMPLES, SavedCheck, check_of
+from ..data.losses import loss_label
+from ..data.storage import PathLike, save
+from ..regions.conditions import as_conditions, select
+from ..regions.describing import Describer
+from ..regions.expressions import describe
+from ..regions.result import RegionResult
+from ..views.document import Document
+from ..views.headline import headline
+from ..views.html import as_page
+from ..views.packing import listed_regions, report_overview
+from ..views.report import report_document
+from ..views.tuning import Subject
+from .checks import CheckSuite, as_suite
+from .shown import Shown
+
+if TYPE_CHECKING:
+    import altair as alt
+
+    from ..views.widget import Explorer
+
+_BEFORE_INTERVAL = [
+    "description",
+    "direction",
+    "significant",
+    "validation_support",
+    "validation_fraction",
+    "validation_delta",
+]
+_AFTER_INTERVAL = [
+    "p_value",
+    "q_value",
+    "contribution",
+    "baseline_mean_loss",
+    "candidate_mean_loss",
+    "broken",
+    "fixed",
+    "discovery_support",
+    "discovery_delta",
+    "origin",
+    "name",
+]
+_STABILITY = ["selection_frequency", "sign_consistency", "triage"]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ModelDiffReport(Comparison, Shown):
+    """Where a candidate model is worse or better than its baseline, and how sure that is.
+
+    Start from `headline`, `regressions()` and `explore()`. `metrics` holds each overall metric
+    with its intervals and test, `segments` the declared regions, and `remainder` the validation
+    rows outside all findings. Deltas are candidate loss minus baseline loss: positive is worse.
+    """
+
+    _title = "Model comparison"
+    _describer: Describer | None = field(default=None, compare=False)
+    __repr__ = Shown.__repr__
+
+    def _document(self) -> Document:
+        return report_document(self)
+
+    @property
+    def headline(self) -> str:
+        """The verdict and the worst finding in one sentence."""
+        return headline(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the report as JSON types. It holds no model and no rows."""
+        data = super().to_dict()
+        return {"schema_version": data["schema_version"], "headline": self.headline} | data
+
+    def to_html(self, path: PathLike | None = None) -> str:
+        """Return the explorer as one offline page, and write it to `path` if given.
+
+        The page holds no rows, and shows the static report where scripts are off.
+        """
+        state = replace(self._subject(), describer=None).offline_state()
+        return save(as_page(self._document(), self._title, state), path)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return one row for each tested region and declared segment, significant or not."""
+        extra = _STABILITY if isinstance(self, StableComparison) else []
+        records = [
+            [
+                *(getattr(region, name) for name in _BEFORE_INTERVAL),
+                *region.confidence_interval,
+                *(getattr(region, name, None) for name in [*_AFTER_INTERVAL, *extra]),
+            ]
+            for region in listed_regions(self)
+        ]
+        return pd.DataFrame(
+            records, columns=[*_BEFORE_INTERVAL, "low", "high", *_AFTER_INTERVAL, *extra]
+        )
+
+    def rows(self, region: Any = ()) -> pd.DataFrame:
+        """Return a region's rows on your own index, worst first, with both predictions and delta.
+
+        `region` is a region, a check or a list of conditions. Both sides of the split are included.
+        """
+        scored = self._live().sample.scored
+        rows = np.flatnonzero(select(as_conditions(region, "region"), scored.table))
+        return frame_of(scored, worst_first(scored, rows), scored.table.names)
+
+    def evaluate(self, conditions: Any) -> RegionResult:
+        """Return a region of your own on the validation rows, such as `[("age", ">", 60)]`.
+
+        It is exploratory and has no q-value. To test a region, declare it in `segments=`.
+        """
+        return self._live().explored(as_conditions(conditions))
+
+    def export_checks(
+        self,
+        regions: Sequence[Any] | None = None,
+        max_loss_increase: float = 0.0,
+        min_samples: int = DEFAULT_MIN_SAMPLES,
+        names: Sequence[str] | None = None,
+    ) -> CheckSuite:
+        """Return a suite that guards `regions`: by default, the significant regressions.
+
+        A check fails if its slice's mean loss rises by more than `max_loss_increase`, and has
+        insufficient data under `min_samples` rows. `names` holds one name a region. At a tolerance
+        of zero, noise alone fails a check half the time: see `suite.with_suggested_tolerances()`.
+        """
+        SavedCheck(max_loss_increase=max_loss_increase, min_samples=min_samples)
+        if isinstance(regions, RegionResult):
+            regions = [regions]
+        chosen = self.regressions(significant_only=True) if regions is None else list(regions)
+        if names is not None and (isinstance(names, str) or len(names) != len(chosen)):
+            raise ValueError(
+                f"names must list one name for each of {len(chosen)} regions, not {names!r}."
+            )
+        checks = [
+            check_of(
+                region if isinstance(region, RegionResult) else self.evaluate(region)
+            ).with_settings(name=name, max_loss_increase=max_loss_increase, min_samples=min_samples)
+            for region, name in zip(
+                chosen, [None] * len(chosen) if names is None else names, strict=True
+            )
+        ]
+        return CheckSuite(
+            self.task,
+            self.metric,
+            tuple(checks),
+            self.configuration["threshold"],
+            self.configuration["epsilon"],
+            labels=self.labels,
+            weighted=self.weighted,
+            slice_on_target=self.slice_on_target,
+        )
+
+    def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:
+        """Return the widget. Its suite starts as `checks`, or else as `export_checks()`."""
+        from ..views.widget import Explorer
+
+        return Explorer(self._subject(), None if checks is None else as_suite("checks", checks))
+
+    def plot_regions(self, significant_only: bool = True) -> alt.LayerChart:
+        """Return an Altair chart of each finding's and segment's delta with its interval."""
+        from ..views.charts import regions_chart
+
+        regions = [
+            r for r in listed_regions(self) if r.significant or r.name or not significant_only
+        ]
+        return regions_chart(regions, loss_label(self.metric))
+
+    def plot_metrics(self) -> alt.VConcatChart:
+        """Return an Altair chart of each overall metric's difference with its interval."""
+        from ..views.charts import metrics_chart
+
+        return metrics_chart(list(self.metrics.values()))
+
+    def plot_feature(self, name: str) -> alt.LayerChart:
+        """Return an Altair chart of delta along one feature, on the validation rows."""
+        from ..views.charts import profile_chart
+
+        bars = Profiler(self._live().sample).along(str(name), ())
+        return profile_chart(bars, str(name), loss_label(self.metric), "validation rows")
+
+    def plot_time(self, region: Any = ()) -> alt.LayerChart:
+        """Return an Altair chart of delta over `time_values`, for all rows or a region's."""
+        from ..views.charts import profile_chart
+
+        sample, conditions = self._live().sample, as_conditions(region, "region")
+        if sample.scored.dependence.timeline is None:
+            raise ValueError(
+                "This comparison has no time_values. Pass them with validation_strategy='time', "
+                "or call plot_feature on a date column."
+            )
+        bars = Profiler(sample.whole()).over_time(conditions)
+        return profile_chart(bars, "time", loss_label(self.metric), describe(conditions))
+
+    def _live(self) -> Describer:
+        if self._describer is None:
+            raise ValueError(
+                "A reopened report holds no rows, and this needs them. Run the comparison again."
+            )
+        return self._describer
+
+    def _subject(self) -> Subject:
+        features = self._describer and self._describer.sample.scored.table.names
+        overview = report_overview(self, features)
+        return Subject(
+            overview, self.all_rows, listed_regions(self), self.export_checks(), self._describer
+        )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class StabilityReport(ModelDiffReport, StableComparison):
+    """A report whose regions came back over repeated searches.
+
+    Each region is a `StableRegionResult`, with its `selection_frequency` and `triage`.
+    """
+
+    schema_version: str = "1.1"
+    regression_regions: list[StableRegionResult]  # type: ignore[assignment]
+    improvement_regions: list[StableRegionResult]  # type: ignore[assignment]
+    __repr__ = Shown.__repr__

@@ -1,0 +1,52 @@
+"""The views that every result has."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from ..data.storage import PathLike, save, to_json
+from ..views.document import Document
+from ..views.html import as_fragment, as_page
+from ..views.text import as_markdown, as_text
+
+
+class Shown(ABC):
+    _title: ClassVar[str]
+
+    @abstractmethod
+    def _document(self) -> Document: ...
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as JSON types."""
+
+    @property
+    def headline(self) -> str:
+        """The result in one sentence."""
+        return self._document().headline
+
+    def summary(self) -> str:
+        """Return the result as plain text, headline first."""
+        return as_text(self._document())
+
+    def to_json(self, path: PathLike | None = None, *, indent: int | None = 2) -> str:
+        """Return the result as strict JSON, and write it to `path` if given."""
+        return save(to_json(self.to_dict(), indent), path)
+
+    def to_markdown(self, path: PathLike | None = None) -> str:
+        """Return Markdown, as for a pull-request comment, and write it to `path` if given."""
+        return save(as_markdown(self._document()), path)
+
+    def to_html(self, path: PathLike | None = None) -> str:
+        """Return one offline HTML page, and write it to `path` if given."""
+        return save(as_page(self._document(), self._title), path)
+
+    def _repr_html_(self) -> str:
+        return as_fragment(self._document())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.headline}>"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))

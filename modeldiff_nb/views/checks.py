@@ -1,0 +1,186 @@
+"""Suites and their results as documents, and results as JUnit XML."""
+
+from __future__ import annotations
+
+from xml.etree import ElementTree
+
+from ..checks.evaluation import CheckOutcome, Evaluation
+from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolerance
+from ..checks.suite import Suite
+from ..data.losses import BINARY, loss_label
+from .document import Axis, Cell, Document, Row, Section, Tone, estimate_cell
+from .methods import interval_methods
+from .numbers import NOTHING, capitalised, counted, level, percent
+from .text import printable
+
+CAUTIONS = (
+    "A status compares an observed mean with a limit, and proves nothing statistically.",
+    "A suite guards only the slices in it.",
+    "Results on the rows that found the slices, or after much tuning, flatter the model.",
+)
+_TONES: dict[str, Tone] = {"pass": "better", "fail": "worse"}
+
+
+def suite_context(suite: Suite) -> str:
+    parts = [suite.task.replace("_", " "), f"tolerances in mean {loss_label(suite.metric)} per row"]
+    if suite.labels and suite.task == BINARY:
+        parts.append(f"positive label {suite.labels[1]!r}")
+    return " · ".join(parts + ["weighted"] * suite.weighted)
+
+
+def _name_cell(name: str, description: str) -> Cell:
+    return Cell(name, "" if name == description else description)
+
+
+def _tolerance_cell(tolerance: float, suggested: float | None) -> Cell:
+    return Cell(f"{tolerance:g}", f"suggested {suggested:g}" if suggested else "")
+
+
+def _noise_lines(chance: float | None, rows: str) -> list[str]:
+    if chance is None:
+        return []
+    line = (
+        f"On {rows}, an equally good candidate would not pass about {percent(chance)} of the time."
+    )
+    advice = f" The suggested tolerances bring that down to {NOISE_BUDGET:.0%}."
+    return [line + advice * (chance > 1.2 * NOISE_BUDGET)]
+
+
+def suite_methods(suite: Suite) -> list[str]:
+    policy = suite.decision_policy
+    decided = "Each check compares its slice's observed mean loss increase with its tolerance."
+    if policy.method == "confidence":
+        scope = (
+            "for all checks at once (Bonferroni)" if policy.correction == "bonferroni" else "each"
+        )
+        decided = (
+            "A check fails if its whole interval is above its tolerance, and passes if it is wholly "
+            f"within: {level(policy.confidence_level)} confidence {scope}, "
+            f"{policy.n_bootstrap:,} resamples, seed {policy.random_state}."
+        )
+    noise = (
+        "The chance of failing by noise is a normal approximation from each slice's standard error, "
+        "with the checks taken as independent."
+    )
+    rooted = ["An rmse check compares mean squared errors, not their roots."] * (
+        suite.metric == "rmse"
+    )
+    return [decided, noise, *rooted]
+
+
+def suite_document(suite: Suite) -> Document:
+    policy, count = suite.decision_policy, len(suite.checks)
+    rows, chances = [], []
+    for check in suite.checks:
+        noise = check.provenance.get("noise")
+        chances.append(noise_chance(check.max_loss_increase, noise, policy, count))
+        cells = [
+            _name_cell(check.name, check.description),
+            Cell(check.id),
+            Cell(percent(check.provenance.get("share"))),
+            _tolerance_cell(check.max_loss_increase, suggested_tolerance(noise, policy, count)),
+            Cell(f"{check.min_samples:,}"),
+            Cell(percent(chances[-1])),
+        ]
+        rows.append(Row(cells))
+    headers = ["Check", "ID", "Share", "Tolerance", "Min. rows", "Fails by noise"]
+    lines = _noise_lines(any_of(chances), "as many rows as validated these slices")
+    return Document(
+        "Suite",
+        "neutral",
+        f"A suite of {counted(count, 'check')}."
+        if count
+        else "An empty suite, which never passes.",
+        suite_context(suite),
+        [
+            Section("Checks", headers, rows, lines),
+            Section("Cautions", lines=CAUTIONS),
+            Section("Methods and seeds", lines=suite_methods(suite), folded=True),
+        ],
+    )
+
+
+def result_headline(result: Evaluation) -> str:
+    status, outcomes = result.overall_status, result.outcomes
+    drifted = f"; {counted(len(result.warnings), 'slice')} changed much in size" * bool(
+        result.warnings
+    )
+    if status == "no_checks":
+        return "No checks: an empty suite never passes."
+    if status == "pass":
+        return f"Pass: {len(outcomes)} of {counted(len(outcomes), 'check')} passed{drifted}."
+    first, *others = (outcome.name for outcome in outcomes if outcome.status == status)
+    did = {"fail": "failed", "inconclusive": "could not be decided"}.get(status, "had too few rows")
+    count = f"{len(others) + 1} of {counted(len(outcomes), 'check')}"
+    names = first + f" and {len(others)} more" * bool(others)
+    return f"{status_words(status)}: {count} {did} ({names}){drifted}."
+
+
+def status_words(status: str) -> str:
+    return capitalised(status.replace("_", " "))
+
+
+def result_methods(result: Evaluation) -> list[str]:
+    effects = [("checks", outcome.effect) for outcome in result.outcomes if outcome.effect]
+    weighted = ["Means use sample_weight."] * result.weighted
+    return [*suite_methods(result.suite), *interval_methods(effects), *weighted]
+
+
+def result_document(result: Evaluation) -> Document:
+    outcomes = result.outcomes
+    axis = Axis((o.effect for o in outcomes), (o.max_loss_increase for o in outcomes))
+    delta = f"Δ {loss_label(result.metric)} (CI)"
+    headers = ["Check", "Status", "Rows", delta, "Tolerance", "Fails by noise"]
+    rows = [_outcome_row(outcome, axis) for outcome in outcomes]
+    return Document(
+        status_words(result.overall_status),
+        _TONES.get(result.overall_status, "caution"),
+        result_headline(result),
+        f"{counted(result.sample_count, 'row')} · {suite_context(result.suite)}",
+        [
+            Section("Warnings", lines=result.warnings, tone="caution"),
+            Section("Checks", headers, rows, _noise_lines(result.noise_chance, "this many rows")),
+            Section("Cautions", lines=CAUTIONS),
+            Section("Methods and seeds", lines=result_methods(result), folded=True),
+        ],
+    )
+
+
+def _outcome_row(outcome: CheckOutcome, axis: Axis) -> Row:
+    tone = _TONES.get(outcome.status, "caution")
+    cells = [
+        _name_cell(outcome.name, outcome.description),
+        Cell(outcome.status.replace("_", " "), tone=tone),
+        Cell(f"{outcome.support_count:,}", percent(outcome.support_fraction)),
+        estimate_cell(outcome.effect, signed=True) if outcome.effect else Cell(NOTHING),
+        _tolerance_cell(outcome.max_loss_increase, outcome.suggested_tolerance),
+        Cell(percent(outcome.noise_chance)),
+    ]
+    notes = [outcome.explanation] * (outcome.status != "pass")
+    return Row(cells, notes, axis.bar(outcome.effect, tone, outcome.max_loss_increase))
+
+
+def junit_xml(result: Evaluation) -> str:
+    """Return one test case a check. A check that was not decided is skipped, with the reason."""
+    skipped = result.inconclusive_count + result.insufficient_data_count
+    counts = {"tests": len(result.outcomes), "failures": result.failed_count, "skipped": skipped}
+    attributes = {"name": "modeldiff-nb checks", "errors": "0"} | {
+        k: str(n) for k, n in counts.items()
+    }
+    root = ElementTree.Element("testsuite", attributes)
+    for outcome in result.outcomes:
+        name = printable(f"{outcome.name} ({outcome.id})")
+        case = ElementTree.SubElement(root, "testcase", classname="modeldiff_nb.checks", name=name)
+        if outcome.status != "pass":
+            tag = "failure" if outcome.status == "fail" else "skipped"
+            problem = ElementTree.SubElement(case, tag, message=printable(outcome.explanation))
+            problem.text = printable(outcome.description)
+        noise = (
+            outcome.noise_chance and f"Chance of failing by noise: {percent(outcome.noise_chance)}."
+        )
+        said = filter(None, [outcome.explanation, noise, outcome.drift])
+        ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, said))
+    notes = [result_headline(result), *result_methods(result), *CAUTIONS]
+    ElementTree.SubElement(root, "system-out").text = "\n".join(map(printable, notes))
+    ElementTree.indent(root)
+    return ElementTree.tostring(root, encoding="unicode")

@@ -1,0 +1,121 @@
+"""Comparisons of forecasts, folds and seeds as documents."""
+
+from __future__ import annotations
+
+from ..analysis.forecasts import ForecastComparison
+from ..analysis.runs import FoldComparison, Runs, SeedComparison
+from .document import Cell, Document, Row, Section, tone_of
+from .headline import opening
+from .methods import interval_methods, named_estimates
+from .numbers import capitalised, counted, equals, number, probability, with_interval
+from .report import metrics_section
+
+_UNCORRECTED = "The p-value is two-sided, and is not corrected for any other comparison."
+
+
+def forecast_document(result: ForecastComparison) -> Document:
+    test, verdict = result.test, result.verdict
+    rival = "the flat forecast" if result.flat_baseline else "the baseline"
+    start = opening(
+        verdict, result.loss, f" {'from' if verdict == 'inconclusive' else 'than'} {rival}"
+    )
+    steps = counted(result.step_count, result.step)
+    record = f"better on {result.candidate_wins:,} and worse on {result.baseline_wins:,} of {steps}"
+    headline = (
+        f"{start}: {record}" + f", {equals('p', test.p_value)}" * (test.p_value is not None) + "."
+    )
+    lines = [f"{capitalised(test.method)}: not tested, since {test.note}."]
+    if test.p_value is not None:
+        effect = "median gap over origins" if test.smallest_p is not None else "mean gap in loss"
+        lines = [
+            f"{capitalised(test.method)}: {equals('p', test.p_value)}; "
+            f"{effect} {with_interval(test.effect, signed=True)}."
+        ]
+    if test.smallest_p is not None and test.smallest_p >= 0.001:
+        differing = counted(result.candidate_wins + result.baseline_wins, "differing origin")
+        least = f"With {differing}, p can be no less than {probability(test.smallest_p)}."
+        lines.append(least)
+        headline += f" {least}" * (test.smallest_p > 1 - test.effect.confidence)
+    methods = interval_methods(
+        [*named_estimates([result.loss]), ("the test's effect", test.effect)]
+    )
+    return Document(
+        capitalised(verdict),
+        tone_of(verdict),
+        headline,
+        f"{counted(result.sample_count, 'row')} · horizon {result.horizon} · metric {result.metric}",
+        [
+            metrics_section("Forecast error", [result.loss], lines, verdict),
+            Section("Warnings", lines=result.warnings, tone="caution"),
+            Section("Methods and seeds", lines=[*methods, _UNCORRECTED], folded=True),
+        ],
+    )
+
+
+def _record(runs: Runs, noun: str) -> str:
+    count = counted(len(runs.baseline_spread.values), noun)
+    ties = f", with {counted(runs.ties, 'tie')}" * bool(runs.ties)
+    return (
+        f"the candidate wins {runs.candidate_wins} and loses {runs.baseline_wins} of {count}{ties}"
+    )
+
+
+def _spread_section(runs: Runs, noun: str) -> Section:
+    spreads = {
+        "Baseline": runs.baseline_spread,
+        "Candidate": runs.candidate_spread,
+        "Candidate − baseline": runs.difference_spread,
+    }
+    rows = []
+    for name, s in spreads.items():
+        signed, width = s is runs.difference_spread, s.maximum - s.minimum
+        mean, least, most = (number(v, signed, width) for v in (s.mean, s.minimum, s.maximum))
+        texts = name, mean, number(s.standard_deviation, width=width), least, most
+        rows.append(Row([Cell(text) for text in texts]))
+    line = f"A spread shows how these {noun}s differ. It does not say how sure their mean is."
+    return Section(
+        f"Spread over {noun}s", ["", "Mean", "Std. dev.", "Lowest", "Highest"], rows, [line]
+    )
+
+
+def _direction(runs: Runs) -> str:
+    return f"{'higher' if runs.greater_is_better else 'lower'} scores are better"
+
+
+def folds_document(result: FoldComparison) -> Document:
+    seed = "not given" if result.fold_seed is None else result.fold_seed
+    methods = [
+        *interval_methods(named_estimates([result.score])),
+        f"Folds share training rows, which the correction allows for. Fold seed: {seed}.",
+        _UNCORRECTED,
+    ]
+    return Document(
+        capitalised(result.verdict),
+        tone_of(result.verdict),
+        f"{opening(result.verdict, result.score)}: {_record(result, 'fold')}.",
+        f"{result.n_train:,.0f} training and {result.n_test:,.0f} test rows a fold · {_direction(result)}",
+        [
+            metrics_section("Mean over folds", [result.score], [], result.verdict),
+            _spread_section(result, "fold"),
+            Section("Methods and seeds", lines=methods, folded=True),
+        ],
+    )
+
+
+def seeds_document(result: SeedComparison) -> Document:
+    gap = result.difference_spread
+    mean, least, most = (
+        number(v, True, gap.maximum - gap.minimum) for v in (gap.mean, gap.minimum, gap.maximum)
+    )
+    seeds = "not given" if result.seeds is None else ", ".join(map(str, result.seeds))
+    methods = [
+        f"Runs are paired by position. Seeds: {seeds}.",
+        "Nothing is tested: seeds vary the training alone, and say nothing of other test rows.",
+    ]
+    return Document(
+        "Spread",
+        "neutral",
+        f"{capitalised(_record(result, 'seed'))} (mean difference {mean}, spread {least} to {most}).",
+        capitalised(_direction(result)),
+        [_spread_section(result, "seed"), Section("Methods and seeds", lines=methods, folded=True)],
+    )

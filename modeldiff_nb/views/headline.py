@@ -1,0 +1,70 @@
+"""The one sentence from which a reader knows whether to ship."""
+
+from __future__ import annotations
+
+from ..analysis.comparison import Comparison
+from ..analysis.metrics import MetricComparison
+from ..regions.result import RegionResult
+from .document import Tone, tone_of
+from .numbers import counted, number, percent, with_interval
+
+_OPENINGS = {"better": "Better", "worse": "Worse", "inconclusive": "No clear difference"}
+
+
+def opening(verdict: str, metric: MetricComparison, scope: str = "") -> str:
+    """Return such as `Better overall (log loss −0.012, 95% CI −0.015 to −0.009)`."""
+    return f"{_OPENINGS[verdict]}{scope} ({metric.label} {with_interval(metric.difference, True)})"
+
+
+def headline(report: Comparison) -> str:
+    if report.identical:
+        rows = counted(report.sample_count, "row")
+        return f"No difference: the two models' predictions are the same on all {rows}."
+    start = opening(report.verdict, report.loss, " overall")
+    if harm := _harms(report):
+        return f"{start}, {'and' if report.verdict == 'worse' else 'but'} {' and '.join(harm)}."
+    if report.verdict == "worse":
+        return f"{start}, though no single region is confirmed as worse."
+    if report.all_rows.effect.low is None:
+        return f"{start}; there are too few validation rows to confirm any region."
+    gains = [region for region in report.improvements(True) if region.conditions]
+    if report.verdict == "inconclusive" and gains:
+        return f"{start}; better {_where(gains)}, and no region was found to be worse."
+    return f"{start}, and no region was found to be worse."
+
+
+def badge(report: Comparison) -> tuple[str, Tone]:
+    """Return the verdict in two or three words. A better model with a regression is not clean."""
+    if report.verdict != "worse" and _harms(report):
+        return "Worse in places", "worse"
+    return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
+
+
+def _harms(report: Comparison) -> list[str]:
+    findings = report.regressions(significant_only=True)
+    local = [region for region in findings if region.conditions]
+    harms = [f"worse {_where(local)}"] if local else []
+    for region in findings:
+        if not region.conditions:
+            rows = "the other" if local else "all"
+            later = " (the later ones)" if report.split["strategy"] == "time" else ""
+            delta = number((region.outside or region.validation).delta.value, True)
+            harms.append(f"worse across {rows} validation rows{later}, by {delta}")
+    if not findings and report.remainder and report.remainder.delta.sign > 0:
+        size = f"{percent(report.remainder.share)} of rows, {number(report.remainder.delta.value, True)}"
+        harms.append(f"worse outside its improvements ({size})")
+    if segments := [s for s in report.segments if s.significant and s.sign > 0]:
+        worst = max(segments, key=lambda segment: segment.stake)
+        others = f" and {len(segments) - 1} more" if len(segments) > 1 else ""
+        harms.append(f"worse in the segment {worst.name!r} ({_size(worst)}){others}")
+    return harms
+
+
+def _where(regions: list[RegionResult]) -> str:
+    first, *rest = regions
+    more = f" and in {counted(len(rest), 'more region')}" if rest else ""
+    return f"where {first.description} ({_size(first)}){more}"
+
+
+def _size(region: RegionResult) -> str:
+    return f"{percent(region.validation_fraction)} of rows, {number(region.validation_delta, True)}"

@@ -1,0 +1,119 @@
+"""The methods and seeds behind a view's numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ..analysis.comparison import Comparison
+from ..analysis.metrics import MetricComparison
+from ..analysis.stable import StableComparison
+from ..data.losses import loss_label
+from ..stats.estimate import Estimate
+from .numbers import capitalised, counted, level
+
+
+def method_of(estimate: Estimate) -> str:
+    """Return an estimate's method with its resamples and seed."""
+    if estimate.n_resamples is None:
+        return estimate.method
+    return f"{estimate.method} ({estimate.n_resamples:,} resamples, seed {estimate.seed})"
+
+
+def interval_methods(named: Iterable[tuple[str, Estimate]]) -> list[str]:
+    """Return one sentence for each method, missing interval and caution, with what it concerns."""
+    methods: dict[str, dict[str, None]] = {}
+    caveats: dict[str, dict[str, None]] = {}
+    for name, estimate in named:
+        if estimate.low is None or estimate.degenerate:
+            kind = (
+                "Degenerate interval, which is no certainty"
+                if estimate.degenerate
+                else "No interval"
+            )
+            caveats.setdefault(f"{kind} ({estimate.reason})", {})[name] = None
+        else:
+            methods.setdefault(f"{level(estimate.confidence)} {method_of(estimate)}", {})[name] = (
+                None
+            )
+        if estimate.caution:
+            caveats.setdefault(f"Caution ({estimate.caution})", {})[name] = None
+    return [f"{text}: {', '.join(names)}." for text, names in (methods | caveats).items()]
+
+
+def named_estimates(metrics: Iterable[MetricComparison]) -> Iterator[tuple[str, Estimate]]:
+    """Yield each metric's estimates, named apart only where their methods differ."""
+    for metric in metrics:
+        three = metric.baseline, metric.candidate, metric.difference
+        alike = len({(method_of(e), e.reason) for e in three}) == 1
+        models_alike = len({(method_of(e), e.reason) for e in three[:2]}) == 1
+        for role, estimate in zip(
+            ("baseline's ", "candidate's ", "difference in "), three, strict=True
+        ):
+            bare = alike or (models_alike and estimate is not metric.difference)
+            yield ("" if bare else role) + metric.label, estimate
+
+
+def report_methods(report: Comparison) -> list[str]:
+    regions = [*report.regression_regions, *report.improvement_regions]
+    named = list(named_estimates(report.metrics.values()))
+    named += [("disagreements", report.disagreement_rate)] if report.disagreement_rate else []
+    named += [("regions", region.effect) for region in regions]
+    named += [("segments", segment.effect) for segment in report.segments]
+    named += [("contrasts", region.contrast) for region in regions if region.contrast]
+    named += [("hot spots and tree nodes", report.all_rows.effect)] * bool(regions)
+    return [*_design(report), *interval_methods(named), *_tests(report), *_models(report)]
+
+
+def _design(report: Comparison) -> Iterator[str]:
+    loss, split = loss_label(report.metric), report.split
+    rooted = " RMSE takes its root for the overall figure only." if report.metric == "rmse" else ""
+    weighted = " Means use sample_weight." if report.weighted else ""
+    yield f"Delta is the candidate's {loss} minus the baseline's, so positive is worse.{rooted}{weighted}"
+    seed = f", seed {split['random_state']}" if "random_state" in split else ""
+    if "n_folds" in split:
+        yield (
+            f"Cross-validation over {split['n_folds']} folds ({split['strategy']}{seed}): each "
+            "fold is scored by rules found without it, and a majority of folds must confirm a region."
+        )
+        return
+    audit = f", validation from {split['time_boundary']}" if "time_boundary" in split else seed
+    if "group_count" in split:
+        audit += f", {counted(split['group_count'], 'group')}"
+    yield (
+        f"{capitalised(split['strategy'])} split{audit}: regions were found on "
+        f"{counted(report.discovery_count, 'row')} and judged on the other {report.validation_count:,}."
+    )
+    if isinstance(report, StableComparison):
+        settings = report.stability_configuration
+        yield (
+            f"Discovery ran on {settings['n_resamples']} subsamples of "
+            f"{settings['subsample_fraction']:.0%} (seed {settings['random_state']}); regions found in "
+            f"at least {settings['min_selection_frequency']:.0%} of them were validated once."
+        )
+
+
+def _tests(report: Comparison) -> Iterator[str]:
+    tested: dict[str, dict[str, None]] = {}
+    for metric in report.metrics.values():
+        if metric.test and metric.test.p_value is not None:
+            tested.setdefault(metric.test.method, {})[metric.label] = None
+    for region in [*report.regression_regions, *report.improvement_regions, *report.segments]:
+        if region.test_method and region.p_value is not None:
+            tested.setdefault(region.test_method, {})["segments" if region.name else "regions"] = (
+                None
+            )
+    for method, names in tested.items():
+        yield f"Two-sided p-values by {method}: {', '.join(names)}."
+    corrected = (
+        f"Regions' q-values are Benjamini–Hochberg over {counted(len(report.search.p_values), 'test')} "
+        f"(significant at {report.configuration['significance_level']:g}, "
+        f"seed {report.configuration['random_state']})."
+    )
+    holm = " Segments' p-values are Holm-corrected as their own family." if report.segments else ""
+    yield f"{corrected}{holm} All other p-values and intervals are descriptive and uncorrected."
+
+
+def _models(report: Comparison) -> Iterator[str]:
+    for role, model in report.models.items():
+        seeds = (f"{name}={seed}" for name, seed in model.random_state.items())
+        yield f"{capitalised(role)}: {', '.join(filter(None, [model.name, model.adapter, *seeds]))}."

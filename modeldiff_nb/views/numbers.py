@@ -1,0 +1,85 @@
+"""Numbers in words, with as many digits as their uncertainty deserves."""
+
+from __future__ import annotations
+
+import math
+
+from ..stats.estimate import Estimate
+
+NOTHING = "–"
+
+
+def number(value: float | None, signed: bool = False, width: float | None = None) -> str:
+    """Return a number down to the second digit of `width`, or else with three digits."""
+    if value is None:
+        return NOTHING
+    if value == 0 and not width:
+        return "0"
+    size = max(abs(value), width or 0)
+    last = math.floor(math.log10(width)) - 1 if width else math.floor(math.log10(size)) - 2
+    digits = min(max(math.floor(math.log10(size)) - last, 1), 8)
+    form = f",.{min(max(-last, 0), 8)}f" if 1e-4 <= size < 1e12 else f".{digits}e"
+    return format(value, "+" * (signed and value != 0) + form).replace("-", "−")
+
+
+def width_of(estimate: Estimate) -> float | None:
+    if estimate.low is None or estimate.high is None or estimate.degenerate:
+        return None
+    return estimate.high - estimate.low
+
+
+def point(estimate: Estimate, signed: bool = False) -> str:
+    """Return an estimate's value."""
+    return number(estimate.value, signed, width_of(estimate))
+
+
+def interval(estimate: Estimate, signed: bool = False) -> str:
+    """Return an estimate's interval, or that it has none."""
+    if estimate.degenerate:
+        return "no variation"
+    if estimate.low is None:
+        return "undefined" if estimate.value is None else "no interval"
+    ends = (number(end, signed, width_of(estimate)) for end in (estimate.low, estimate.high))
+    return " to ".join(ends)
+
+
+def with_interval(estimate: Estimate, signed: bool = False) -> str:
+    """Return such as `−0.012, 95% CI −0.015 to −0.009`."""
+    named = f"{level(estimate.confidence)} CI " if width_of(estimate) else ""
+    return f"{point(estimate, signed)}, {named}{interval(estimate, signed)}"
+
+
+def level(confidence: float) -> str:
+    return f"{confidence * 100:.4g}%"
+
+
+def percent(share: float | None) -> str:
+    """Return a share, never rounded to 0% or 100% unless it is."""
+    if share is None:
+        return NOTHING
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.995 <= share < 1:
+        return ">99%"
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
+
+
+def probability(p: float | None) -> str:
+    """Return a p- or q-value."""
+    if p is None:
+        return NOTHING
+    return "<0.001" if p < 0.001 else f"{p:.3f}".rstrip("0").rstrip(".")
+
+
+def equals(name: str, p: float | None) -> str:
+    """Return such as `p = 0.02` or `p < 0.001`."""
+    text = probability(p)
+    return f"{name} < {text[1:]}" if text.startswith("<") else f"{name} = {text}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
