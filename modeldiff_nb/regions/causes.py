@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from ..stats.arrays import Floats, Mask
+from ..stats.arrays import Mask
 from .config import ModelDiffConfig
 from .evidence import Evidence
-from .histograms import Layout, Signal
-from .rules import Rule, Space, jaccard, without
-from .search import Harm, Seed, beam_search, best_neighbour, measure_harm
+from .histograms import Layout
+from .refining import Refiner
+from .rules import Rule, Space
+from .scoring import balanced
+from .search import Seed, beam_search, measure_harm
 from .widening import CLEAR, Widener
 
-_MOST_MOVES = 8
-_KEPT_HARM = 0.75  # Following the predictions may not cost more of a rule's squared z-score.
 _LARGE_EXCEPTION = 0.25  # With more rows going the other way, "all rows" would mislead.
+# A later piece counts as a cause of its own if its z-score is this share of the first's, or of 20.
+_RIVAL, _STRONG = 0.33, 20
+# The harm that a further cause must add, as shares of all in its rows and of the first cause's.
+_OWN_HARM, _WORTH_NAMING = 0.25, 0.02
+
+
+class _Piece(NamedTuple):
+    rule: Rule
+    z: float
 
 
 @dataclass
@@ -29,7 +39,8 @@ class CauseFinder:
     config: ModelDiffConfig
     scope: Mask
     on_search: Callable[[], object]
-    _latest: tuple[Mask, dict[int, Harm]] | None = field(default=None, init=False)
+    _latest: Refiner | None = field(default=None, init=False)
+    _seeds: dict[int, Seed | None] = field(default_factory=dict, init=False)
 
     @property
     def space(self) -> Space:
@@ -43,18 +54,13 @@ class CauseFinder:
         """
         if not self.space.features or np.count_nonzero(self.scope) <= self.space.fewest:
             return {1: [], -1: []}
-        seeds = {sign: self._seed(sign, self.scope) for sign in (1, -1)}
-        first = max(seeds, key=lambda sign: self._sharpness(sign, seeds[sign]))
-        found = {first: self._widened(first, self._pieces(first, self.scope, [], seeds[first]))}
+        first = max((1, -1), key=self._sharpness)
+        found = {first: self._causes(first, [self.scope])}
         taken = self._rows(found[first])
-        if not taken.any():
-            pieces = self._pieces(-first, self.scope, [], seeds[-first])
-        else:
-            pieces = []
-            for part in (self.scope & ~taken, taken):
-                pieces = self._pieces(-first, part, pieces)
-            pieces = self._with_remainder(-first, pieces, taken)
-        found[-first] = self._widened(-first, pieces)
+        parts = [self.scope & ~taken, taken] if taken.any() else [self.scope]
+        found[-first] = self._causes(-first, parts)
+        if taken.any():
+            found[-first] += self._remainder(-first, found[-first], taken)
         return found
 
     def _rows(self, rules: list[Rule]) -> Mask:
@@ -63,130 +69,95 @@ class CauseFinder:
             rows |= self.space.mask(rule)
         return rows & self.scope
 
-    def _harm(self, sign: int, scope: Mask) -> Harm:
-        if self._latest is None or not np.array_equal(self._latest[0], scope):
-            values = self.evidence.clipped(scope)
-            harms = measure_harm(self.layout, self.evidence, values, scope, self.config.policy)
-            self._latest = scope, harms
-        return self._latest[1][sign]
+    def _within(self, scope: Mask) -> Refiner:
+        if self._latest is None or not np.array_equal(self._latest.scope, scope):
+            self._latest = Refiner(self.layout, self.evidence, self.config.policy, scope)
+            self._seeds = {}
+        return self._latest
 
     def _seed(self, sign: int, scope: Mask) -> Seed | None:
-        if np.count_nonzero(scope) <= self.space.fewest:
-            return None
-        self.on_search()
-        harm = self._harm(sign, scope)
-        seeds = beam_search(self.layout, harm, self.config.policy, self.config.beam_width)
-        # The search assumes independent rows of equal variance; skip what only that made large.
-        doubtless = (seed for seed in seeds if seed.net > 0 and self._stands_out(harm, seed.rule))
-        return next(doubtless, seeds[0] if seeds else None)
+        refiner = self._within(scope)
+        if sign not in self._seeds:
+            self.on_search()
+            harm, config = refiner.harms[sign], self.config
+            seeds = beam_search(self.layout, harm, config.policy, config.beam_width)
+            # The search assumes independent rows of equal variance; skip what only that made large.
+            sure = (s for s in seeds if s.net > 0 and refiner.stands_out(sign, s.rule))
+            self._seeds[sign] = next(sure, seeds[0] if seeds else None)
+        return self._seeds[sign]
 
-    def _stands_out(self, harm: Harm, rule: Rule) -> bool:
-        scope, values, z = harm.signal.scope, harm.signal.values, self.evidence.z
-        inside = self.space.mask(rule) & scope
-        contrast = harm.sign * z(values, inside, scope & ~inside if harm.floor else None)
-        return contrast > 0 and contrast**2 > self.space.penalty
-
-    def _sharpness(self, sign: int, seed: Seed | None) -> float:
+    def _sharpness(self, sign: int) -> float:
+        seed = self._seed(sign, self.scope)
         if seed is None or seed.net <= 0:
             return -np.inf if seed is None else seed.net
-        harm = self._harm(sign, self.scope)
+        harm = self._within(self.scope).harms[sign]
         total = harm.signal.total(seed.rule)[0]
         return float((total.real - harm.mean * total.imag) ** 2 / total.imag / harm.variance)
 
-    def _pieces(
-        self, sign: int, part: Mask, known: list[Rule], seed: Seed | None = None
-    ) -> list[Rule]:
-        """Return `known` and the further rules whose rows within `part` stand out."""
-        pieces = list(known)
-        while len(pieces) < self.config.max_regions + 4:
-            unclaimed = self.scope & ~self._rows(pieces)
-            scope = part & unclaimed
-            seed = seed or self._seed(sign, scope)
-            if seed is None or (rule := self._refined(sign, seed, scope, unclaimed)) is None:
-                break
-            pieces.append(rule)
-            seed = None
+    def _causes(self, sign: int, parts: list[Mask]) -> list[Rule]:
+        """Widen the strongest piece into a cause, with the others in view; then do the rest."""
+        causes: list[Rule] = []
+        spent: list[Rule] = []  # Pieces that proved to be no cause of their own.
+        pieces = self._pieces(sign, parts, [])
+        while pieces and len(causes) + len(spent) < self.config.max_regions:
+            piece, *later = pieces
+            rivals = [other.rule for other in later if other.z > _RIVAL * min(piece.z, _STRONG)]
+            widener = Widener(self.space, self.evidence, sign, self.scope, self._rows(causes))
+            rule = widener.widened(piece.rule, spent + rivals)
+            if rule and self._is_its_own(sign, rule, causes):
+                causes.append(rule)
+                pieces = later if rule == piece.rule else self._pieces(sign, parts, causes + spent)
+            else:
+                spent.append(piece.rule)
+                pieces = later
+        return causes
+
+    def _is_its_own(self, sign: int, rule: Rule, causes: list[Rule]) -> bool:
+        """Return whether a rule adds enough harm to that of earlier causes to be one more."""
+        if not causes:
+            return True
+        inside, first = self._rows([rule]), self._rows(causes[:1])
+        own, whole, leading = (
+            sign * self.evidence.mean(self.evidence.delta, mask) * np.count_nonzero(mask)
+            for mask in (inside & ~self._rows(causes), inside, first)
+        )
+        return bool(own >= max(_OWN_HARM * whole, _WORTH_NAMING * leading))
+
+    def _pieces(self, sign: int, parts: list[Mask], known: list[Rule]) -> list[_Piece]:
+        """Return the rules that stand out within each part in turn, outside the `known` ones."""
+        pieces: list[_Piece] = []
+        for part in parts:
+            while len(known) + len(pieces) < self.config.max_regions:
+                unclaimed = self.scope & ~self._rows([*known, *(piece.rule for piece in pieces)])
+                if (piece := self._piece(sign, part & unclaimed, unclaimed)) is None:
+                    break
+                pieces.append(piece)
         return pieces
 
-    def _refined(self, sign: int, seed: Seed, scope: Mask, unclaimed: Mask) -> Rule | None:
-        """Return the seed with the right terms and cuts, or None if it is only noise."""
-        harm = self._harm(sign, scope)
-        if seed.net < -self.space.penalty / 2 or not self._stands_out(harm, seed.rule):
+    def _piece(self, sign: int, scope: Mask, unclaimed: Mask) -> _Piece | None:
+        if np.count_nonzero(scope) <= self.space.fewest or not (seed := self._seed(sign, scope)):
             return None
-        rule = self._climb(harm, seed.rule)
-        rule, support = self._follow_predictions(harm, rule)
-        rule = self._pruned(harm, rule)
-        if not self._stands_out(harm, rule) or max(harm.net(rule), support) <= 0:
+        refiner = self._within(scope)
+        if not (rule := refiner.refined(sign, seed) or refiner.faint(sign)):
             return None
+        z = refiner.contrast(sign, rule)
         # The rule may also hold rows that were set apart. If they go the other way, shut them out.
         set_apart = self.space.mask(rule) & unclaimed & ~scope
         if sign * self.evidence.z(self.evidence.delta, set_apart) < -CLEAR:
-            rule = self._climb(self._harm(sign, unclaimed), rule)
-        return rule
+            wider = self._within(unclaimed)
+            rule = wider.climb(wider.harms[sign], rule)
+        return _Piece(rule, z)
 
-    def _climb(self, harm: Harm, rule: Rule) -> Rule:
-        for _ in range(_MOST_MOVES):
-            if (better := best_neighbour(self.layout, harm.signal, harm.gain, rule)) == rule:
-                break
-            rule = better
-        return rule
-
-    def _follow_predictions(self, harm: Harm, rule: Rule) -> tuple[Rule, float]:
-        """Among rules that the losses cannot tell apart, move to the one whose rows are most alike.
-
-        Also return that rule's likelihood-ratio statistic, less its cost.
-        """
-        scope, seen, support = harm.signal.scope, {frozenset(rule)}, 0.0
-        least = _KEPT_HARM * harm.net(rule) - self.space.penalty
-        for _ in range(_MOST_MOVES):
-            likeness = self.evidence.likeness(self.space.mask(rule), scope)
-            signal = Signal(self.space, likeness, scope)
-            better = best_neighbour(self.layout, signal, _twice_the_sum, rule)
-            support = 2 * signal.total(rule)[0].real - self.space.cost(rule)
-            if support < -self.space.cost(rule) or frozenset(better) in seen:
-                break
-            if harm.net(better) < least:
-                break
-            rule = better
-            seen.add(frozenset(rule))
-        return rule, float(support)
-
-    def _pruned(self, harm: Harm, rule: Rule) -> Rule:
-        """Drop the terms that only look needed if grouped or ordered rows count as independent."""
-        if self.evidence.units is None:
-            return rule
-        scope, z = harm.signal.scope, self.evidence.z
-        for term in reversed(rule):
-            inside, wider = (self.space.mask(r) & scope for r in (rule, without(rule, term)))
-            if len(rule) == 1 or wider.mean() > self.space.largest_share:
-                continue
-            signals = harm.sign * harm.signal.values, self.evidence.likeness(inside, scope)
-            if all(z(values, inside, wider & ~inside) < CLEAR for values in signals):
-                rule = without(rule, term)
-        return rule
-
-    def _with_remainder(self, sign: int, pieces: list[Rule], opposite: Mask) -> list[Rule]:
-        """Add a rule for the remaining rows, if they go this way and "all rows" will not say so."""
-        unclaimed = self.scope & ~self._rows(pieces)
+    def _remainder(self, sign: int, causes: list[Rule], opposite: Mask) -> list[Rule]:
+        """Return a rule for the remaining rows, if they go this way and "all rows" won't say so."""
+        unclaimed = self.scope & ~self._rows(causes)
         delta, z = self.evidence.delta, self.evidence.z
         if sign * z(delta, unclaimed & ~opposite) < CLEAR:
-            return pieces
+            return []
         small = np.count_nonzero(opposite) <= _LARGE_EXCEPTION * np.count_nonzero(self.scope)
         if small and sign * z(delta, unclaimed) > CLEAR:
-            return pieces
+            return []
         self.on_search()
         remainder = (unclaimed & ~opposite).astype(np.float64)
-        policy = ModelDiffConfig().policy
-        match = measure_harm(self.layout, self.evidence, remainder, unclaimed, policy)[1]
-        seeds = beam_search(self.layout, match, policy, 1)
-        return [*pieces, *(seed.rule for seed in seeds[:1] if seed.net > 0)]
-
-    def _widened(self, sign: int, pieces: list[Rule]) -> list[Rule]:
-        if not pieces:
-            return []
-        harm = sign * self.evidence.clipped(self.scope)
-        return Widener(self.space, self.evidence, harm, self.scope).widen_all(pieces)
-
-
-def _twice_the_sum(sums: Floats, weights: Floats) -> Floats:
-    return 2 * sums
+        match = measure_harm(self.layout, self.evidence, remainder, unclaimed, balanced)[1]
+        return [s.rule for s in beam_search(self.layout, match, balanced, 1)[:1] if s.net > 0]

@@ -82,20 +82,21 @@ class Discovery:
         """Return the rules, less near-copies, then "all rows" for each direction."""
         everything = np.ones(self.space.n, bool)
         proposals, catch_alls = [], []
+        every_mask = {rule: self.space.mask(rule) for _, rule in rules}
+        rest = everything & ~np.any(list(every_mask.values()), axis=0)
         for sign in (1, -1):
             kept: list[Mask] = []
-            masks = [(rule, self.space.mask(rule)) for found, rule in rules if found == sign]
+            masks = [(rule, every_mask[rule]) for found, rule in rules if found == sign]
             for rule, mask in masks:
                 copy = any(jaccard(mask, other) > self.config.jaccard_threshold for other in kept)
                 if copy or not self._fits(mask) or len(kept) == self.config.max_regions:
                     continue
-                others = np.any([other & ~mask for _, other in masks], axis=0)
+                others = np.any([other for _, other in masks if other is not mask], axis=0)
                 kept.append(mask)
-                conditions = self.conditions(rule, everything & ~others)
-                hot_spots = tuple(self._hot_spots(sign, conditions, mask))
+                conditions = self.conditions(rule, mask | ~others)
+                hot_spots = tuple(self._hot_spots(sign, conditions, mask & ~others))
                 alternatives = self._alternatives(rule)
                 proposals.append(Proposal(sign, conditions, hot_spots, alternatives, rule))
-            rest = everything & ~np.any(kept, axis=0)
             catch_alls.append(Proposal(sign, (), tuple(self._hot_spots(sign, (), rest))))
         return proposals + catch_alls
 

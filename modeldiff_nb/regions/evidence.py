@@ -27,13 +27,16 @@ _TABLES = (
 class Evidence:
     """The discovery rows' outcomes, on a scale on which the typical loss is 1.
 
-    `level` is both models' loss together. `movement` is how far the prediction moved, on a log
-    scale. `cells` places each row in a table of its delta by its prediction's signed shift.
+    `level` is both models' loss together. `softened` is the delta, `shift` the prediction's move and
+    `movement` its size, all on log scales, so that a few extreme rows do not decide.
+    `cells` places each row in a table of its delta by its prediction's signed shift.
     `units` is each row's group or time block, where rows are not independent.
     """
 
     delta: Floats
     level: Floats
+    softened: Floats
+    shift: Floats
     movement: Floats
     cells: np.ndarray
     weights: Floats | None
@@ -109,11 +112,16 @@ def gather(
     """Return the evidence in two models' losses and the `shift` between their predictions."""
     level = np.abs(before) + np.abs(after)
     scale = level.mean() or 1.0
-    delta, moved = (after - before) / scale, np.abs(shift[sample])
-    typical = np.median(moved[moved > 0]) if moved.any() else 1.0
-    movement = np.log(np.abs(shift) / typical + 0.1)
+    delta = (after - before) / scale
+    shift = shift / _typical(shift[sample])
+    movement = np.log(np.abs(shift) + 0.3)
     cells = _coarse(delta, sample) * np.uint16(_SIDE) + _coarse(shift, sample)
-    return Evidence(delta, level / scale, movement, cells, weights, units)
+    softened = np.arcsinh(delta / _typical(delta[sample]))
+    return Evidence(delta, level / scale, softened, np.arcsinh(shift), movement, cells, weights, units)
+
+
+def _typical(values: Floats) -> float:
+    return float(np.median(np.abs(values[values != 0]))) if values.any() else 1.0
 
 
 def _coarse(values: Floats, sample: Ints) -> np.ndarray:

@@ -36,6 +36,7 @@ class Signal:
         squares: bool = False,
     ) -> None:
         self.space, self.scope, self.values, self.weights = space, scope, values, weights
+        self.most_rows = space.largest_share * np.count_nonzero(scope)
         self._channels = np.empty((1 + (squares or weights is not None), space.n), np.complex128)
         self._channels[0].real = values if weights is None else values * weights
         self._channels[0].imag = 1 if weights is None else weights

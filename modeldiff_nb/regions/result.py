@@ -148,9 +148,9 @@ class RegionResult(Selection):
 
     @property
     def stake(self) -> float:
-        """The loss at stake. For "all rows", that which the other findings leave over."""
-        own = self.validation if self.conditions else self.outside or self.validation
-        return self.sign * own.contribution
+        """The loss at stake: its contribution, unless most of that is an earlier finding's."""
+        whole, own = (self.sign * m.contribution for m in (self.validation, self.outside or self.validation))
+        return own if 2 * own < whole or not self.conditions else whole
 
     def to_dict(self) -> dict[str, Any]:
         """Return the region as JSON types."""

@@ -43,6 +43,11 @@ def without(rule: Rule, term: Term) -> Rule:
     return tuple(other for other in rule if other != term)
 
 
+def swapped(rule: Rule, old: Term, new: Term) -> Rule:
+    """Return the rule with one term in the place of another."""
+    return tuple(new if term == old else term for term in rule)
+
+
 def jaccard(first: Mask, second: Mask) -> float:
     """Return the rows in both as a share of the rows in either."""
     return float(np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1))

@@ -75,7 +75,7 @@ def beam_search(layout: Layout, harm: Harm, policy: ScoringPolicy, width: int) -
     regression leads through wider rules that are merely less improved than the rest.
     """
     space = layout.space
-    most = space.largest_share * space.n
+    most = harm.signal.most_rows
     seeds: list[Seed] = []
     beam: list[Rule] = [()]
     visited: set[frozenset[object]] = set()
@@ -122,7 +122,7 @@ def _discounted(effect: Floats, chance: Floats) -> Floats:
 def best_neighbour(layout: Layout, signal: Signal, gain: Gain, rule: Rule) -> Rule:
     """Return the best of the rule and all that drop, replace or add one term."""
     space = layout.space
-    most = space.largest_share * space.n
+    most = signal.most_rows
     bases = [without(rule, term) for term in rule] + [rule] * (len(rule) < space.max_depth)
     options: list[tuple[float, Rule]] = []
     for base in bases:

@@ -34,7 +34,7 @@ class Explorer(anywidget.AnyWidget):
 
     _overview = traitlets.Dict().tag(sync=True)
     _gate = traitlets.Dict().tag(sync=True)
-    _selection: Any = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    _selection: Any = traitlets.Any(None).tag(sync=True)
     _checks: Any = traitlets.List().tag(sync=True)
 
     def __init__(self, subject: Subject, checks: Suite | None = None) -> None:
