@@ -6,10 +6,10 @@ Start with `compare` or `compare_predictions`. Delta is the candidate's loss min
 from importlib.metadata import version as _version
 
 from . import datasets, stats
+from .analysis.stable import StableRegionResult
 from .api.checking import evaluate_checks
 from .api.comparing import compare, compare_predictions, compare_stable, compare_stable_predictions
 from .api.experiments import compare_folds, compare_forecasts, compare_seeds
-from .analysis.stable import StableRegionResult
 from .checks.check import SavedCheck
 from .checks.evaluation import CheckOutcome
 from .checks.policy import CheckDecisionPolicy

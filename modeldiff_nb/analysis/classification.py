@@ -89,7 +89,7 @@ def _positive_class(sample: Sample) -> list[Recipe]:
     pairs = list(zip(hits, called, strict=True))
     counts = [int(np.count_nonzero(mask)) for mask in (*calls, positive)]
     precision = [_rate(sample, Tally(*pair, n)) for pair, n in zip(pairs, counts, strict=False)]
-    gap = paired_statistics(_ratio, *pairs, rows, "a model calls no row positive")[2]  # type: ignore[call-arg]
+    gap = paired_statistics(_ratio, pairs[0], pairs[1], rows, "a model calls no row positive")[2]
     recall = [Tally(h, actual, counts[2]) for h in hits]
 
     f1: list[Ingredient] = []

@@ -91,7 +91,7 @@ class Comparison:
             "absolute_delta": gap.value,
             "relative_delta": gap.value / abs(before) if before and gap.value is not None else None,
             "confidence_interval": [gap.low, gap.high],
-            "p_value": self.loss.test and self.loss.test.p_value,
+            "p_value": self.loss.p_value,
         }
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,7 +76,7 @@ class ForecastComparison:
 
     @property
     def verdict(self) -> str:
-        """ "better" or "worse" where the test and any interval agree on it, else "inconclusive"."""
+        """Whether the test and any interval agree on "better" or "worse"; else "inconclusive"."""
         gap, p_value = self.difference, self.test.p_value
         if gap.degenerate:
             return self.loss.verdict
@@ -109,7 +110,7 @@ def compare_series(
     timeline = None if time_values is None else read_timeline(time_values)
     times = None if timeline is None else timeline.ranks
     steps, noun = (np.arange(len(actual)), "row") if times is None else (times, "time")
-    label = float if timeline is None else timeline.label
+    label: Callable[[int], str | float] = float if timeline is None else timeline.label
     if origins is not None:
         steps, names = _origin_steps(origins, times)
         noun, label = "origin", names.__getitem__
@@ -129,7 +130,7 @@ def compare_series(
     kept, step = np.unique(steps[usable], return_inverse=True)
     sizes = np.bincount(step)
     sums = [
-        np.bincount(step, spec.losses(name, actual[usable], values[usable]))
+        np.bincount(step, spec.losses(name, actual[usable], values[usable])).astype(np.float64)
         for name, values in zip(named, (before, after), strict=True)
     ]
     overlap = horizon if origins is None else _overlap(step, times, usable, horizon)
@@ -245,4 +246,5 @@ def _judge(
     else:
         test = diebold_mariano(after - before, overlap, confidence)
     label = _LABELS.get(metric) or loss_label(metric)
-    return MetricComparison(metric, label, False, *estimates, test), test  # type: ignore[call-arg]
+    first, second, gap = estimates
+    return MetricComparison(metric, label, False, first, second, gap, test), test

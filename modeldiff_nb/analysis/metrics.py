@@ -32,8 +32,13 @@ class MetricComparison:
     test: PairedTest | None = None
 
     @property
+    def p_value(self) -> float | None:
+        """The paired test's p-value, where the metric has one. It is not corrected."""
+        return None if self.test is None else self.test.p_value
+
+    @property
     def verdict(self) -> str:
-        """ "better" or "worse" where the difference's interval excludes zero, else "inconclusive"."""
+        """Whether the difference's interval says "better", "worse" or "inconclusive"."""
         worse = self.difference.sign * (-1 if self.greater_is_better else 1)
         return {1: "worse", -1: "better", 0: "inconclusive"}[worse]
 

@@ -82,6 +82,10 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
             describer = Describer(whole.narrowed(split.validation_indices), split.discovery_indices)
         validated = validate(list(found), describer, config.significance_level)
         all_rows = describer.briefly((), "exploratory")
+        segments = [
+            replace(s, held_out=describer.briefly(s.conditions, "segment").validation)
+            for s in segments
+        ]
         tick()
         figures = overall.result()
 
@@ -227,7 +231,7 @@ def _warnings(
     if not job.folds:
         yield from job.split.warnings
     if discovery.skipped:
-        reasons = {reason: None for reason in discovery.skipped.values()}
+        reasons = dict.fromkeys(discovery.skipped.values())
         kinds = (
             f"{listed((n for n, r in discovery.skipped.items() if r == reason), 20)} ({reason})"
             for reason in reasons

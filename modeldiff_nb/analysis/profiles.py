@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class Scale:
         ends = texts[self.slots_a_bar - 1 :: self.slots_a_bar]
         if not ends:
             return ["(present)", "(missing)"]
-        between = [f"{low} to {high}" for low, high in zip(ends, ends[1:], strict=False)]
+        between = [f"{low} to {high}" for low, high in pairwise(ends)]
         return [f"≤ {ends[0]}", *between, f"> {ends[-1]}", "(missing)"]
 
     def place(self, threshold: Any) -> float:
@@ -185,7 +186,7 @@ def _ordered_scale(column: Column) -> Scale:
 def _round(column: Column, seen: np.ndarray, low: Any, value: Any, high: Any) -> Any:
     """Return the shortest threshold that splits the rows about as `value` does."""
     rank, below, above = np.searchsorted(seen, [value, low, high], "right")
-    leeway = math.floor(min(rank - below, above - rank, len(seen) / _STOPS) * 0.4)
+    leeway = math.floor(min(rank - below or rank, above - rank, len(seen) / _STOPS) * 0.4)
     for candidates in shorter_first(column, value):
         for candidate in candidates:
             raw = candidate if column.kind == "number" else candidate.to_numpy()

@@ -75,7 +75,7 @@ class FoldComparison(Runs):
 
     @property
     def verdict(self) -> str:
-        """ "better" or "worse" where the difference's interval excludes zero, else "inconclusive"."""
+        """Whether the difference's interval says "better", "worse" or "inconclusive"."""
         return "inconclusive" if self.test.p_value is None else self.score.verdict
 
 

@@ -14,6 +14,7 @@ from ..regions.conditions import Condition
 from ..regions.recurrence import Stability
 from ..regions.result import RegionResult
 from ..regions.sample import Sample
+from ..stats.arrays import count
 from .comparison import Comparison
 
 TriageStatus = Literal["new", "known", "partially_covered", "unclassified"]
@@ -39,7 +40,7 @@ class StableRegionResult(RegionResult):
 
     @property
     def triage(self) -> str:
-        """ "known", "partially_covered" or "new" against `known_checks`; else "unclassified"."""
+        """Against `known_checks`, "known", "partially_covered" or "new"; else "unclassified"."""
         return self.coverage.status
 
     @property
@@ -127,16 +128,14 @@ def coverage(region: RegionResult, known: Suite | None, sample: Sample, enough: 
     if known is None or region.sign < 0:
         return Coverage()
     inside = sample.members(region.conditions)
-    size, covered, matched = max(np.count_nonzero(inside), 1), np.zeros_like(inside), []
+    size, covered, matched = max(count(inside), 1), np.zeros_like(inside), []
     for check in known.checks:
         if check.conditions or not region.conditions:
             mask = members(check, sample)
             covered |= (shared := mask & inside)
-            if np.count_nonzero(shared) >= _PASSING_OVERLAP * min(
-                size, np.count_nonzero(mask) or 1
-            ):
+            if count(shared) >= _PASSING_OVERLAP * min(size, count(mask) or 1):
                 matched.append(check.id)
-    share = float(np.count_nonzero(covered) / size)
+    share = float(count(covered) / size)
     if share >= enough:
         return Coverage("known", share, tuple(matched))
     return Coverage("partially_covered" if share > 0 else "new", share, tuple(matched))

@@ -164,7 +164,7 @@ def _explicit_split(sides: pd.Series[Any]) -> dict[str, Any]:
     known: Collection[str] = ("discovery", "validation")
     if len(unknown := sides[~sides.isin(known)].unique()):
         raise ValueError(
-            f"--split-column holds {listed(unknown.tolist())}. Use only 'discovery' and 'validation'."
+            f"--split-column holds {listed(unknown.tolist())}. Use only {listed(known)}."
         )
     return {f"{side}_indices": (sides == side).to_numpy() for side in known}
 

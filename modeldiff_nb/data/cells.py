@@ -90,12 +90,13 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
     day_first = bool(first.max() > 12)
     if date_format is not None:
         raise ValueError(
-            f"Column {name!r} holds dates such as {texts.iloc[0]!r}, and not all fit {date_format!r}. "
-            "Correct --date-format."
+            f"Column {name!r} holds dates such as {texts.iloc[0]!r}, and not all fit "
+            f"{date_format!r}. Correct --date-format."
         )
     if day_first == (second.max() > 12) and np.any(first != second):
+        example = texts.iloc[int(np.argmax(first != second))]
         raise ValueError(
-            f"Column {name!r} holds dates such as {texts.iloc[int(np.argmax(first != second))]!r} that "
+            f"Column {name!r} holds dates such as {example!r} that "
             f"{'are partly' if day_first else 'could be'} day-first or month-first. "
             "Pass --date-format, such as %d/%m/%Y."
         )

@@ -41,7 +41,7 @@ class Column:
     def missing(self) -> Mask:
         if self.kind in ("category", "other"):
             return self.values < 0
-        return np.isnan(self.values)
+        return np.asarray(np.isnan(self.values))
 
     def take(self, rows: Ints) -> Column:
         return replace(self, values=self.values.take(rows))
@@ -69,7 +69,7 @@ def read_column(name: str, series: pd.Series[Any]) -> Column:
     """Return the column that a Series holds. Plain numbers are not copied."""
     dtype = series.dtype
     if isinstance(dtype, pd.SparseDtype):
-        return read_column(name, series.sparse.to_dense())
+        return read_column(name, pd.Series(series.to_numpy()))
     if isinstance(dtype, pd.CategoricalDtype):
         if types.infer_dtype(dtype.categories) in _DATES | {"timedelta64"}:
             return read_column(name, series.astype(object))
@@ -114,7 +114,7 @@ def _date(name: str, series: pd.Series[Any]) -> Column:
     first = series.iloc[int(series.notna().to_numpy().argmax())]
     zone = getattr(first, "tzinfo", None)
     if isinstance(first, pd.Period):
-        series = series.astype(pd.PeriodDtype(first.freq)).dt.to_timestamp()
+        series = pd.Series(pd.PeriodIndex(series).to_timestamp())
     cast = None if plain else "datetime64[us, UTC]" if zone else "datetime64[us]"
     moments = pd.DatetimeIndex(pd.to_datetime(series if plain else series.astype(object), utc=True))
     return Column(name, "date", moments.tz_localize(None).to_numpy(), zone=zone, cast=cast)

@@ -136,7 +136,7 @@ class TableFile:
 
     def _open(self) -> IO[str]:
         opener = gzip.open if self.path.suffix.lower() == ".gz" else open
-        return opener(self.path, "rt", encoding=self.encoding)  # type: ignore[no-any-return,operator]
+        return opener(self.path, "rt", encoding=self.encoding)
 
     def _read_text(self) -> pd.DataFrame:
         if self.path.suffix.lower() in _SPREADSHEETS:
@@ -160,8 +160,8 @@ class TableFile:
         }
         frame = self._parse(layout, textual)
         # Text further down a column that began with numbers.
-        if late := {i for i in frame if i not in textual and frame[i].dtype.kind not in "iuf"}:
-            frame = self._parse(layout, textual | late)  # type: ignore[operator]
+        if late := {i for i, kind in enumerate(frame.dtypes) if kind.kind not in "iuf"} - textual:
+            frame = self._parse(layout, textual | late)
         if (blank := frame.isna().all(axis=1)).any():
             frame = frame[~blank].reset_index(drop=True)
         for i, name in enumerate(layout.names[1:], 1):
@@ -171,6 +171,9 @@ class TableFile:
 
     def _parse(self, layout: Layout, textual: set[int]) -> pd.DataFrame:
         positions = range(len(layout.names))
+        missing: dict[Any, list[str]] = {
+            i: [""] if i in textual else MISSING_WORDS for i in positions
+        }
         with (
             self._open() as file,
             warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
@@ -183,7 +186,7 @@ class TableFile:
                 index_col=False,
                 dtype=dict.fromkeys(textual, "category"),
                 keep_default_na=False,
-                na_values={i: [""] if i in textual else MISSING_WORDS for i in positions},  # type: ignore[arg-type]
+                na_values=missing,
                 skipinitialspace=layout.separator != " ",
             )
 

@@ -25,7 +25,7 @@ CustomLoss = Callable[[Any, Any], Any]
 
 @dataclass(frozen=True)
 class LossSpec:
-    """All that is needed to turn a prediction into a loss. Binary `labels` end with the positive."""
+    """What turns a prediction into a loss. Binary `labels` end with the positive."""
 
     task: str
     metric: str

@@ -128,7 +128,7 @@ def digitize(values: Floats, edges: Floats) -> Codes:
 
     def leading_bits(numbers: Floats) -> NDArray[np.uint32]:
         with np.errstate(over="ignore", under="ignore", invalid="ignore"):
-            return (numbers - centre).astype(np.float32).view(np.uint32) >> 16
+            return np.asarray((numbers - centre).astype(np.float32).view(np.uint32) >> 16)
 
     in_order = np.concatenate([np.arange(2**16 - 1, 2**15 - 1, -1), np.arange(2**15)])
     sharing = np.bincount(leading_bits(edges), minlength=2**16)[in_order]

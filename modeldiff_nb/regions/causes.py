@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..stats.arrays import Mask
+from ..stats.arrays import Mask, count
 from .config import ModelDiffConfig
 from .evidence import Evidence
 from .histograms import Layout
@@ -16,8 +16,10 @@ from .refining import Refiner
 from .rules import Rule, Space
 from .scoring import balanced
 from .search import Seed, beam_search, measure_harm
+from .untangling import untangled
 from .widening import CLEAR, Widener
 
+_GLANCE = 2  # The beam width that tells which direction is the sharper.
 _LARGE_EXCEPTION = 0.25  # With more rows going the other way, "all rows" would mislead.
 # A later piece counts as a cause of its own if its z-score is this share of the first's, or of 20.
 _RIVAL, _STRONG = 0.33, 20
@@ -40,7 +42,6 @@ class CauseFinder:
     scope: Mask
     on_search: Callable[[], object]
     _latest: Refiner | None = field(default=None, init=False)
-    _seeds: dict[int, Seed | None] = field(default_factory=dict, init=False)
 
     @property
     def space(self) -> Space:
@@ -52,15 +53,16 @@ class CauseFinder:
         One side of any contrast is worse and the other better. The sharper side goes first, and
         the other direction is searched with it set apart, so that it is not merely mirrored.
         """
-        if not self.space.features or np.count_nonzero(self.scope) <= self.space.fewest:
+        if not self.space.features or count(self.scope) <= self.space.fewest:
             return {1: [], -1: []}
         first = max((1, -1), key=self._sharpness)
         found = {first: self._causes(first, [self.scope])}
         taken = self._rows(found[first])
         parts = [self.scope & ~taken, taken] if taken.any() else [self.scope]
         found[-first] = self._causes(-first, parts)
+        found = untangled(self.space, found)
         if taken.any():
-            found[-first] += self._remainder(-first, found[-first], taken)
+            found[-first] += self._remainder(-first, found[-first], self._rows(found[first]))
         return found
 
     def _rows(self, rules: list[Rule]) -> Mask:
@@ -72,22 +74,18 @@ class CauseFinder:
     def _within(self, scope: Mask) -> Refiner:
         if self._latest is None or not np.array_equal(self._latest.scope, scope):
             self._latest = Refiner(self.layout, self.evidence, self.config.policy, scope)
-            self._seeds = {}
         return self._latest
 
-    def _seed(self, sign: int, scope: Mask) -> Seed | None:
+    def _seed(self, sign: int, scope: Mask, width: int) -> Seed | None:
+        self.on_search()
         refiner = self._within(scope)
-        if sign not in self._seeds:
-            self.on_search()
-            harm, config = refiner.harms[sign], self.config
-            seeds = beam_search(self.layout, harm, config.policy, config.beam_width)
-            # The search assumes independent rows of equal variance; skip what only that made large.
-            sure = (s for s in seeds if s.net > 0 and refiner.stands_out(sign, s.rule))
-            self._seeds[sign] = next(sure, seeds[0] if seeds else None)
-        return self._seeds[sign]
+        seeds = beam_search(self.layout, refiner.harms[sign], self.config.policy, width)
+        # The search assumes independent rows of equal variance; skip what only that made large.
+        sure = (seed for seed in seeds if seed.net > 0 and refiner.stands_out(sign, seed.rule))
+        return next(sure, seeds[0] if seeds else None)
 
     def _sharpness(self, sign: int) -> float:
-        seed = self._seed(sign, self.scope)
+        seed = self._seed(sign, self.scope, _GLANCE)
         if seed is None or seed.net <= 0:
             return -np.inf if seed is None else seed.net
         harm = self._within(self.scope).harms[sign]
@@ -118,7 +116,7 @@ class CauseFinder:
             return True
         inside, first = self._rows([rule]), self._rows(causes[:1])
         own, whole, leading = (
-            sign * self.evidence.mean(self.evidence.delta, mask) * np.count_nonzero(mask)
+            sign * self.evidence.mean(self.evidence.delta, mask) * count(mask)
             for mask in (inside & ~self._rows(causes), inside, first)
         )
         return bool(own >= max(_OWN_HARM * whole, _WORTH_NAMING * leading))
@@ -135,7 +133,9 @@ class CauseFinder:
         return pieces
 
     def _piece(self, sign: int, scope: Mask, unclaimed: Mask) -> _Piece | None:
-        if np.count_nonzero(scope) <= self.space.fewest or not (seed := self._seed(sign, scope)):
+        if count(scope) <= self.space.fewest:
+            return None
+        if (seed := self._seed(sign, scope, self.config.beam_width)) is None:
             return None
         refiner = self._within(scope)
         if not (rule := refiner.refined(sign, seed) or refiner.faint(sign)):
@@ -154,7 +154,7 @@ class CauseFinder:
         delta, z = self.evidence.delta, self.evidence.z
         if sign * z(delta, unclaimed & ~opposite) < CLEAR:
             return []
-        small = np.count_nonzero(opposite) <= _LARGE_EXCEPTION * np.count_nonzero(self.scope)
+        small = count(opposite) <= _LARGE_EXCEPTION * count(self.scope)
         if small and sign * z(delta, unclaimed) > CLEAR:
             return []
         self.on_search()

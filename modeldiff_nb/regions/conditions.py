@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
@@ -123,10 +124,8 @@ def _typed(value: Any, value_type: str | None) -> Any:
         raise ValueError("value is missing. To select missing values, use 'is_missing'.")
     if isinstance(value, Decimal):
         value = float(value)
-    if (
-        isinstance(value, int | float | np.floating)
-        and not abs(value) <= np.finfo(float).max.item()
-    ):
+    value = value.item() if isinstance(value, np.floating) else value
+    if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
         raise ValueError(f"value must be a finite number, but is {value}.")
     return value if type(value) in _KINDS else as_level(value)
 
@@ -184,7 +183,7 @@ def bind(condition: Condition, column: Column) -> Condition:
 
 def _holds(condition: Condition, column: Column) -> Mask:
     if condition.operator in PRESENCE:
-        return column.missing == (condition.operator == "is_missing")
+        return np.asarray(column.missing == (condition.operator == "is_missing"))
     condition = bind(condition, column).unordered()
     if not _comparable(condition, column):
         if column.missing.all():  # A column without values has no type to disagree with.
@@ -196,7 +195,7 @@ def _holds(condition: Condition, column: Column) -> Mask:
             passing = _compare(levels.to_numpy(float), condition.operator, condition.values)
         else:
             passing = levels.isin(condition.values) == (condition.operator in ("==", "in"))
-        return np.append(passing, False)[column.values]  # Code -1 is a missing value.
+        return np.asarray(np.append(passing, False)[column.values])  # Code -1 is a missing value.
     values = [value.to_numpy() if condition.value_type else value for value in condition.values]
     return _compare(column.values, condition.operator, values)
 

@@ -47,13 +47,14 @@ class Describer:
         tallies = [part.tally for part in parts]
         tests = resampler.tests(tallies) if origin in ("discovered", "segment") else []
         effects = [test.effect for test in tests] or resampler.means(tallies)
-        contrasts = resampler.statistics([sample.contrast(tally) for tally in tallies])
+        some = [tally for tally in tallies if 0 < tally.rows < len(sample)]
+        contrasts = iter(resampler.statistics([sample.contrast(tally) for tally in some]))
         regions = []
-        for rule, part, effect, contrast in zip(rules, parts, effects, contrasts, strict=True):
+        for rule, part, effect in zip(rules, parts, effects, strict=True):
             region = self.region(rule, origin, sample.measure(part, effect))
             region = replace(
                 region,
-                contrast=contrast if 0 < len(part.rows) < len(sample) else None,
+                contrast=next(contrasts) if 0 < len(part.rows) < len(sample) else None,
                 confusions=self._confusions(sample.positions(part.rows)),
                 tree=self._tree(rule, region.validation),
             )

@@ -12,14 +12,14 @@ from scipy.special import logit
 
 from ..data.losses import BINARY, MULTICLASS
 from ..data.predictions import Scored
-from ..stats.arrays import Floats, Ints, Mask, stream
+from ..stats.arrays import Floats, Ints, Mask, count, stream
 from .binning import Feature, bin_column
 from .causes import CauseFinder
 from .conditions import Conditions, select
 from .config import FEWEST_REGION_ROWS, ModelDiffConfig
 from .evidence import Evidence, gather
 from .histograms import Extensions, Layout, Signal
-from .rules import Rule, Space, jaccard, without
+from .rules import Rule, Space, jaccard
 from .scoring import balanced
 from .search import measure_harm
 from .thresholds import conditions_of
@@ -102,15 +102,15 @@ class Discovery:
 
     def _fits(self, mask: Mask) -> bool:
         space = self.space
-        return bool(space.fewest <= np.count_nonzero(mask) <= space.largest_share * space.n)
+        return bool(space.fewest <= count(mask) <= space.largest_share * space.n)
 
     def _hot_spots(self, sign: int, conditions: Conditions, inside: Mask) -> Iterator[Conditions]:
         """Yield the parts of a region, each one condition narrower, that are much worse than it."""
         mean = sign * self.evidence.mean(self.evidence.delta, inside)
         if mean <= 0 or not self.space.features:
             return
-        fewest = max(FEWEST_REGION_ROWS, np.count_nonzero(inside) // 20)
-        space = Space(self.space.features, self.space.n, fewest, 1, 1)
+        fewest = max(FEWEST_REGION_ROWS, count(inside) // 20)
+        space = self.space.with_limits(fewest, 1, 1)
         layout, values = Layout(space), self.evidence.clipped(inside)
         for _ in range(_MOST_HOT_SPOTS):
             harm = measure_harm(layout, self.evidence, values, inside, balanced)[sign]
@@ -133,14 +133,14 @@ class Discovery:
         """Return rules that pick nearly the same rows with one term on another feature."""
         inside, everything = self.space.mask(rule), np.ones(self.space.n, bool)
         signal = Signal(self.space, inside.astype(np.float64), everything)
-        count, used = np.count_nonzero(inside), [term.feature for term in rule]
+        size, used = count(inside), [term.feature for term in rule]
         stand_ins: dict[int, tuple[float, Rule]] = {}
         for feature in dict.fromkeys(used):
             base = tuple(term for term in rule if term.feature != feature)
             found = Extensions(self.layout, signal, base)
-            overlap = found.sums / (count + found.weights - found.sums)
+            overlap = found.sums / (size + found.weights - found.sums)
             # A stand-in must do the work of the term it replaces, not ride on the others.
-            unaided = count / signal.total(base)[0].imag
+            unaided = size / signal.total(base)[0].imag
             overlap[np.isin(found.features, used) | (found.extra_cost > self.space.penalty)] = 0
             for best in found.leaders(overlap, 2 * _MOST_ALTERNATIVES):
                 if overlap[best] > max(self.config.jaccard_threshold, (1 + unaided) / 2):

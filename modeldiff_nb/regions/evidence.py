@@ -27,8 +27,8 @@ _TABLES = (
 class Evidence:
     """The discovery rows' outcomes, on a scale on which the typical loss is 1.
 
-    `level` is both models' loss together. `softened` is the delta, `shift` the prediction's move and
-    `movement` its size, all on log scales, so that a few extreme rows do not decide.
+    `level` is both models' loss together. `softened` is the delta, `shift` the prediction's move
+    and `movement` its size, all on log scales, so that a few extreme rows do not decide.
     `cells` places each row in a table of its delta by its prediction's signed shift.
     `units` is each row's group or time block, where rows are not independent.
     """
@@ -47,8 +47,10 @@ class Evidence:
         changed = self.delta.compress(scope & (self.delta != 0))
         if not (tail := int(_TAIL * len(changed))):
             return self.delta
-        changed.partition((tail, -tail - 1))
-        return np.clip(self.delta, min(changed[tail], 0), max(changed[-tail - 1], 0))
+        changed.partition(tail)  # One end at a time is several times quicker than both at once.
+        low = min(changed[tail], 0)
+        changed.partition(-tail - 1)
+        return np.clip(self.delta, low, max(changed[-tail - 1], 0))
 
     def mean(self, values: Floats, mask: Mask) -> float:
         """Return the weighted mean of `values` over some rows, or 0 if there are none."""
@@ -85,17 +87,19 @@ class Evidence:
         counts = np.bincount(keys.compress(scope), minlength=2 * _SIDE**2).reshape(2, -1)
         ratios = [_log_ratios(counts, merged) for merged in _TABLES]
         best: Floats = max(ratios, key=lambda ratio: np.sum(ratio[1] * counts[1]))
-        return best.take(keys)
+        return np.asarray(best.take(keys))
 
 
 def _log_ratios(counts: Ints, merged: Ints) -> Floats:
     """Return each cell's log ratio for a row that is outside (row 0) or inside (row 1)."""
-    outside, inside = (np.bincount(merged, side) for side in counts)
+    outside, inside = (np.bincount(merged, side).astype(np.float64) for side in counts)
     common = (outside + inside + 0.5) / (outside + inside + 0.5).sum()
     prior = np.count_nonzero(outside + inside)
 
     def share(side: Floats, left_out: int) -> Floats:
-        return (np.maximum(side - left_out, 0) + prior * common) / (side.sum() - left_out + prior)
+        return np.asarray(
+            (np.maximum(side - left_out, 0) + prior * common) / (side.sum() - left_out + prior)
+        )
 
     ratios = [share(inside, 0) / share(outside, 1), share(inside, 1) / share(outside, 0)]
     return np.log(ratios)[:, merged]
@@ -117,7 +121,9 @@ def gather(
     movement = np.log(np.abs(shift) + 0.3)
     cells = _coarse(delta, sample) * np.uint16(_SIDE) + _coarse(shift, sample)
     softened = np.arcsinh(delta / _typical(delta[sample]))
-    return Evidence(delta, level / scale, softened, np.arcsinh(shift), movement, cells, weights, units)
+    return Evidence(
+        delta, level / scale, softened, np.arcsinh(shift), movement, cells, weights, units
+    )
 
 
 def _typical(values: Floats) -> float:

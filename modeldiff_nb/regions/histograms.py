@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from .rules import Rule, Space, Term, set_cost
 Sums = NDArray[np.complex128]
 
 AT_MOST, ABOVE, EQUAL, UNEQUAL, BETWEEN = SHAPES = range(5)
+_CHUNK = 32_768  # Rows at a time: their codes stay in the processor's cache.
 _RANGE_GRID = 23
 _RANGE_ENDS = np.triu_indices(_RANGE_GRID, 1)  # 253 pairs, so they fit one row of BINS.
 _SHRINKAGE = 20  # Rows' worth of the parent's mean that a level's own mean must outweigh.
@@ -55,8 +57,8 @@ class Signal:
         """Return the sums over the rule's rows in scope, by channel."""
         for term in rule:
             if (parent := self._known.get(frozenset(rule) - {term})) is not None:
-                return parent[:, term.feature, term.admits()].sum(axis=1)
-        return self.histogram(rule)[:, 0].sum(axis=1)
+                return np.asarray(parent[:, term.feature, term.admits()].sum(axis=1))
+        return np.asarray(self.histogram(rule)[:, 0].sum(axis=1))
 
     def _count(self, key: frozenset[Term], mask: Mask) -> Sums:
         for term in sorted(key):
@@ -67,13 +69,25 @@ class Signal:
         return self._sum(np.flatnonzero(mask))
 
     def _sum(self, rows: Ints) -> Sums:
-        whole = len(rows) == self.space.n
+        space, whole = self.space, len(rows) == self.space.n
         channels = self._channels if whole else self._channels.take(rows, axis=1)
-        sums = np.zeros((len(channels), len(self.space.features), BINS), np.complex128)
-        for index, feature in enumerate(self.space.features):
-            codes = (feature.codes if whole else feature.codes.take(rows)).astype(np.intp)
-            for channel, values in zip(sums, channels, strict=True):
-                np.add.at(channel[index], codes, values)
+        sums = np.zeros((len(channels), len(space.features), BINS), np.complex128)
+
+        def add(table: Sums, codes: NDArray[Any], values: Sums) -> None:
+            for start in range(0, len(rows), _CHUNK):
+                part = slice(start, start + _CHUNK)
+                chosen = codes[part] if whole else codes.take(rows[part])
+                np.add.at(table, chosen.astype(np.intp), values[part])
+
+        # Two features in one code halve the passes, once that outweighs clearing a large table.
+        pairs = space.paired_codes if len(rows) > BINS**2 else []
+        for channel, values in zip(sums, channels, strict=True):
+            for index, codes in enumerate(pairs):
+                joint = np.zeros((BINS, BINS), np.complex128)
+                add(joint.ravel(), codes, values)
+                channel[2 * index], channel[2 * index + 1] = joint.sum(axis=1), joint.sum(axis=0)
+            for index in range(2 * len(pairs), len(space.features)):
+                add(channel[index], space.features[index].codes, values)
         return sums
 
 
@@ -110,7 +124,8 @@ class Layout:
             cost[EQUAL:BETWEEN, index, [*feature.points, MISSING]] = 1e-3
             if feature.ordered:
                 cost[BETWEEN, index, : len(_RANGE_ENDS[0])] = self.space.penalty
-        return cost
+        # Of two features that pick the same rows, the earlier column wins.
+        return np.asarray(cost + 1e-6 * np.arange(len(self.sizes))[:, None])
 
 
 class Extensions:

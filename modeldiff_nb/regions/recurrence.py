@@ -72,7 +72,8 @@ def recurring(
     while (pull := overlap.sum(axis=1, dtype=np.float64)).any():
         centre = int(np.argmax(pull + leads * (pull > 0)))
         near = sorted(
-            np.flatnonzero(overlap[centre]), key=lambda i: (i != centre, -overlap[centre, i])
+            np.flatnonzero(overlap[centre]).tolist(),
+            key=lambda i: (i != centre, -overlap[centre, i]),
         )
         by_repeat: dict[int, Pick] = {}
         for i in near:

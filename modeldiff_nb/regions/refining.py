@@ -6,10 +6,9 @@ more sharply than their noisy losses do. The losses still decide whether there i
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
 
 from ..stats.arrays import Floats, Mask
 from .evidence import Evidence
@@ -50,7 +49,7 @@ class Refiner:
         return sign * self.evidence.z(harm.signal.values, inside, rest)
 
     def stands_out(self, sign: int, rule: Rule) -> bool:
-        return self.contrast(sign, rule) > self.space.penalty**0.5
+        return self.contrast(sign, rule) > math.sqrt(self.space.penalty)
 
     def refined(self, sign: int, seed: Seed) -> Rule | None:
         """Return the seed with the right terms and cuts, or None if it is only noise."""

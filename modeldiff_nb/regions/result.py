@@ -57,7 +57,8 @@ class RegionResult(Selection):
 
     `contrast` is the delta less that of the remaining rows. `outside` describes the rows that no
     earlier finding holds, where the test had to hold there too. `hot_spots` are its worst parts,
-    and `alternatives` pick nearly the same rows (by `overlap`) through other features.
+    and `alternatives` pick nearly the same rows (by `overlap`) through other features. A segment's
+    `held_out` has its figures on the validation rows alone.
     """
 
     conditions: tuple[Condition, ...]
@@ -76,6 +77,7 @@ class RegionResult(Selection):
     overlap: float | None = None
     contrast: Estimate | None = None
     outside: Measure | None = None
+    held_out: Measure | None = None
     confusions: tuple[Confusion, ...] = ()
     tree: tuple[Step, ...] = ()
     hot_spots: tuple[RegionResult, ...] = ()
@@ -149,7 +151,9 @@ class RegionResult(Selection):
     @property
     def stake(self) -> float:
         """The loss at stake: its contribution, unless most of that is an earlier finding's."""
-        whole, own = (self.sign * m.contribution for m in (self.validation, self.outside or self.validation))
+        whole, own = (
+            self.sign * m.contribution for m in (self.validation, self.outside or self.validation)
+        )
         return own if 2 * own < whole or not self.conditions else whole
 
     def to_dict(self) -> dict[str, Any]:

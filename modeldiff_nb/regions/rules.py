@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import gammaln
 
-from ..stats.arrays import Floats, Mask
+from ..stats.arrays import Floats, Mask, count
 from .binning import BINS, MISSING, Feature
 
 
@@ -29,7 +31,9 @@ class Term(NamedTuple):
         """Return whether each bin passes."""
         every = np.arange(BINS)
         if self.operator in ("<=", ">"):
-            return ((every <= self.bins[0]) == (self.operator == "<=")) & (every != MISSING)
+            return np.asarray(
+                ((every <= self.bins[0]) == (self.operator == "<=")) & (every != MISSING)
+            )
         listed = np.zeros(BINS, bool)
         listed[list(self.bins)] = True
         return listed if self.operator == "in" else ~listed & (every != MISSING)
@@ -50,13 +54,13 @@ def swapped(rule: Rule, old: Term, new: Term) -> Rule:
 
 def jaccard(first: Mask, second: Mask) -> float:
     """Return the rows in both as a share of the rows in either."""
-    return float(np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1))
+    return float(count(first & second) / max(count(first | second), 1))
 
 
 def set_cost(chosen: Floats | int, levels: int) -> Floats:
     """Return what picking several of many levels adds to a term's cost, over picking one."""
     ways = gammaln(levels + 1) - gammaln(chosen + 1) - gammaln(np.maximum(levels - chosen, 0) + 1)
-    return np.maximum(2 * (ways - math.log(max(levels, 20))), 0)
+    return np.asarray(np.maximum(2 * (ways - math.log(max(levels, 20))), 0))
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,21 @@ class Space:
         """The squared z-score that the best of all single terms reaches by chance."""
         return 2 * math.log(20 * max(len(self.features), 2))
 
+    @cached_property
+    def paired_codes(self) -> list[NDArray[np.uint16]]:
+        """The codes of features 0 and 1 as one number a row, those of 2 and 3, and so on."""
+        pairs = zip(self.features[::2], self.features[1::2], strict=False)
+        return [
+            (first.codes.astype(np.uint16) << 8 | second.codes).view(np.uint16)
+            for first, second in pairs
+        ]
+
+    def with_limits(self, fewest: int, largest_share: float, max_depth: int) -> Space:
+        """Return the same features under other limits, without pairing their codes again."""
+        other = copy.copy(self)
+        vars(other).update(fewest=fewest, largest_share=largest_share, max_depth=max_depth)
+        return other
+
     def cost(self, rule: Rule) -> float:
         """Return how much squared z-score a rule must earn to be worth its terms."""
         sets = [term for term in rule if len(term.bins) > 1]
@@ -90,7 +109,9 @@ class Space:
             return codes <= first
         if term.operator == "in":
             return np.equal(codes, first)
-        return (codes > first if term.operator == ">" else codes != first) & (codes != MISSING)
+        return np.asarray(
+            (codes > first if term.operator == ">" else codes != first) & (codes != MISSING)
+        )
 
     def mask(self, rule: Rule) -> Mask:
         """Return whether each row passes every term."""

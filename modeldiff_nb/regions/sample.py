@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from ..data.predictions import Scored
 from ..stats.arrays import Floats, Ints, Mask
 from ..stats.estimate import Estimate
-from ..stats.resampling import Resampler, Statistic, standard_error, t_multiplier
+from ..stats.resampling import ROUNDING, Resampler, Statistic, standard_error, t_multiplier
 from ..stats.units import Tally
 from .conditions import Conditions, select
 
@@ -115,14 +115,15 @@ class Sample:
 
     def contrast(self, tally: Tally) -> Statistic:
         """Return the statistic that is a part's mean delta less that of the remaining rows."""
-        rest = self.total.sums - tally.sums, self.total.weights - tally.weights
-        return Statistic(
-            lambda sums, weights, rest_sums, rest_weights: (
-                sums / weights - rest_sums / rest_weights
-            ),
-            [tally.sums, tally.weights, *rest],
-            len(self),
-        )
+
+        def gap(sums: Floats, weights: Floats, all_sums: Floats, all_weights: Floats) -> Floats:
+            rest = all_weights - weights
+            return sums / weights - (all_sums - sums) / np.where(
+                rest > ROUNDING * weights, rest, np.nan
+            )
+
+        columns = [tally.sums, tally.weights, self.total.sums, self.total.weights]
+        return Statistic(gap, columns, len(self))
 
     @cached_property
     def _baseline_loss(self) -> Floats:

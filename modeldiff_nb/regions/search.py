@@ -44,7 +44,7 @@ class Harm:
         """Return the squared z-score of regions against the rest of the scope."""
         excess = np.maximum(self.sign * sums - self.floor * weights, 0)
         rest = np.maximum(1 - weights / self.weight, 1e-9) if self.floor else 1
-        return excess**2 / (np.maximum(weights, 1e-300) * rest * self.variance)
+        return np.asarray(excess**2 / (np.maximum(weights, 1e-300) * rest * self.variance))
 
     def net(self, rule: Rule) -> float:
         """Return a rule's squared z-score less its cost."""
@@ -103,6 +103,8 @@ def beam_search(layout: Layout, harm: Harm, policy: ScoringPolicy, width: int) -
             if len(parent) + 1 < space.max_depth:
                 effect = _discounted(means - harm.sign * harm.mean, found.extra_cost * noise)
                 score = policy(effect, share, spread)
+                if not parent and np.max(effect**2 / noise) < space.penalty:
+                    width = -(-width // 3)  # No single term stands out, so few leads are worth it.
                 # A strong parent must not fill the beam with its own children.
                 leaders = found.leaders(score, -(-width // 3) if parent else width)
                 children += [(score[i], found.extended(i)) for i in leaders if score[i] > 0]
@@ -116,7 +118,7 @@ def beam_search(layout: Layout, harm: Harm, policy: ScoringPolicy, width: int) -
 
 def _discounted(effect: Floats, chance: Floats) -> Floats:
     """Return effects less what picking the best of many gives by chance, in squares."""
-    return np.sqrt(np.maximum(np.maximum(effect, 0) ** 2 - chance, 0))
+    return np.asarray(np.sqrt(np.maximum(np.maximum(effect, 0) ** 2 - chance, 0)))
 
 
 def best_neighbour(layout: Layout, signal: Signal, gain: Gain, rule: Rule) -> Rule:

@@ -46,10 +46,7 @@ def validate(proposals: Sequence[Proposal], describer: Describer, level: float) 
         for proposal, region, mask in zip(proposals, judged, court.masks, strict=True)
         if region.conditions or region.significant
     ]
-    sample, remainder = describer.sample, None
-    if local := [court.masks[i] for i in sorted(findings) if proposals[i].conditions]:
-        rest = sample.part(~np.any(local, axis=0))
-        remainder = sample.measure(rest, sample.resampler.means([rest.tally])[0])
+    remainder = court.outside([i for i in sorted(findings) if proposals[i].conditions])
     return Validated(regions, remainder, tuple(r.p_value for r in judged if r.p_value is not None))
 
 
@@ -76,6 +73,16 @@ class _Court:
         regions = [self._tested(key) for key in keys]
         q_values = benjamini_hochberg([region.p_value for region in regions])
         return [_decided(r, q, level) for r, q in zip(regions, q_values, strict=True)]
+
+    def outside(self, findings: list[int]) -> Measure | None:
+        """Return how the rows outside these findings fare, if there are any findings."""
+        if not findings:
+            return None
+        for (own, *earlier), (_, measure) in self._outside.items():
+            if earlier == findings and not self.proposals[own].conditions:
+                return measure
+        rest = self.sample.part(~np.any([self.masks[i] for i in findings], axis=0))
+        return self.sample.measure(rest, self.sample.resampler.means([rest.tally])[0])
 
     def _overlapped(self, index: int, findings: set[int]) -> list[int]:
         return [

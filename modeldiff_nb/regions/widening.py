@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..stats.arrays import Floats, Mask
+from ..stats.arrays import Floats, Mask, count
 from .binning import BINS, MISSING
 from .evidence import Evidence
 from .rules import Rule, Space, Term, swapped, without
@@ -91,18 +91,15 @@ class Widener:
             onward = np.arange(cut + 1, feature.size - 1)
             if term.operator == ">":
                 onward = np.arange(cut, 0, -1)
-            z = self._bin_z(*(np.cumsum(by_bin[onward]) for by_bin in (counts, sums, squares)))
+            z = _z(np.cumsum(sums[onward]), np.cumsum(squares[onward]))
             if len(z) and z.max() > _LIKELY:
                 yield term._replace(bins=(int(onward[z.argmax()]) - (term.operator == ">"),))
         elif term.bins != (MISSING,):
             levels = np.array([b for b in feature.points if counts[b]], np.intp)
-            z = self._bin_z(counts[levels], sums[levels], squares[levels])
+            z = _z(sums[levels], squares[levels])
             admitted = np.flatnonzero(term.admits()[: feature.size]).tolist()
             for level in levels[np.argsort(-z, kind="stable")[: min(3, np.sum(z > _LIKELY))]]:
                 yield self.space.level_term(term.feature, [*admitted, int(level)])
-
-    def _bin_z(self, counts: Floats, sums: Floats, squares: Floats) -> Floats:
-        return sums / np.sqrt(squares + 1e-18)
 
     def _belongs(
         self, term: Term, dropped: bool, wider: Mask, inside: Mask, others: Sequence[Mask]
@@ -110,8 +107,8 @@ class Widener:
         """Return whether the rows that a wider rule lets in belong to the same cause."""
         gained, claimed = wider & ~inside, _union(others, inside)
         kin = _union([mask for mask in others if _inside(mask, wider)], inside)
-        size, new = np.count_nonzero(wider), np.count_nonzero(gained)
-        left = np.count_nonzero(wider & ~kin)
+        size, new = count(wider), count(gained)
+        left = count(wider & ~kin)
         if dropped and (new < _TRIFLE * size or left < min(_GAPS * size, new / 2)):
             return True
         sliver, own = dropped and new < _SLIVER * size, gained & (kin | ~claimed)
@@ -121,7 +118,9 @@ class Widener:
         movement = self.evidence.movement
         there, usual, here = (self.evidence.mean(movement, m) for m in (tested, control, inside))
         clarity = z(movement, tested, control)
-        moved_alike = clarity > _CLEARLY_MOVED and there - usual > _SAME_MOVEMENT * abs(here - usual)
+        moved_alike = clarity > _CLEARLY_MOVED and there - usual > _SAME_MOVEMENT * abs(
+            here - usual
+        )
         if moved_alike or (dropped and clarity > CLEAR and there - usual > _MOVED):
             # A sliver is not worth a term, unless it goes the other way.
             needed = -math.inf if sliver else _LIKELY if moved_alike else CLEAR
@@ -138,12 +137,13 @@ class Widener:
         """Return the rows to compare with: those that differ only in the other terms, if any do."""
         codes = self.space.features[term.feature].codes
         alike = rest & (np.bincount(codes.compress(tested), minlength=BINS) > 0).take(codes)
-        return rest if 2 * np.count_nonzero(alike) < min(np.count_nonzero(tested), 200) else alike
+        return rest if 2 * count(alike) < min(count(tested), 200) else alike
 
     def _as_harmed(self, rows: Mask, inside: Mask, share: float) -> bool:
         """Return whether rows have this `share` of the finding's harm, for their losses' size."""
         there, here = (
-            self.evidence.mean(self.harm, mask) / (self.evidence.mean(self.evidence.level, mask) or 1)
+            self.evidence.mean(self.harm, mask)
+            / (self.evidence.mean(self.evidence.level, mask) or 1)
             for mask in (rows, inside)
         )
         return there >= share * here
@@ -160,9 +160,7 @@ class Widener:
             order = np.arange(MISSING)[:: 1 if term.operator == ">" else -1]
         else:
             harm = self.softened.compress(shut_out)
-            z = self._bin_z(
-                counts, np.bincount(chosen, harm, BINS), np.bincount(chosen, harm**2, BINS)
-            )
+            z = _z(np.bincount(chosen, harm, BINS), np.bincount(chosen, harm**2, BINS))
             order = np.lexsort((np.arange(BINS), np.where(z > CLEAR - 1, z, 0)))
         far = np.zeros(BINS, bool)
         far[order] = np.cumsum(counts[order]) - counts[order] < counts[order].sum() / 2
@@ -173,11 +171,17 @@ class Widener:
     def _is_everywhere(self, term: Term, inside: Mask, others: Sequence[Mask]) -> bool:
         """Return whether the rest is harmed as the rule's rows are, for the size of its losses."""
         rest = self._far_part(term, self._open & ~_union(others, inside))
-        return self.evidence.z(self.harm, rest) > CLEAR and self._as_harmed(rest, inside, _SAME_HARM)
+        return self.evidence.z(self.harm, rest) > CLEAR and self._as_harmed(
+            rest, inside, _SAME_HARM
+        )
+
+
+def _z(sums: np.ndarray, squares: np.ndarray) -> Floats:
+    return np.asarray(sums / np.sqrt(squares + 1e-18))
 
 
 def _inside(part: Mask, whole: Mask) -> bool:
-    return bool(np.count_nonzero(part & whole) >= _MOSTLY * np.count_nonzero(part))
+    return bool(count(part & whole) >= _MOSTLY * count(part))
 
 
 def _union(masks: Sequence[Mask], start: Mask) -> Mask:

@@ -40,7 +40,7 @@ def as_suite(name: str, checks: object) -> CheckSuite:
     if isinstance(checks, CheckSuite):
         return checks
     if isinstance(checks, str) or hasattr(checks, "__fspath__"):
-        return CheckSuite.load(checks)  # type: ignore[arg-type]
+        return CheckSuite.load(checks)
     raise TypeError(
         f"{name} must be a CheckSuite or the path of one, but is a {type(checks).__name__}."
     )

@@ -94,7 +94,7 @@ class ModelDiffReport(Comparison, Shown):
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each tested region and declared segment, significant or not."""
-        extra = _STABILITY if isinstance(self, StableComparison) else []
+        extra: list[str] = _STABILITY if isinstance(self, StableComparison) else []
         records = [
             [
                 *(getattr(region, name) for name in _BEFORE_INTERVAL),
@@ -212,7 +212,7 @@ class ModelDiffReport(Comparison, Shown):
         return self._describer
 
     def _subject(self) -> Subject:
-        features = self._describer and self._describer.sample.scored.table.names
+        features = self._describer.sample.scored.table.names if self._describer else None
         overview = report_overview(self, features)
         return Subject(
             overview, self.all_rows, listed_regions(self), self.export_checks(), self._describer

@@ -21,6 +21,11 @@ MAX_RESAMPLES = 200_000
 LARGEST = 1e150  # Sums and squares of such numbers stay finite.
 
 
+def count(mask: Mask) -> int:
+    """Return how many rows a mask holds."""
+    return int(np.count_nonzero(mask))
+
+
 def stream(seed: int, purpose: str) -> np.random.Generator:
     """Return a generator unrelated to `default_rng(seed)` and to every other purpose's."""
     key = zlib.crc32(purpose.encode())
@@ -54,8 +59,8 @@ def refuse_rows(name: str, bad: Mask, problem: str, fix: str) -> None:
     """Raise an error with the count and the first of the `bad` rows, if there are any."""
     if bad.any():
         rows = np.flatnonzero(bad.reshape(len(bad), -1).any(axis=1))
-        count = f"{len(rows):,} row{'s' * (len(rows) > 1)}"
-        raise ValueError(f"{name} has {problem} in {count}, first at position {rows[0]}. {fix}")
+        many = f"{len(rows):,} row{'s' * (len(rows) > 1)}"
+        raise ValueError(f"{name} has {problem} in {many}, first at position {rows[0]}. {fix}")
 
 
 def numbers(name: str, values: ArrayLike) -> Floats:

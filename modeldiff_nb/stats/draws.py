@@ -40,7 +40,17 @@ def totals(draws: Draws, columns: Floats) -> Floats:
     spare_bits = 52 - len(columns).bit_length()
     exponent = np.frexp(np.abs(columns).max(axis=0))[1] - spare_bits
     whole = np.rint(np.ldexp(columns, -exponent))
-    chunks = (draws[start : start + _CHUNK] for start in range(0, len(draws), _CHUNK))
-    exact = np.concatenate([chunk.astype(np.float64) @ whole for chunk in chunks])
+    buffer = np.zeros((_CHUNK, len(columns)))
+    # BLAS keeps small products on one thread. Its own would spin, and slow the search beside them.
+    stacked = buffer.reshape(-1, _rows_at_once(whole.shape[1]), len(columns))
+    exact = np.empty((len(draws), whole.shape[1]))
+    for start in range(0, len(draws), _CHUNK):
+        count = min(_CHUNK, len(draws) - start)
+        buffer[:count] = draws[start : start + count]
+        exact[start : start + count] = (stacked @ whole).reshape(_CHUNK, -1)[:count]
     scaled: Floats = np.ldexp(exact, exponent)
     return scaled
+
+
+def _rows_at_once(columns: int) -> int:
+    return 16 if columns <= 16 else 8 if columns <= 32 else _CHUNK

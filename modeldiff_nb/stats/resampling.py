@@ -23,6 +23,7 @@ WIDE = 0.6  # So do those of one sign whose spread is above this share of their 
 # A resample that misses the few unusual units has almost no spread, and so a boundless t. Its
 # standard error is therefore at least this share of the sample's.
 LEAST_ERROR = 1 / 3
+MANY_UNITS = 200
 COSTLY_RESAMPLES = 2000
 ROUNDING = 1e-10
 
@@ -78,7 +79,7 @@ class Resampler:
     n_flips: int = DEFAULT_RESAMPLES
     seed: int = DEFAULT_SEED
     # By unit count. `dataclasses.replace` hands it on, so other units reuse the same draws.
-    _draws: dict[tuple[int, int, int], Draws] = field(default_factory=dict, repr=False)
+    _draws: dict[tuple[str, int, int, int], Draws] = field(default_factory=dict, repr=False)
 
     def means(self, tallies: Sequence[Tally]) -> list[Estimate]:
         """Return each mean with a percentile interval, or a studentised one where that is safer."""
@@ -107,7 +108,7 @@ class Resampler:
         """Return each two-sided sign-flip p-value with the name of its method."""
         if not tallies:
             return []
-        draws = flip_draws(self.units.count, self.n_flips, self.seed)
+        draws = self._drawn(flip_draws, self.n_flips)
         shared = totals(draws, np.column_stack([tally.sums for tally in tallies]))
         return [self._sign_flip(t.sums, flips) for t, flips in zip(tallies, shared.T, strict=True)]
 
@@ -143,9 +144,12 @@ class Resampler:
 
     def draws(self) -> Draws:
         """Return how often each unit is drawn in each resample."""
-        key = (self.units.count, self.n_resamples, self.seed)
+        return self._drawn(bootstrap_draws, self.n_resamples)
+
+    def _drawn(self, draw: Callable[[int, int, int], Draws], count: int) -> Draws:
+        key = (draw.__name__, self.units.count, count, self.seed)
         if key not in self._draws:
-            self._draws[key] = bootstrap_draws(*key)
+            self._draws[key] = draw(*key[1:])
         return self._draws[key]
 
     @property
@@ -163,7 +167,11 @@ class Resampler:
         """Return the resampled totals of each block, with one row for each of its columns."""
         if not blocks:
             return []
-        joined = np.ascontiguousarray(totals(self.draws(), np.hstack(blocks)).T)
+        columns = np.hstack(blocks).T
+        distinct = {column.tobytes(): column for column in columns}  # Many share their weights.
+        drawn = totals(self.draws(), np.column_stack(list(distinct.values()))).T
+        place = {key: index for index, key in enumerate(distinct)}
+        joined = drawn[[place[column.tobytes()] for column in columns]]
         return np.split(joined, np.cumsum([block.shape[1] for block in blocks])[:-1])
 
     def _estimate(
@@ -191,7 +199,8 @@ class Resampler:
     def _bootstrap(self, tallies: Sequence[Tally]) -> list[tuple[Estimate, float | None]]:
         """Return each mean's estimate and its studentised bootstrap p-value."""
         varying = {i: _moments(t) for i, t in enumerate(tallies) if standard_error(t)}
-        resampled = dict(zip(varying, self._totals(list(varying.values())), strict=True))
+        blocks = [m[:, :3] if _is_near_normal(m) else m for m in varying.values()]
+        resampled = dict(zip(varying, self._totals(blocks), strict=True))
         return [
             self._mean(tally, varying[i], resampled[i])
             if i in varying
@@ -205,7 +214,8 @@ class Resampler:
         if len(occupied) < min(FEW_UNITS, self.units.count):
             # Among mostly empty units, the shared draws would vary the sample size too much.
             drawn = totals(bootstrap_draws(len(occupied), self.n_resamples, self.seed), occupied).T
-        residual, weight, squares, cross, weight_squares = drawn[:, drawn[1] > 0]
+        residual, weight, squares, *others = drawn[:, drawn[1] > 0]
+        cross, weight_squares = others or moments[:, 3:].sum(axis=0)
         shift = residual / weight
         variance = squares - 2 * shift * cross + shift**2 * weight_squares
         spread, total = math.sqrt(moments[:, 2].sum()), moments[:, 1].sum()
@@ -215,7 +225,7 @@ class Resampler:
         beyond = np.count_nonzero(np.sign(mean) * t >= abs(mean) / error * (1 - ROUNDING))
         p_value = min(1.0, 2 * (beyond + 1) / (len(t) + 1))
 
-        skewness = abs(np.sum(moments[:, 0] ** 3)) / spread**3
+        skewness = _skewness(moments)
         worth = effective_units(tally.weights)
         even = self.units.noun == "rows" or worth >= UNEVEN * len(occupied)
         if round(worth) >= FEW_UNITS and skewness <= SKEWED and even:
@@ -289,3 +299,13 @@ def _moments(tally: Tally) -> Floats:
     residuals = (tally.sums - (tally.mean or 0.0) * tally.weights) / _scale(tally)
     weights = tally.weights / tally.weights.max()
     return np.column_stack([residuals, weights, residuals**2, residuals * weights, weights**2])
+
+
+def _skewness(moments: Floats) -> float:
+    """Return the skewness of the mean itself, without its sign."""
+    return float(abs(np.sum(moments[:, 0] ** 3)) / moments[:, 2].sum() ** 1.5)
+
+
+def _is_near_normal(moments: Floats) -> bool:
+    """Return whether the last two moments vary too little to be worth resampling."""
+    return effective_units(moments[:, 1]) >= MANY_UNITS and _skewness(moments) <= SKEWED

@@ -1,1 +1,1 @@
-"""Text, Markdown, HTML, charts and the explorer. Only `charts` and `widget` import their libraries."""
+"""Text, Markdown, HTML, charts and the explorer. The last two are imported on first use."""

@@ -71,7 +71,7 @@ def _intervals(
         ),
     ]
     height = 200 if names else 28 * max(len(frame), 1)
-    return alt.LayerChart(frame, layers, title=title, width=_WIDTH, height=height)
+    return alt.LayerChart(data=frame, layer=layers, title=title, width=_WIDTH, height=height)
 
 
 def regions_chart(regions: Sequence[RegionResult], loss: str) -> alt.LayerChart:

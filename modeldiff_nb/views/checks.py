@@ -54,13 +54,13 @@ def suite_methods(suite: Suite) -> list[str]:
             "for all checks at once (Bonferroni)" if policy.correction == "bonferroni" else "each"
         )
         decided = (
-            "A check fails if its whole interval is above its tolerance, and passes if it is wholly "
-            f"within: {level(policy.confidence_level)} confidence {scope}, "
+            "A check fails if its whole interval is above its tolerance, and passes if it is "
+            f"wholly within: {level(policy.confidence_level)} confidence {scope}, "
             f"{policy.n_bootstrap:,} resamples, seed {policy.random_state}."
         )
     noise = (
-        "The chance of failing by noise is a normal approximation from each slice's standard error, "
-        "with the checks taken as independent."
+        "The chance of failing by noise is a normal approximation from each slice's standard "
+        "error, with the checks taken as independent."
     )
     rooted = ["An rmse check compares mean squared errors, not their roots."] * (
         suite.metric == "rmse"
@@ -176,7 +176,9 @@ def junit_xml(result: Evaluation) -> str:
             problem = ElementTree.SubElement(case, tag, message=printable(outcome.explanation))
             problem.text = printable(outcome.description)
         noise = (
-            outcome.noise_chance and f"Chance of failing by noise: {percent(outcome.noise_chance)}."
+            f"Chance of failing by noise: {percent(outcome.noise_chance)}."
+            if outcome.noise_chance
+            else None
         )
         said = filter(None, [outcome.explanation, noise, outcome.drift])
         ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, said))

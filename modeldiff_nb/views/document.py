@@ -78,8 +78,8 @@ def tone_of(verdict: str) -> Tone:
     return "better" if verdict == "better" else "worse" if verdict == "worse" else "neutral"
 
 
-def estimate_cell(estimate: Estimate, signed: bool = False) -> Cell:
-    return Cell(point(estimate, signed), interval(estimate, signed))
+def estimate_cell(estimate: Estimate, signed: bool = False, width: float | None = None) -> Cell:
+    return Cell(point(estimate, signed, width), interval(estimate, signed, width))
 
 
 class Axis:

@@ -43,7 +43,7 @@ def forecast_document(result: ForecastComparison) -> Document:
         capitalised(verdict),
         tone_of(verdict),
         headline,
-        f"{counted(result.sample_count, 'row')} · horizon {result.horizon} · metric {result.metric}",
+        f"{counted(result.sample_count, 'row')} · horizon {result.horizon} · {result.metric}",
         [
             metrics_section("Forecast error", [result.loss], lines, verdict),
             Section("Warnings", lines=result.warnings, tone="caution"),
@@ -93,7 +93,8 @@ def folds_document(result: FoldComparison) -> Document:
         capitalised(result.verdict),
         tone_of(result.verdict),
         f"{opening(result.verdict, result.score)}: {_record(result, 'fold')}.",
-        f"{result.n_train:,.0f} training and {result.n_test:,.0f} test rows a fold · {_direction(result)}",
+        f"{result.n_train:,.0f} training and {result.n_test:,.0f} test rows a fold · "
+        f"{_direction(result)}",
         [
             metrics_section("Mean over folds", [result.score], [], result.verdict),
             _spread_section(result, "fold"),
@@ -115,7 +116,8 @@ def seeds_document(result: SeedComparison) -> Document:
     return Document(
         "Spread",
         "neutral",
-        f"{capitalised(_record(result, 'seed'))} (mean difference {mean}, spread {least} to {most}).",
+        f"{capitalised(_record(result, 'seed'))} "
+        f"(mean difference {mean}, spread {least} to {most}).",
         capitalised(_direction(result)),
         [_spread_section(result, "seed"), Section("Methods and seeds", lines=methods, folded=True)],
     )

@@ -6,7 +6,7 @@ from ..analysis.comparison import Comparison
 from ..analysis.metrics import MetricComparison
 from ..regions.result import RegionResult
 from .document import Tone, tone_of
-from .numbers import counted, number, percent, with_interval
+from .numbers import counted, percent, point, with_interval
 
 _OPENINGS = {"better": "Better", "worse": "Worse", "inconclusive": "No clear difference"}
 
@@ -48,10 +48,10 @@ def _harms(report: Comparison) -> list[str]:
         if not region.conditions:
             rows = "the other" if local else "all"
             later = " (the later ones)" if report.split["strategy"] == "time" else ""
-            delta = number((region.outside or region.validation).delta.value, True)
+            delta = point((region.outside or region.validation).delta, True)
             harms.append(f"worse across {rows} validation rows{later}, by {delta}")
     if not findings and report.remainder and report.remainder.delta.sign > 0:
-        size = f"{percent(report.remainder.share)} of rows, {number(report.remainder.delta.value, True)}"
+        size = f"{percent(report.remainder.share)} of rows, {point(report.remainder.delta, True)}"
         harms.append(f"worse outside its improvements ({size})")
     if segments := [s for s in report.segments if s.significant and s.sign > 0]:
         worst = max(segments, key=lambda segment: segment.stake)
@@ -67,4 +67,4 @@ def _where(regions: list[RegionResult]) -> str:
 
 
 def _size(region: RegionResult) -> str:
-    return f"{percent(region.validation_fraction)} of rows, {number(region.validation_delta, True)}"
+    return f"{percent(region.validation_fraction)} of rows, {point(region.effect, True)}"

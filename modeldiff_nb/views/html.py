@@ -35,7 +35,7 @@ def as_fragment(document: Document) -> str:
 
 
 def as_page(document: Document, title: str, explorer: dict[str, Any] | None = None) -> str:
-    """Return a page with no outside reference. With scripts on, `explorer` replaces the document."""
+    """Return a self-contained page. With scripts on, `explorer` replaces the document."""
     return (
         _templates()
         .get_template("page.html")

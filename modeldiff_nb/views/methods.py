@@ -68,12 +68,13 @@ def _design(report: Comparison) -> Iterator[str]:
     loss, split = loss_label(report.metric), report.split
     rooted = " RMSE takes its root for the overall figure only." if report.metric == "rmse" else ""
     weighted = " Means use sample_weight." if report.weighted else ""
-    yield f"Delta is the candidate's {loss} minus the baseline's, so positive is worse.{rooted}{weighted}"
+    sign = f"Delta is the candidate's {loss} minus the baseline's, so positive is worse."
+    yield sign + rooted + weighted
     seed = f", seed {split['random_state']}" if "random_state" in split else ""
     if "n_folds" in split:
         yield (
             f"Cross-validation over {split['n_folds']} folds ({split['strategy']}{seed}): each "
-            "fold is scored by rules found without it, and a majority of folds must confirm a region."
+            "fold is scored by rules found without it, and most folds must confirm a region."
         )
         return
     audit = f", validation from {split['time_boundary']}" if "time_boundary" in split else seed
@@ -81,14 +82,16 @@ def _design(report: Comparison) -> Iterator[str]:
         audit += f", {counted(split['group_count'], 'group')}"
     yield (
         f"{capitalised(split['strategy'])} split{audit}: regions were found on "
-        f"{counted(report.discovery_count, 'row')} and judged on the other {report.validation_count:,}."
+        f"{counted(report.discovery_count, 'row')} and judged on the other "
+        f"{report.validation_count:,}."
     )
     if isinstance(report, StableComparison):
         settings = report.stability_configuration
         yield (
             f"Discovery ran on {settings['n_resamples']} subsamples of "
-            f"{settings['subsample_fraction']:.0%} (seed {settings['random_state']}); regions found in "
-            f"at least {settings['min_selection_frequency']:.0%} of them were validated once."
+            f"{settings['subsample_fraction']:.0%} (seed {settings['random_state']}); "
+            f"regions found in at least {settings['min_selection_frequency']:.0%} of them "
+            "were validated once."
         )
 
 
@@ -104,8 +107,9 @@ def _tests(report: Comparison) -> Iterator[str]:
             )
     for method, names in tested.items():
         yield f"Two-sided p-values by {method}: {', '.join(names)}."
+    family = counted(len(report.search.p_values), "test")
     corrected = (
-        f"Regions' q-values are Benjamini–Hochberg over {counted(len(report.search.p_values), 'test')} "
+        f"Regions' q-values are Benjamini–Hochberg over {family} "
         f"(significant at {report.configuration['significance_level']:g}, "
         f"seed {report.configuration['random_state']})."
     )
@@ -116,4 +120,5 @@ def _tests(report: Comparison) -> Iterator[str]:
 def _models(report: Comparison) -> Iterator[str]:
     for role, model in report.models.items():
         seeds = (f"{name}={seed}" for name, seed in model.random_state.items())
-        yield f"{capitalised(role)}: {', '.join(filter(None, [model.name, model.adapter, *seeds]))}."
+        said = filter(None, [model.name, model.adapter, *seeds])
+        yield f"{capitalised(role)}: {', '.join(said)}."

@@ -17,6 +17,8 @@ def number(value: float | None, signed: bool = False, width: float | None = None
         return "0"
     size = max(abs(value), width or 0)
     last = math.floor(math.log10(width)) - 1 if width else math.floor(math.log10(size)) - 2
+    if 0 < abs(value) < 10**last:  # Show which side of zero it is on, within reason.
+        last = max(math.floor(math.log10(abs(value))), last - 2)
     digits = min(max(math.floor(math.log10(size)) - last, 1), 8)
     form = f",.{min(max(-last, 0), 8)}f" if 1e-4 <= size < 1e12 else f".{digits}e"
     return format(value, "+" * (signed and value != 0) + form).replace("-", "−")
@@ -28,18 +30,20 @@ def width_of(estimate: Estimate) -> float | None:
     return estimate.high - estimate.low
 
 
-def point(estimate: Estimate, signed: bool = False) -> str:
-    """Return an estimate's value."""
-    return number(estimate.value, signed, width_of(estimate))
+def point(estimate: Estimate, signed: bool = False, width: float | None = None) -> str:
+    """Return an estimate's value. A `width` gives it the digits of another estimate."""
+    return number(estimate.value, signed, width or width_of(estimate))
 
 
-def interval(estimate: Estimate, signed: bool = False) -> str:
+def interval(estimate: Estimate, signed: bool = False, width: float | None = None) -> str:
     """Return an estimate's interval, or that it has none."""
     if estimate.degenerate:
         return "no variation"
     if estimate.low is None:
         return "undefined" if estimate.value is None else "no interval"
-    ends = (number(end, signed, width_of(estimate)) for end in (estimate.low, estimate.high))
+    ends = (
+        number(end, signed, width or width_of(estimate)) for end in (estimate.low, estimate.high)
+    )
     return " to ".join(ends)
 
 

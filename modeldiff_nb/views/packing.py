@@ -25,7 +25,7 @@ from .checks import CAUTIONS, result_document, result_methods, suite_methods
 from .headline import badge, headline
 from .methods import method_of, report_methods
 from .numbers import capitalised, percent
-from .report import agreement, context, facts, rest
+from .report import added_by, agreement, context, facts, rest, stand_in
 
 _MOST_FEATURES = 500  # Offered for completion; any other can still be typed.
 _SPARE_CHECKS = 60
@@ -100,22 +100,20 @@ def pack_region(region: RegionResult) -> payload.Region:
     return payload.Region(
         uid=uid_of(region),
         slice=part(region),
+        as_check=_slice(check_of(region), region.held_out) if region.held_out else None,
         name=region.name,
         origin=region.origin,
         direction=region.direction,
         significant=region.significant,
         q_value=region.q_value,
-        stake=region.stake,
         note=region.note,
         features=list({c.feature: None for other in related for c in other.conditions}),
         facts=list(facts(region)),
         levels=levels,
-        hot_spots=[
-            part(spot, describe([c for c in spot.conditions if c not in region.conditions]))
-            for spot in region.hot_spots
-        ],
+        hot_spots=[part(spot, added_by(region, spot)) for spot in region.hot_spots],
         alternatives=[
-            part(other, f"{percent(other.overlap)} overlap") for other in region.alternatives
+            part(other, f"{stand_in(region, other)} ({percent(other.overlap)} overlap)")
+            for other in region.alternatives
         ],
     )
 
@@ -159,8 +157,10 @@ def report_overview(report: Comparison, features: Sequence[str] | None) -> paylo
     metrics = [
         payload.Metric(
             capitalised(m.label),
-            *map(pack_interval, (m.baseline, m.candidate, m.difference)),
-            m.test and m.test.p_value,
+            pack_interval(m.baseline),
+            pack_interval(m.candidate),
+            pack_interval(m.difference),
+            m.p_value,
             m.verdict,
         )
         for m in [report.loss, *others]

@@ -59,14 +59,16 @@ class Level:
 
 @dataclass(frozen=True)
 class Region:
+    """`as_check` is set where a check on it is measured on other rows, as a segment's is."""
+
     uid: str
     slice: Slice
+    as_check: Slice | None
     name: str | None
     origin: Origin
     direction: Direction
     significant: bool
     q_value: float | None
-    stake: float
     note: str | None
     features: list[str]
     facts: list[str]

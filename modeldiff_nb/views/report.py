@@ -24,6 +24,7 @@ from .numbers import (
     percent,
     point,
     probability,
+    width_of,
     with_interval,
 )
 
@@ -79,9 +80,12 @@ def _region_row(region: RegionResult, axis: Axis) -> Row:
         notes.insert(
             0, f"{capitalised(tone)}." if region.significant else f"Not confirmed: {region.note}."
         )
-    notes += [f"Hot spot: {_spot(region, spot)}" for spot in region.hot_spots]
     notes += [
-        f"Nearly the same rows ({percent(other.overlap)} overlap): {other.description}."
+        f"Hot spot: {added_by(region, spot)} ({_fare(spot.validation)})."
+        for spot in region.hot_spots
+    ]
+    notes += [
+        f"Nearly the same rows ({percent(other.overlap)} overlap): {stand_in(region, other)}."
         for other in region.alternatives
     ]
     cells = [
@@ -94,9 +98,16 @@ def _region_row(region: RegionResult, axis: Axis) -> Row:
     return Row(cells, notes, axis.bar(region.effect, tone))
 
 
-def _spot(region: RegionResult, spot: RegionResult) -> str:
-    added = describe([c for c in spot.conditions if c not in region.conditions])
-    return f"{added} ({_fare(spot.validation)})."
+def added_by(region: RegionResult, part: RegionResult) -> str:
+    """Return the conditions that a hot spot or an alternative has and its region lacks."""
+    return describe([c for c in part.conditions if c not in region.conditions])
+
+
+def stand_in(region: RegionResult, other: RegionResult) -> str:
+    """Return how an alternative differs, such as `born ≤ 1964 in place of age`."""
+    kept = {condition.feature for condition in other.conditions}
+    replaced = {c.feature: None for c in region.conditions if c.feature not in kept}
+    return f"{added_by(region, other)} in place of {', '.join(replaced)}"
 
 
 def _fare(measure: Measure) -> str:
@@ -159,12 +170,12 @@ def rest(report: Comparison) -> Iterator[str]:
         )
         if search.detectable:
             yield (
-                f"With this many rows, a region with {TYPICAL_SHARE:.0%} of them would usually have "
-                f"been found if its {loss_label(report.metric)} had risen by about "
+                f"With this many rows, a region with {TYPICAL_SHARE:.0%} of them would usually "
+                f"have been found if its {loss_label(report.metric)} had risen by about "
                 f"{number(float(f'{search.detectable:.2g}'), width=search.detectable)} or more."
             )
     if unconfirmed := sum(not region.significant for region in regions):
-        yield f"Validation did not confirm {counted(unconfirmed, 'further region')} that the search proposed."
+        yield f"Validation did not confirm {counted(unconfirmed, 'region')} that the search found."
 
 
 def agreement(report: Comparison) -> Iterator[str]:
@@ -188,12 +199,13 @@ def metrics_section(
     rows = []
     for metric in metrics:
         said = verdict or metric.verdict
+        width = min(filter(None, map(width_of, (metric.baseline, metric.candidate))), default=None)
         cells = [
             Cell(capitalised(metric.label)),
-            estimate_cell(metric.baseline),
-            estimate_cell(metric.candidate),
+            estimate_cell(metric.baseline, width=width),
+            estimate_cell(metric.candidate, width=width),
             estimate_cell(metric.difference, signed=True),
-            Cell(probability(metric.test and metric.test.p_value)),
+            Cell(probability(metric.p_value)),
             Cell("unclear") if said == "inconclusive" else Cell(said, tone=tone_of(said)),
         ]
         rows.append(Row(cells))

@@ -21,7 +21,7 @@ from .packing import key_of, pack_check, pack_gate, pack_region, parts_of
 
 @dataclass(frozen=True)
 class Subject:
-    """A report or a check result, as the explorer needs it. A reopened report has no `describer`."""
+    """A report or a check result, as the explorer needs it. A reopened one has no `describer`."""
 
     overview: payload.Overview
     root: RegionResult
@@ -82,11 +82,9 @@ class Subject:
 
     def _measure(self, check: SavedCheck) -> Measure:
         for region in [*self.regions, self.root]:
-            # A segment's figures are of all rows, and checks are tuned on the validation rows.
-            if region.origin != "segment" or self.describer is None:
-                for part in parts_of(region):
-                    if part.conditions == check.conditions:
-                        return part.validation
+            for part in parts_of(region):
+                if part.conditions == check.conditions:
+                    return part.held_out or part.validation
         if self.describer is not None:
             members(check, self.describer.sample)
         return self.explored(check.conditions).validation

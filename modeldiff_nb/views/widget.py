@@ -41,7 +41,7 @@ class Explorer(anywidget.AnyWidget):
         suite = subject.suite if checks is None else checks
         subject.accept(suite)  # Before a comm opens, so that a refusal leaves nothing behind.
         self._subject = subject
-        self._answers = subject.describer and Answers(subject.describer)
+        self._answers = Answers(subject.describer) if subject.describer else None
         self._regions = {uid_of(region): region for region in [subject.root, *subject.regions]}
         self._mirroring = False
         super().__init__(
@@ -107,7 +107,9 @@ class Explorer(anywidget.AnyWidget):
     def _owner(self, part: object) -> RegionResult | None:
         """Return the region in whose tree `part` can be selected."""
         regions = list(self._regions.values())
-        owners = [r for r in regions if r == part] or [r for r in regions if part in parts_of(r)]
+        owners = [r for r in regions if r == part] or [
+            r for r in regions if part in list(parts_of(r))
+        ]
         return next(iter(owners), None)
 
     def _remembered(self, region: RegionResult) -> RegionResult:

@@ -1,0 +1,98 @@
+import { useRef, useState } from "preact/hooks";
+import { axisFor } from "../axis";
+import { toneOf } from "../format";
+import type { TreeNode } from "../tree";
+import { Estimate, IntervalBar, Size, Ticks } from "./parts";
+
+interface Props {
+  nodes: TreeNode[];
+  selected: TreeNode;
+  loss: string;
+  onSelect(node: TreeNode): void;
+}
+
+export function Tree({ nodes, selected, loss, onSelect }: Props) {
+  const [closed, setClosed] = useState<number[]>([]);
+  const list = useRef<HTMLDivElement>(null);
+  const shown = nodes.filter((node) => closed.every((depth) => node.depth <= depth));
+  const tabStop = shown.includes(selected) ? selected : shown.at(-1);
+  const all = nodes.flatMap(({ slice, shutOut }) => [slice.figures, shutOut ?? []].flat());
+  const axis = axisFor(all.map((figures) => figures.delta));
+  const isOpen = (node: TreeNode) => node.hasChildren && !closed.includes(node.depth);
+  const toggle = ({ depth }: TreeNode) =>
+    setClosed(closed.includes(depth) ? closed.filter((d) => d !== depth) : [...closed, depth]);
+
+  function moveTo(index: number) {
+    const node = shown[index];
+    if (!node) return;
+    onSelect(node);
+    (list.current?.children[index] as HTMLElement | undefined)?.focus();
+  }
+
+  function onKey(event: KeyboardEvent, node: TreeNode, index: number) {
+    const action = {
+      ArrowDown: () => moveTo(index + 1),
+      ArrowUp: () => moveTo(index - 1),
+      ArrowRight: () => (isOpen(node) ? moveTo(index + 1) : node.hasChildren && toggle(node)),
+      ArrowLeft: () => (isOpen(node) ? toggle(node) : moveTo(node.depth - 1)),
+      Home: () => moveTo(0),
+      End: () => moveTo(shown.length - 1),
+      Enter: () => onSelect(node),
+    }[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  return (
+    <div class="mdn-tree">
+      <div class="mdn-node mdn-columns" aria-hidden="true">
+        <span>Condition</span>
+        <span>Rows</span>
+        <span>Δ {loss}</span>
+        <Ticks axis={axis} />
+        <span class="mdn-shut-out mdn-shut-out-title">Rows it shuts out</span>
+      </div>
+      <div role="tree" aria-label="Condition tree" ref={list}>
+        {shown.map((node, index) => (
+          <div
+            key={`${node.depth} ${node.slice.key}`}
+            role="treeitem"
+            class="mdn-node"
+            aria-level={node.depth + 1}
+            aria-selected={node === selected}
+            aria-expanded={node.hasChildren ? isOpen(node) : undefined}
+            tabIndex={node === tabStop ? 0 : -1}
+            onClick={({ target }) =>
+              ((target as Element).matches(".mdn-twist") ? toggle : onSelect)(node)
+            }
+            onKeyDown={(event) => onKey(event, node, index)}
+          >
+            <span class="mdn-label" style={{ paddingLeft: `${node.depth * 12}px` }}>
+              <span class={node.hasChildren ? "mdn-twist" : "mdn-twig"} aria-hidden="true" />
+              <span class="mdn-clamp" title={node.slice.description}>
+                {node.tag && <span class="mdn-tag">{node.tag}</span>} {node.label}
+              </span>
+            </span>
+            <Size of={node.slice.figures} />
+            <Estimate of={node.slice.figures.delta} />
+            <IntervalBar
+              of={node.slice.figures.delta}
+              axis={axis}
+              tone={toneOf(node.slice.figures.delta)}
+            />
+            <span class="mdn-shut-out">
+              {node.shutOut && (
+                <>
+                  <span class="mdn-hidden">shuts out</span>
+                  <Size of={node.shutOut} />
+                  <Estimate of={node.shutOut.delta} />
+                </>
+              )}
+            </span>
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+/** Small pieces that every panel uses. */
+import type { ComponentChildren } from "preact";
+import { type Axis, ticksOf } from "../axis";
+import { count, interval, percent, point, sharedWidth, type Tone } from "../format";
+import type { Figures, Interval } from "../payload";
+
+const GLYPHS: Record<Tone, string> = { worse: "▲", better: "▼", caution: "!", neutral: "●" };
+
+export function Pill({ tone, children }: { tone: Tone; children: ComponentChildren }) {
+  return <span class={`mdn-pill mdn-${tone}`}>{children}</span>;
+}
+
+/** Which way the loss went, by shape and in words as well as by colour. */
+export function Glyph({ tone }: { tone: Tone }) {
+  const words = tone === "neutral" ? "unclear" : tone;
+  return (
+    <span class={`mdn-glyph mdn-${tone}`} role="img" aria-label={words} title={words}>
+      {GLYPHS[tone]}
+    </span>
+  );
+}
+
+/** A difference, or with `beside` one of two models' own figures. */
+export function Estimate({ of, beside }: { of: Interval; beside?: Interval }) {
+  const [signed, width] = [!beside, sharedWidth(of, beside ?? of)];
+  return (
+    <span class="mdn-stack" title={of.method}>
+      <span>{point(of, signed, width)}</span> <small>{interval(of, signed, width)}</small>
+    </span>
+  );
+}
+
+export function Size({ of }: { of: Figures }) {
+  return (
+    <span class="mdn-stack">
+      <span>{percent(of.share)}</span> <small>{count(of.rows)}</small>
+    </span>
+  );
+}
+
+export function IntervalBar({ of, axis, tone }: { of: Interval; axis: Axis; tone: Tone }) {
+  const [low, high] = [axis(of.low ?? of.value ?? 0), axis(of.high ?? of.value ?? 0)];
+  return (
+    <span class={`mdn-bar mdn-${tone}`} aria-hidden="true">
+      <i class="mdn-zero" style={{ left: `${axis(0)}%` }} />
+      <i class="mdn-span" style={{ left: `${low}%`, width: `${high - low}%` }} />
+      {of.value !== null && <i class="mdn-dot" style={{ left: `${axis(of.value)}%` }} />}
+    </span>
+  );
+}
+
+export function Ticks({ axis, about = 3 }: { axis: Axis; about?: number }) {
+  return (
+    <span class="mdn-ticks" aria-hidden="true">
+      {ticksOf(axis, about).map(({ at, label }) => (
+        <small key={label} style={{ left: `${at}%` }}>
+          {label}
+        </small>
+      ))}
+    </span>
+  );
+}
+
+export function Notice({ children, alert }: { children: ComponentChildren; alert?: boolean }) {
+  return (
+    <p class="mdn-notice mdn-caution" role={alert ? "alert" : undefined}>
+      {children}
+    </p>
+  );
+}
+
+export function Lines({ of }: { of: string[] }) {
+  if (!of.length) return null;
+  return (
+    <ul class="mdn-lines">
+      {of.map((line) => (
+        <li key={line}>{line}</li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,59 @@
+import { format } from "d3-format";
+import type { Interval } from "./payload";
+
+const NOTHING = "–";
+const magnitude = (value: number) => Math.floor(Math.log10(value));
+const within = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
+
+export const count = format(",d");
+
+/** A number down to the second digit of `width`, or else with three digits, as in Python. */
+export function number(value: number | null, signed = false, width = 0): string {
+  if (value === null) return NOTHING;
+  if (value === 0 && !width) return "0";
+  const size = Math.max(Math.abs(value), width);
+  const usual = width ? magnitude(width) - 1 : magnitude(size) - 2;
+  // Show which side of zero it is on, within reason.
+  const last = value ? within(magnitude(Math.abs(value)), usual - 2, usual) : usual;
+  const plain = size >= 1e-4 && size < 1e12;
+  const form = plain ? `,.${within(-last, 0, 8)}f` : `.${within(magnitude(size) - last, 1, 8)}e`;
+  return format((signed && value !== 0 ? "+" : "") + form)(value);
+}
+
+const widthOf = ({ low, high }: Interval) => (low === null || high === null ? 0 : high - low);
+
+/** The width that gives two estimates the same digits. */
+export const sharedWidth = (...estimates: Interval[]) =>
+  estimates.map(widthOf).reduce((a, b) => (a && b ? Math.min(a, b) : a || b));
+
+export const point = (estimate: Interval, signed = true, width = widthOf(estimate)) =>
+  number(estimate.value, signed, width);
+
+export function interval(estimate: Interval, signed = true, width = widthOf(estimate)): string {
+  if (estimate.degenerate) return "no variation";
+  if (estimate.low === null) return estimate.value === null ? "" : "no interval";
+  return [estimate.low, estimate.high].map((end) => number(end, signed, width)).join(" to ");
+}
+
+/** A threshold as it is read, with a real minus sign. */
+export const readable = (text = "") => text.replace(/^-/, "−");
+
+export function percent(share: number | null): string {
+  if (share === null) return NOTHING;
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share >= 0.995 && share < 1) return ">99%";
+  return format(share > 0 && share < 0.0995 ? ".1%" : ".0%")(share);
+}
+
+export const probability = (p: number | null) =>
+  p === null ? NOTHING : p < 0.001 ? "<0.001" : format(".3~f")(p);
+
+export const counted = (n: number, noun: string) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+export type Tone = "better" | "worse" | "caution" | "neutral";
+
+/** Which side of zero a delta's whole interval lies on. */
+export function toneOf({ low, high }: Interval): Tone {
+  if (low !== null && low > 0) return "worse";
+  return high !== null && high < 0 ? "better" : "neutral";
+}

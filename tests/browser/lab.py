@@ -1,0 +1,138 @@
+"""Chromium and a real JupyterLab, as the browser tests drive them."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from urllib.parse import urlsplit
+
+import nbformat
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-sync",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+def watched_page(browser, **options):
+    """Return a page that records script errors, and blocks and records outside requests."""
+    options = {"viewport": {"width": 1280, "height": 1500}} | options
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options)
+    page = context.new_page()
+    page.outside, page.errors = [], []
+
+    def block(route):
+        page.outside.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), block)
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    return page
+
+
+@contextlib.contextmanager
+def jupyterlab(folder):
+    """Yield the address and token of a server that keeps all its files in `folder`."""
+    names = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR JUPYTERLAB_SETTINGS_DIR"
+    private = {name: folder / f".{name}" for name in [*names.split(), "IPYTHONDIR"]}
+    for name, settings in SETTINGS.items():
+        file = private["JUPYTERLAB_SETTINGS_DIR"] / f"@jupyterlab/{name}.jupyterlab-settings"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(settings))
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--ip=127.0.0.1", "--port=0"),
+        *("--expose-app-in-browser", "--LabApp.news_url=None", "--allow-root"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    with (folder / ".log").open("w") as log:
+        environment = os.environ | {name: str(path) for name, path in private.items()}
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    try:
+        for _ in range(600):
+            found = list(private["JUPYTER_RUNTIME_DIR"].glob("jpserver-*.json"))
+            if found and "is running at" in (folder / ".log").read_text():
+                break
+            time.sleep(0.2)
+        info = json.loads(found[0].read_text())
+        yield info["url"], info["token"]
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+class Notebook:
+    """An open notebook and its kernel."""
+
+    def __init__(self, page, server, path):
+        self.page = page
+        url, token = server
+        page.goto(f"{url}lab/workspaces/{uuid.uuid4().hex}/tree/{path}?token={token}")
+        ready = f"{KERNEL}?.connectionStatus === 'connected' && {KERNEL}.status === 'idle'"
+        page.wait_for_function(ready, timeout=120_000)
+
+    def command(self, name, **arguments):
+        script = "([name, args]) => window.jupyterapp.commands.execute(name, args).then(() => {})"
+        self.page.evaluate(script, [name, arguments])
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def python(self, code):
+        """Run code in the kernel, after all that the page has sent, and return what it prints."""
+        script = f"""async (code) => {{
+            const future = {KERNEL}.requestExecute({{ code, store_history: false }});
+            let printed = "";
+            future.onIOPub = ({{ content }}) => {{ printed += content.text ?? ""; }};
+            const {{ content }} = await future.done;
+            return [printed, content.status === "ok" ? null : content.ename + content.evalue];
+        }}"""
+        printed, error = self.page.evaluate(script, code)
+        assert error is None, error
+        return printed.strip()
+
+    def eventually(self, condition):
+        """Assert that a Python expression becomes true in the kernel."""
+        for _ in range(100):
+            if self.python(f"print(bool({condition}))") == "True":
+                return
+            self.page.wait_for_timeout(100)
+        raise AssertionError(f"Never true in the kernel: {condition}")
+
+    def theme(self, name):
+        self.command("apputils:change-theme", theme=f"JupyterLab {name}")
+        light = str(name == "Light").lower()
+        self.page.wait_for_selector(f'body[data-jp-theme-light="{light}"]', state="attached")
+        self.page.wait_for_selector("#jupyterlab-splash", state="detached")
+
+    def kill_kernel(self):
+        self.page.evaluate(f"() => {KERNEL}.shutdown()")
+
+
+def write_notebook(path, *cells):
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    code = [nbformat.v4.new_code_cell(cell) for cell in cells]
+    nbformat.write(nbformat.v4.new_notebook(cells=code, metadata={"kernelspec": kernel}), path)

@@ -1,0 +1,44 @@
+"""A comparison with a bit of everything, for the explorer's tests."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import modeldiff_nb as md
+
+HOSTILE = "</script><b>O'Brien|=1+1 $x$"
+
+
+def arguments(seed=0, n=24_000):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "age": rng.integers(18, 80, n),
+            "income": rng.lognormal(10.5, 0.5, n).round(),
+            "plan": rng.choice(["basic", "plus", "pro", HOSTILE], n, p=[0.4, 0.3, 0.2, 0.1]),
+            "score": np.where(rng.random(n) < 0.07, np.nan, rng.normal(size=n)),
+            "tenure": rng.exponential(24, n).round(1),
+        }
+    )
+    X["birth_year"] = 2025 - X.age
+    logit = rng.normal(0, 1.6, n)
+    y = (rng.random(n) < expit(logit)) * 1
+    bug = (X.age > 60) & (X.plan == "basic")
+    baseline = logit + rng.normal(0, 0.7, n) + 1.3 * (X.tenure <= 5)
+    candidate = logit + rng.normal(0, 0.5, n) - bug * (1.4 + 1.2 * (X.income > 60_000))
+    candidate += 1.5 * X.score.isna()
+    # Harm in the earlier half only, which validation on the later half must not confirm.
+    candidate -= 1.6 * (X.plan == HOSTILE) * (np.arange(n) < n / 2)
+    return expit(baseline), expit(candidate), X, y
+
+
+def report():
+    baseline, candidate, X, y = arguments()
+    days = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(len(X)) // 100, "D")
+    return md.compare_predictions(
+        *(baseline, candidate, X, y, "binary_classification", "log_loss"),
+        validation_strategy="time",
+        time_values=days,
+        segments={"Top plan": [("plan", "==", "pro")]},
+        progress=False,
+    )
