@@ -33,11 +33,11 @@ def train(X, y):
 
 
 def with_serving_bug(model):
-    """Return the model as it is served: for early direct bookings, one feature is 40% too low."""
+    """Return the model as it is served: for late domestic bookings, a feature includes a fee."""
 
     def served(X):
-        affected = (X.market_segment == "direct") & (X.lead_time > 60)
-        rate = X.historical_adr.mask(affected, X.historical_adr * 0.6)
+        affected = (X.country == "prt") & (X.lead_time <= 7)
+        rate = X.historical_adr.mask(affected, X.historical_adr + 45)
         return model.predict(X.assign(historical_adr=rate))
 
     return served

@@ -84,7 +84,9 @@ def cook(recipes: Sequence[Recipe], resampler: Resampler) -> dict[str, MetricCom
 def _within(estimate: Estimate, least: float, most: float) -> Estimate:
     if estimate.low is None or estimate.high is None:
         return estimate
-    return replace(estimate, low=max(estimate.low, least), high=min(estimate.high, most))
+    return replace(
+        estimate, low=float(max(estimate.low, least)), high=float(min(estimate.high, most))
+    )
 
 
 def paired_means(before: Tally, after: Tally) -> list[Ingredient]:
@@ -190,7 +192,7 @@ def prediction_diagnostics(sample: Sample) -> dict[str, float | None]:
     figures: dict[str, float | None] = {f"{k}_absolute_{noun}": v for k, v in named.items()}
     if scored.spec.is_regression:
         return figures | {"prediction_correlation": _correlation(before, after)}
-    sure = [(p.max(axis=1) if p.ndim == 2 else np.abs(p - 0.5)).mean() for p in (before, after)]
+    sure = [(p.max(axis=1) if p.ndim == 2 else np.abs(2 * p - 1)).mean() for p in (before, after)]
     return figures | {
         "hard_classification_disagreement_rate": float(np.not_equal(*scored.calls).mean()),
         "mean_candidate_confidence_change": float(sure[1] - sure[0]),

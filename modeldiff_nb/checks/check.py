@@ -104,7 +104,8 @@ class StoredCheck:
         self.check()  # Raised from here, an error is given its place in the file.
 
     def check(self) -> SavedCheck:
-        return SavedCheck(*vars(self).values())
+        settings = self.max_loss_increase, self.min_samples, self.provenance
+        return SavedCheck(self.id, self.name, self.conditions, *settings)
 
 
 def check_id(conditions: Conditions) -> str:

@@ -62,7 +62,7 @@ def as_level(value: object) -> Level:
         value = value.item()
     if isinstance(value, bool | int) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    return str(value)
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def read_column(name: str, series: pd.Series[Any]) -> Column:

@@ -87,10 +87,10 @@ class TableFile:
 
     def column(self, name: str) -> pd.Series[Any]:
         series = self._frame[self.find(name)]
-        if self._is_parquet or not isinstance(series.dtype, pd.CategoricalDtype):
+        if self._is_parquet or series.dtype != object:
             return series
-        texts = pd.Series(series.cat.categories.astype(object)).str.strip()
-        codes = series.cat.codes.to_numpy()
+        codes, distinct = pd.factorize(series.to_numpy())
+        texts = pd.Series([text.strip() for text in distinct], dtype=object)
         present = texts[~texts.isin(MISSING_WORDS)]
         values = None if _among(name, self.as_text) else self._typed(name, present, codes)
         if values is not None:
@@ -184,7 +184,7 @@ class TableFile:
                 decimal=self.decimal or ".",
                 names=list(positions),
                 index_col=False,
-                dtype=dict.fromkeys(textual, "category"),
+                dtype=dict.fromkeys(textual, object),
                 keep_default_na=False,
                 na_values=missing,
                 skipinitialspace=layout.separator != " ",

@@ -155,7 +155,7 @@ def choose_task(y: Any, outputs: Sequence[Output], metric: object) -> str:
     if series.dtype.kind not in "iuf":
         return BINARY
     distinct = series.unique()
-    if len(distinct) <= 2 and all(0 <= o.values.min() <= o.values.max() <= 1 for o in outputs):
+    if len(distinct) <= 2 and all(np.mean(np.abs(o.values - 0.5) <= 0.5) > 0.9 for o in outputs):
         return BINARY
     if len(distinct) <= 2 or (
         len(distinct) <= 20 and all(np.isin(o.values, distinct).all() for o in outputs)

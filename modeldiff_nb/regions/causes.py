@@ -16,7 +16,7 @@ from .refining import Refiner
 from .rules import Rule, Space
 from .scoring import balanced
 from .search import Seed, beam_search, measure_harm
-from .untangling import untangled
+from .untangling import merged, untangled
 from .widening import CLEAR, Widener
 
 _GLANCE = 2  # The beam width that tells which direction is the sharper.
@@ -63,6 +63,8 @@ class CauseFinder:
         found = untangled(self.space, found)
         if taken.any():
             found[-first] += self._remainder(-first, found[-first], self._rows(found[first]))
+        for sign in (-first, first):
+            found[sign] = [rule for rule in found[sign] if not self._is_mirror(sign, rule, found)]
         return found
 
     def _rows(self, rules: list[Rule]) -> Mask:
@@ -100,7 +102,9 @@ class CauseFinder:
         while pieces and len(causes) + len(spent) < self.config.max_regions:
             piece, *later = pieces
             rivals = [other.rule for other in later if other.z > _RIVAL * min(piece.z, _STRONG)]
-            widener = Widener(self.space, self.evidence, sign, self.scope, self._rows(causes))
+            # The other direction's causes must not keep this one from being seen as everywhere.
+            within = max(parts, key=lambda part: count(part & self.space.mask(piece.rule)))
+            widener = Widener(self.space, self.evidence, sign, within, self._rows(causes))
             rule = widener.widened(piece.rule, spent + rivals)
             if rule and self._is_its_own(sign, rule, causes):
                 causes.append(rule)
@@ -154,10 +158,23 @@ class CauseFinder:
         delta, z = self.evidence.delta, self.evidence.z
         if sign * z(delta, unclaimed & ~opposite) < CLEAR:
             return []
-        small = count(opposite) <= _LARGE_EXCEPTION * count(self.scope)
-        if small and sign * z(delta, unclaimed) > CLEAR:
+        if self._all_rows_will_say(sign, unclaimed, opposite):
             return []
         self.on_search()
         remainder = (unclaimed & ~opposite).astype(np.float64)
         match = measure_harm(self.layout, self.evidence, remainder, unclaimed, balanced)[1]
-        return [s.rule for s in beam_search(self.layout, match, balanced, 1)[:1] if s.net > 0]
+        best = beam_search(self.layout, match, balanced, 1)[:1]
+        return [merged(self.space, seed.rule) for seed in best if seed.net > 0]
+
+    def _all_rows_will_say(self, sign: int, unclaimed: Mask, opposite: Mask) -> bool:
+        small = count(opposite) <= _LARGE_EXCEPTION * count(self.scope)
+        return small and sign * self.evidence.z(self.evidence.delta, unclaimed) > CLEAR
+
+    def _is_mirror(self, sign: int, rule: Rule, found: dict[int, list[Rule]]) -> bool:
+        """Return whether a rule only says "everywhere but where it goes the other way"."""
+        inside, opposite = self._rows([rule]), self._rows(found[-sign])
+        if 2 * count(inside) < count(self.scope) or 2 * count(inside & opposite) >= count(opposite):
+            return False
+        here, there = (self.evidence.mean(self.evidence.movement, m) for m in (inside, opposite))
+        unclaimed = self.scope & ~self._rows([other for other in found[sign] if other != rule])
+        return here < there and self._all_rows_will_say(sign, unclaimed, opposite)

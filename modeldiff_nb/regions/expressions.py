@@ -102,10 +102,7 @@ def _query(condition: Condition) -> str:
     if condition.operator in PRESENCE:
         return f"{name}.isna()" if condition.operator == "is_missing" else f"{name}.notna()"
     column = f"{name}.astype({condition.cast!r})" if condition.cast else name
-    literals = [
-        repr(value.isoformat() if condition.value_type else value).replace("`", r"\x60")
-        for value in condition.values
-    ]
+    literals = [_python(v.isoformat() if condition.value_type else v) for v in condition.values]
     if condition.operator in ORDERING:
         return f"{column} {condition.operator} {literals[0]}"
     if condition.value_type or condition.cast or any(type(v) is float for v in condition.values):
@@ -116,6 +113,11 @@ def _query(condition: Condition) -> str:
     else:
         test = f"{column} in [{', '.join(literals)}]"
     return test if condition.operator in ("==", "in") else f"not ({test}) and {name}.notna()"
+
+
+def _python(value: Any) -> str:
+    """pandas looks for backticks and closing quotes itself, so spell out what would mislead it."""
+    return repr(value).replace("\\\\", r"\x5c").replace("`", r"\x60")
 
 
 def _sql(condition: Condition) -> str:

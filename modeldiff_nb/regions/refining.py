@@ -56,7 +56,10 @@ class Refiner:
         harm = self.harms[sign]
         if seed.net < -self.space.penalty / 2 or not self.stands_out(sign, seed.rule):
             return None
-        start = rule = self._pruned(harm, self.climb(harm, seed.rule))
+        rule = self.climb(harm, seed.rule)
+        if self.policy is not balanced and not self._holds_the_harm(harm, rule, seed.rule):
+            rule = seed.rule  # Climbing follows z-scores, and has left the cause that was chosen.
+        start = rule = self._pruned(harm, rule)
         if self._holds_the_harm(harm, moved := self.climb(self._movement, rule), start):
             rule = moved
         rule, support = self._follow_predictions(harm, rule, start)
@@ -66,13 +69,13 @@ class Refiner:
 
     def faint(self, sign: int) -> Rule | None:
         """Return a rule where predictions moved, if its rows are harmed too."""
-        if not (rule := self._shifted_most):
-            return None
-        harm, inside, z = self.harms[sign], self._rows(rule), self.evidence.z
-        apart = sign * z(harm.signal.values, inside, self.scope & ~inside) > _UNSELECTED_CONTRAST
-        if not apart or sign * z(harm.signal.values, inside) < _UNSELECTED:
-            return None
-        return self._follow_predictions(harm, self._pruned(harm, rule), rule)[0]
+        harm, z = self.harms[sign], self.evidence.z
+        for rule in self._footprints:
+            inside, values = self._rows(rule), harm.signal.values
+            apart = sign * z(values, inside, self.scope & ~inside) > _UNSELECTED_CONTRAST
+            if apart and sign * z(values, inside) > _UNSELECTED:
+                return self._follow_predictions(harm, self._pruned(harm, rule), rule)[0]
+        return None
 
     def climb(self, harm: Harm, rule: Rule) -> Rule:
         for _ in range(_MOST_MOVES):
@@ -96,12 +99,14 @@ class Refiner:
         return self._around(self.evidence.movement, 1)[1]
 
     @cached_property
-    def _shifted_most(self) -> Rule:
-        """The rule whose predictions moved furthest one way, or none if none stands out."""
-        shifts = self._around(self.evidence.shift, 0).values()
-        climbed = [(shift, self.climb(shift, ())) for shift in shifts]
-        net, rule = max((shift.net(rule), rule) for shift, rule in climbed)
-        return rule if net > self.space.penalty else ()
+    def _footprints(self) -> list[Rule]:
+        """The rules whose predictions moved furthest one way, and furthest either way."""
+        found = []
+        for signals in (self._around(self.evidence.shift, 0).values(), [self._movement]):
+            climbed = [(signal, self.climb(signal, ())) for signal in signals]
+            net, rule = max((signal.net(rule), rule) for signal, rule in climbed)
+            found += [rule] * (net > self.space.penalty)
+        return found
 
     def _holds_the_harm(self, harm: Harm, new: Rule, old: Rule) -> bool:
         """Return whether the losses still back a rule that the predictions have moved."""

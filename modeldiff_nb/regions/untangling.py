@@ -6,7 +6,10 @@ rule or lumps them into it. Each rule should name its own cause alone.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
+
+import numpy as np
 
 from ..stats.arrays import Mask, count
 from .binning import MISSING
@@ -17,7 +20,10 @@ _MOSTLY, _MINORITY, _HARDLY_ANY = 0.85, 0.35, 0.01
 
 def untangled(space: Space, found: dict[int, list[Rule]]) -> dict[int, list[Rule]]:
     """Return each direction's rules without the terms and levels that belong to another rule."""
-    rules = {sign: [_plain_presence(space, rule) for rule in own] for sign, own in found.items()}
+    rules = {
+        sign: [_plain_presence(space, merged(space, rule)) for rule in own]
+        for sign, own in found.items()
+    }
     for sign, own in [*rules.items()] * 2:  # One rule's cleaning can reveal another's.
         for index, rule in enumerate(own):
             alike = own[:index] + own[index + 1 :]
@@ -28,6 +34,22 @@ def untangled(space: Space, found: dict[int, list[Rule]]) -> dict[int, list[Rule
                     rule = _own_levels(space, rule, term, alike)
             own[index] = rule
     return rules
+
+
+def merged(space: Space, rule: Rule) -> Rule:
+    """Return the same rows in fewer terms, where several terms are on one feature."""
+    for first, second in itertools.permutations(rule, 2):
+        if first.feature != second.feature:
+            continue
+        both, feature = first.admits() & second.admits(), space.features[first.feature]
+        if np.array_equal(both, first.admits()):
+            return merged(space, without(rule, second))
+        if first.operator == second.operator == "not_in" or (
+            not feature.ordered and "in" in (first.operator, second.operator)
+        ):
+            joined = space.level_term(first.feature, np.flatnonzero(both[: feature.size]).tolist())
+            return merged(space, swapped(without(rule, second), first, joined))
+    return rule
 
 
 def _plain_presence(space: Space, rule: Rule) -> Rule:

@@ -16,7 +16,7 @@ from .rules import Rule, Space, Term, swapped, without
 
 CLEAR = 3.5  # The z-score of clear harm.
 _LIKELY, _CLEARLY_MOVED = 1.5, 5.0
-_MOSTLY, _GAPS, _SLIVER, _TRIFLE = 0.8, 0.3, 0.25, 0.04  # Shares of a rule's rows.
+_MOSTLY, _GAPS, _SLIVER, _TRIFLE = 0.8, 0.3, 0.25, 0.1  # Shares of a rule's rows.
 _MOVED = 0.25  # On a log scale: predictions moved a quarter further than those of like rows.
 # Shares of the finding's own movement, or of its harm for the size of its losses.
 _SAME_MOVEMENT, _SOME_HARM, _SAME_HARM = 0.5, 0.3, 0.5

@@ -19,18 +19,16 @@ def forecast_document(result: ForecastComparison) -> Document:
     start = opening(
         verdict, result.loss, f" {'from' if verdict == 'inconclusive' else 'than'} {rival}"
     )
-    steps = counted(result.step_count, result.step)
+    steps = counted(result.step_count, "origin" if result.step == "origin" else "step")
     record = f"better on {result.candidate_wins:,} and worse on {result.baseline_wins:,} of {steps}"
-    headline = (
-        f"{start}: {record}" + f", {equals('p', test.p_value)}" * (test.p_value is not None) + "."
-    )
-    lines = [f"{capitalised(test.method)}: not tested, since {test.note}."]
-    if test.p_value is not None:
-        effect = "median gap over origins" if test.smallest_p is not None else "mean gap in loss"
-        lines = [
-            f"{capitalised(test.method)}: {equals('p', test.p_value)}; "
-            f"{effect} {with_interval(test.effect, signed=True)}."
-        ]
+    by_signs = test.smallest_p is not None
+    said = [record] * by_signs + [equals("p", test.p_value)] * (test.p_value is not None)
+    headline = f"{start}{': ' * bool(said)}{', '.join(said)}."
+    effect = "median gap over origins" if by_signs else "mean gap in loss"
+    outcome = f"{equals('p', test.p_value)}; {effect} {with_interval(test.effect, signed=True)}"
+    if test.p_value is None:
+        outcome = f"not tested, since {test.note}"
+    lines = [f"{capitalised(test.method)}: {outcome}.", f"The candidate is {record}."]
     if test.smallest_p is not None and test.smallest_p >= 0.001:
         differing = counted(result.candidate_wins + result.baseline_wins, "differing origin")
         least = f"With {differing}, p can be no less than {probability(test.smallest_p)}."
@@ -39,6 +37,8 @@ def forecast_document(result: ForecastComparison) -> Document:
     methods = interval_methods(
         [*named_estimates([result.loss]), ("the test's effect", test.effect)]
     )
+    doubts = {e.caution: None for e in (result.difference, test.effect) if e.caution}
+    cautions = [f"{capitalised(doubt)}." for doubt in doubts]
     return Document(
         capitalised(verdict),
         tone_of(verdict),
@@ -46,7 +46,7 @@ def forecast_document(result: ForecastComparison) -> Document:
         f"{counted(result.sample_count, 'row')} · horizon {result.horizon} · {result.metric}",
         [
             metrics_section("Forecast error", [result.loss], lines, verdict),
-            Section("Warnings", lines=result.warnings, tone="caution"),
+            Section("Warnings", lines=[*result.warnings, *cautions], tone="caution"),
             Section("Methods and seeds", lines=[*methods, _UNCORRECTED], folded=True),
         ],
     )

@@ -1,0 +1,126 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from modeldiff_nb.data.files import TableFile
+
+CLEAN = """y,old,region,day,spend,member
+1,0.25,NA,2024-03-07,1200.5,True
+0,0.5,EU,2024-03-25,NA,False
+1,0.125,,2024-04-01,-3,True
+"""
+EXPECTED = {
+    "y": [1, 0, 1],
+    "old": [0.25, 0.5, 0.125],
+    "region": ["NA", "EU", None],
+    "day": list(pd.to_datetime(["2024-03-07", "2024-03-25", "2024-04-01"])),
+    "spend": [1200.5, None, -3],
+    "member": [True, False, True],
+}
+
+
+def opened(tmp_path, text, name="data.csv", saved_as="utf-8", **options):
+    data = text.encode(saved_as)
+    (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    return TableFile(tmp_path / name, ["y", "old"], **options)
+
+
+def values(file, name):
+    return [None if pd.isna(value) else value for value in file.column(name)]
+
+
+def dated(*days):
+    text = CLEAN
+    for old, new in zip(("2024-03-07", "2024-03-25", "2024-04-01"), days, strict=True):
+        text = text.replace(old, new)
+    return text
+
+
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+VARIANTS = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1200,5", "1.200,5"),
+    "thousands commas and currency": CLEAN.replace("1200.5", '"$1,200.50"').replace("-3", "($3)"),
+    "percent": CLEAN.replace("0.25", "25%").replace(",0.5,", ",50%,").replace("0.125", "12.5%"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bom": "\ufeff" + CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,,,,\n"),
+    "title": "Model export, March\nsep=,\n\n" + CLEAN,
+    "names": CLEAN.replace("y,old,region", " Y , OLD,Region "),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes": "\n".join('"' + line.replace(",", '","') + '"' for line in CLEAN.splitlines()),
+    "index": "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
+    "trailing separators": CLEAN.replace("e\n", "e,\n"),
+    "day first": dated("07/03/2024", "25/03/2024", "01/04/2024"),
+    "month first": dated("3/7/24", "3/25/24", "4/1/24"),
+    "month names": dated("7 Mar 2024", "25 Mar 2024", "1 Apr 2024"),
+    "upper booleans": CLEAN.replace("True", "TRUE").replace("False", "FALSE"),
+}
+
+
+@pytest.mark.parametrize("text", VARIANTS.values(), ids=VARIANTS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
+    file = opened(tmp_path, text)
+    assert {name: values(file, name) for name in EXPECTED} == EXPECTED
+    assert len(file.names) == len(EXPECTED)
+    assert not file.warnings
+
+
+def test_a_compressed_file_reads(tmp_path):
+    assert values(opened(tmp_path, CLEAN, "data.csv.gz"), "spend") == EXPECTED["spend"]
+
+
+def test_ambiguous_dates_need_a_format(tmp_path):
+    text = dated("07/03/2024", "08/03/2024", "01/04/2024")
+    with pytest.raises(ValueError, match=r"'day' .* day-first or month-first.*--date-format"):
+        opened(tmp_path, text).column("day")
+    assert values(opened(tmp_path, text, date_format="%d/%m/%Y"), "day")[0] == EXPECTED["day"][0]
+
+
+def test_an_ambiguous_decimal_mark_needs_a_flag(tmp_path):
+    with pytest.raises(ValueError, match="--decimal"):
+        opened(tmp_path, "y;old\n1;1,234\n0;2,500\n")
+    assert values(opened(tmp_path, "y;old\n1;1,234\n0;2,500\n", decimal=","), "old") == [1.234, 2.5]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_other_encodings_need_a_flag(tmp_path, encoding):
+    text = CLEAN.replace("EU", "Zürich")
+    with pytest.raises(ValueError, match=r"not UTF-8 .*--encoding"):
+        opened(tmp_path, text, saved_as=encoding)
+    assert "Zürich" in values(
+        opened(tmp_path, text, saved_as=encoding, encoding=encoding), "region"
+    )
+
+
+def test_leading_zeros_stay_unless_a_suite_wants_numbers(tmp_path):
+    text = "y,old,zip\n1,0.5,01234\n0,0.5,98765\n"
+    assert values(opened(tmp_path, text), "zip") == ["01234", "98765"]
+    assert values(opened(tmp_path, text, as_numbers=["zip"]), "zip") == [1234, 98765]
+
+
+def test_text_far_down_a_numeric_column_is_a_warning(tmp_path):
+    rows = "".join(f"1,0.5,{value}\n" for value in [*np.arange(900), "NA", "12 kg"])
+    file = opened(tmp_path, "y,old,mass\n" + rows)
+    assert values(file, "mass")[-3:] == ["899", "NA", "12 kg"]
+    assert "'12 kg'" in file.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("y,old\n", "no rows"),
+        ("y,old,y\n1,0.5,1\n", "duplicate column names: 'y'"),
+        ("y,old,a\n1,0.5,2,7\n1,0.5,2\n", "line 2 has 4 cells"),
+        ("y,old,a\n" + "1,0.5,2\n" * 900 + "1,0,5,2\n", "Expected 3 fields"),
+    ],
+)
+def test_a_damaged_file_is_refused(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        opened(tmp_path, text)

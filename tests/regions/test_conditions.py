@@ -1,0 +1,84 @@
+import sqlite3
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from modeldiff_nb import Condition, SavedCheck
+from tests.cases import HOSTILE
+
+RNG = np.random.default_rng(0)
+NAME = "O'Brien's \"size\" (m²)"
+X = pd.DataFrame(
+    {
+        "n": RNG.choice([-1.5, 0, 0.1, 2, np.nan], 200),
+        NAME: RNG.integers(0, 4, 200),
+        "class": RNG.choice(np.array([*HOSTILE, None], object), 200),
+        "day": pd.to_datetime(RNG.choice(["2024-03-06", "2024-03-07", "2024-03-08", None], 200)),
+    }
+)
+VALUES = {name: list(X[name].dropna().unique()) for name in X}
+
+
+@st.composite
+def conditions(draw):
+    name = draw(st.sampled_from(list(X)))
+    ordering = [] if name == "class" else ["<=", ">"]
+    operator = draw(
+        st.sampled_from([*ordering, "==", "!=", "in", "not_in", "is_missing", "is_present"])
+    )
+    value = st.sampled_from(VALUES[name])
+    if operator.endswith("in"):
+        value = st.lists(value, min_size=1, max_size=3)
+    return Condition(name, operator, None if operator.startswith("is_") else draw(value))
+
+
+def holds(condition, value):
+    if pd.isna(value) or condition.operator.startswith("is_"):
+        return pd.isna(value) == (condition.operator == "is_missing")
+    if condition.operator in ("<=", ">"):
+        return (value <= condition.value) == (condition.operator == "<=")
+    return (value in condition.values) == (condition.operator in ("==", "in"))
+
+
+@settings(max_examples=150)
+@given(st.lists(conditions(), max_size=3))
+def test_mask_query_and_sql_select_the_same_rows(chosen):
+    region = SavedCheck(conditions=chosen)
+    expected = [i for i in X.index if all(holds(c, X.loc[i, c.feature]) for c in chosen)]
+    assert list(np.flatnonzero(region.mask(X))) == expected
+    assert list(X.query(region.to_query()).index) == expected
+    database = sqlite3.connect(":memory:")
+    X.to_sql("t", database, index_label="i")
+    assert [
+        i for (i,) in database.execute(f"SELECT i FROM t WHERE {region.to_sql()} ORDER BY i")
+    ] == expected
+    database.close()
+
+
+def test_a_range_reads_as_one_clause():
+    region = SavedCheck(conditions=[("n", "<=", 2), ("class", "!=", "a|b"), ("n", ">", -1.5)])
+    assert region.description == '−1.5 < n ≤ 2 and class ≠ "a|b"'
+
+
+def test_a_value_at_the_threshold_is_on_the_printed_side():
+    table = pd.DataFrame({"f": np.array([0.1, 0.2], np.float32)})
+    assert list(Condition("f", "<=", 0.1).apply(table)) == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("n", "<", 1), "operator '<' is unknown"),
+        (("n", ">", np.nan), "use 'is_missing'"),
+        (("n", "in", 3), "must be a list"),
+        (("n", "==", "three"), "Column 'n' holds numbers"),
+        (("class", ">", 1), "Column 'class' holds unordered text"),
+        (("dya", "is_missing"), "Did you mean 'day'"),
+    ],
+)
+def test_a_bad_condition_names_the_cause(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        Condition(*arguments).apply(X)
