@@ -17,7 +17,7 @@ export function number(value: number | null, signed = false, width = 0): string 
   const last = value ? within(magnitude(Math.abs(value)), usual - 2, usual) : usual;
   const plain = size >= 1e-4 && size < 1e12;
   const form = plain ? `,.${within(-last, 0, 8)}f` : `.${within(magnitude(size) - last, 1, 8)}e`;
-  return format((signed && value !== 0 ? "+" : "") + form)(value);
+  return format((signed && value !== 0 ? "+" : "") + form)(value).replace("-", "−");
 }
 
 const widthOf = ({ low, high }: Interval) => (low === null || high === null ? 0 : high - low);

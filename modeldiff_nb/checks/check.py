@@ -116,13 +116,14 @@ def check_id(conditions: Conditions) -> str:
 
 def check_of(region: RegionResult) -> SavedCheck:
     """Return a check with default settings that guards a region."""
+    measure = region.held_out or region.validation  # A segment's own figures are on all rows.
     provenance = {
         "source": region.origin,
         "direction": region.direction,
         "discovery_support": region.discovery_support,
-        "validation_support": region.validation_support,
-        "share": region.validation_fraction,
-        "noise": region.validation.noise,
+        "validation_support": measure.rows,
+        "share": measure.share,
+        "noise": measure.noise,
     }
     return SavedCheck(name=region.name or "", conditions=region.conditions, provenance=provenance)
 

@@ -50,7 +50,7 @@ def as_floats(name: str, values: Any, fix: str = "Pass numbers.") -> Floats:
     """Return a copy of a vector or a matrix as finite floats. One column counts as a vector."""
     try:
         if isinstance(values, pd.Series | pd.DataFrame) and values.isna().to_numpy().any():
-            values = values.to_numpy(object, na_value=np.nan)
+            values = np.where(values.isna(), np.nan, values.to_numpy(object))
         raw = np.asarray(values)
         if raw.dtype.kind in "Mmc":
             raise TypeError(f"found {raw.dtype}")

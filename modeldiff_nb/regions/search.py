@@ -41,10 +41,15 @@ class Harm:
         return max(self.sign * self.mean, 0)
 
     def gain(self, sums: Floats, weights: Floats) -> Floats:
-        """Return the squared z-score of regions against the rest of the scope."""
-        excess = np.maximum(self.sign * sums - self.floor * weights, 0)
-        rest = np.maximum(1 - weights / self.weight, 1e-9) if self.floor else 1
-        return np.asarray(excess**2 / (np.maximum(weights, 1e-300) * rest * self.variance))
+        """Return regions' squared z-score: against zero or the rest of the scope, if that is less.
+
+        By contrast alone, "everywhere but where it goes the other way" would beat a real cause.
+        """
+        squares = np.maximum(self.sign * sums, 0) ** 2
+        if self.floor:
+            excess = np.maximum(self.sign * sums - self.floor * weights, 0)
+            squares = np.minimum(squares, excess**2 / np.maximum(1 - weights / self.weight, 1e-9))
+        return np.asarray(squares / (np.maximum(weights, 1e-300) * self.variance))
 
     def net(self, rule: Rule) -> float:
         """Return a rule's squared z-score less its cost."""

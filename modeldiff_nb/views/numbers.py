@@ -21,7 +21,8 @@ def number(value: float | None, signed: bool = False, width: float | None = None
         last = max(math.floor(math.log10(abs(value))), last - 2)
     digits = min(max(math.floor(math.log10(size)) - last, 1), 8)
     form = f",.{min(max(-last, 0), 8)}f" if 1e-4 <= size < 1e12 else f".{digits}e"
-    return format(value, "+" * (signed and value != 0) + form).replace("-", "−")
+    text = format(value, "+" * (signed and value != 0) + form)
+    return text.replace("e-0", "e-").replace("-", "−")
 
 
 def width_of(estimate: Estimate) -> float | None:

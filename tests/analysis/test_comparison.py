@@ -1,4 +1,5 @@
 import _thread
+import signal
 import os
 import subprocess
 import sys
@@ -150,6 +151,9 @@ def test_an_interrupt_stops_the_work_and_the_next_comparison_runs():
         _thread.interrupt_main()
         return effect
 
+    # A process that was started in the background ignores the signal.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         compare(X, OLD, config=quick(scoring=interrupting))
+    signal.signal(signal.SIGINT, handler)
     assert findings(compare(X, OLD)) == ["age > 60"]

@@ -1,10 +1,8 @@
 """How often each 95% interval holds the quantity that it claims to estimate.
 
-Run `python -m tests.benchmarks.coverage [--runs N]`. A scenario takes a random generator and
-returns an estimate from fresh data, with the true value.
+A scenario takes a random generator and returns an estimate from fresh data, with the true value.
 """
 
-import argparse
 import math
 from dataclasses import replace
 from functools import partial
@@ -269,27 +267,3 @@ def table(runs=RUNS):
         {"Interval": name, "Data": data, **measure(scenario, runs, stream(0, f"{name}: {data}"))}
         for name, data, scenario in scenarios()
     )
-
-
-def markdown(frame):
-    """Return the table as Markdown, with shares as percentages."""
-
-    def cell(value):
-        return value if isinstance(value, str) else "–" if pd.isna(value) else f"{value:.1%}"
-
-    rule = ["---", "---"] + ["---:"] * (frame.shape[1] - 2)
-    rows = [frame.columns, rule, *frame.itertuples(index=False)]
-    return "\n".join(f"| {' | '.join(map(cell, row))} |" for row in rows)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--runs", type=int, default=RUNS, help="simulated data sets a row")
-    runs = parser.parse_args().runs
-    if runs < 1:
-        parser.error("--runs must be at least 1")
-    print(markdown(table(runs)))
-
-
-if __name__ == "__main__":
-    main()

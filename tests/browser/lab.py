@@ -101,6 +101,15 @@ class Notebook:
     def run_all(self):
         self.command("notebook:run-all-cells")
 
+    def show(self, code):
+        """Run code as the first cell, and return the explorers in its output."""
+        cell = "window.jupyterapp.shell.currentWidget.content.widgets[0].model"
+        self.page.evaluate(f"code => {cell}.sharedModel.setSource(code)", code)
+        self.run_all()
+        views = self.page.locator(".mdn")
+        views.first.wait_for()
+        return views
+
     def python(self, code):
         """Run code in the kernel, after all that the page has sent, and return what it prints."""
         script = f"""async (code) => {{
@@ -132,7 +141,7 @@ class Notebook:
         self.page.evaluate(f"() => {KERNEL}.shutdown()")
 
 
-def write_notebook(path, *cells):
+def write_notebook(path, *cells, **fields):
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    code = [nbformat.v4.new_code_cell(cell) for cell in cells]
+    code = [nbformat.v4.new_code_cell(cell, **fields) for cell in cells]
     nbformat.write(nbformat.v4.new_notebook(cells=code, metadata={"kernelspec": kernel}), path)

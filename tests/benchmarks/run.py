@@ -1,0 +1,104 @@
+"""Measures modeldiff-nb beside modeldiff-ml: `python -m tests.benchmarks.run [PART ...]`."""
+
+import argparse
+import os
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+
+from . import coverage, quality, speed
+from .bugs import BUGS, MORE_BUGS
+from .quality import OURS, RECOVERED, THEIRS
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PARTS = {
+    "speed": speed.against_modeldiff_ml,
+    "scaling": speed.scaling,
+    "explorer": speed.explorer,
+    "recovery": quality.recovery,
+    "bugs": quality.bugs,
+    "nulls": quality.nulls,
+    "coverage": coverage.table,
+}
+
+
+def markdown(frame):
+    """Return a table as Markdown. A cell that is no text is a share."""
+
+    def cell(value):
+        return value if isinstance(value, str) else "–" if pd.isna(value) else f"{value:.1%}"
+
+    rows = [frame.columns, ["---"] * frame.shape[1], *frame.itertuples(index=False)]
+    return "\n".join(f"| {' | '.join(map(cell, row))} |" for row in rows)
+
+
+def block(name):
+    return re.compile(f"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
+
+
+def write(name, text):
+    """Put text between the comments with this name, in whichever page has them."""
+    (page,) = (page for page in PAGES if block(name).search(page.read_text(encoding="utf-8")))
+    new = block(name).sub(lambda _: f"\n{text}\n\n", page.read_text(encoding="utf-8"))
+    page.write_text(new, encoding="utf-8")
+
+
+def published(name):
+    """Return a table of the benchmarks page, by its first column."""
+    text = block(name).search((ROOT / "docs" / "benchmarks.md").read_text(encoding="utf-8"))[0]
+    header, _, *rows = (line[2:-2].split(" | ") for line in text.strip().splitlines())
+    return pd.DataFrame(rows, columns=header).set_index(header[0])
+
+
+def headline():
+    recovery, bugs = published("recovery").loc["all"], published("bugs")
+    nulls, million = published("nulls"), published("speed").loc["1,000,000"]
+    columns = {
+        package: {
+            "Planted causes recovered": recovery[f"{package}: recovered"],
+            "Findings for each cause": recovery[f"{package}: per cause"],
+            "Serving bugs named by the first finding": (
+                f"{sum(float(cell.split()[0]) >= RECOVERED for cell in bugs[package])} "
+                f"of {len(BUGS | MORE_BUGS)}"
+            ),
+            "False alarms, in the worst family": max(nulls[package], key=lambda s: float(s[:-1])),
+            "1,000,000 rows × 20 columns, on two cores": million[package],
+        }
+        for package in (OURS, THEIRS)
+    }
+    return pd.DataFrame(columns).rename_axis("").reset_index()
+
+
+def machine():
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    libraries = ", ".join(f"{n} {version(n)}" for n in ("NumPy", "pandas", "SciPy", THEIRS))
+    return (
+        f"Measured on {os.cpu_count()} cores of {model[1] if model else platform.processor()}, "
+        f"{platform.system()},\nPython {platform.python_version()}, {libraries}."
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
+    parser.add_argument("--write", action="store_true", help="put the figures in the docs")
+    given = parser.parse_args()
+    if unknown := set(given.parts) - set(PARTS):
+        parser.error(f"there is no part called {', '.join(unknown)}")
+    for name in given.parts or PARTS:
+        text = markdown(PARTS[name]())
+        print(f"{name}\n\n{text}\n", flush=True)
+        if given.write:
+            write(name, text)
+    if given.write:
+        write("machine", machine())
+        write("headline", markdown(headline()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,110 @@
+"""Time and memory, each beside what it is judged against, in one run."""
+
+import contextlib
+import io
+import tempfile
+import timeit
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import modeldiff_nb as md
+from modeldiff_nb.cli import main
+from modeldiff_nb.views.packing import key_of
+
+from .quality import OURS, THEIRS, compare
+from .scenarios import planted, table
+
+
+def seconds(work, repeats=3):
+    return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
+
+
+def megabytes(work):
+    """Return the peak of what the work allocates on top of its inputs."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def two_causes(rows, X=None):
+    return planted("two_causes", 0, rows, X)
+
+
+def against_modeldiff_ml():
+    found = []
+    for rows, repeats in {100_000: 3, 1_000_000: 1}.items():
+        case = two_causes(rows)
+        ours, theirs = (partial(compare, package, case) for package in (OURS, THEIRS))
+        fast, slow = seconds(ours), seconds(theirs, repeats)
+        found.append(
+            {
+                "Rows": f"{rows:,}",
+                OURS: f"{fast:.2f} s, {megabytes(ours):,.0f} MB",
+                THEIRS: f"{slow:.1f} s, {megabytes(theirs):,.0f} MB",
+                "Times as fast": f"{slow / fast:.0f}",
+            }
+        )
+    return pd.DataFrame(found)
+
+
+def scaling():
+    def ours(*arguments, stability=None):
+        return partial(compare, OURS, two_causes(*arguments), stability)
+
+    def row(work, against, first, second, unit="s"):
+        cost = f"{first:,.{2 * (unit == 's')}f} {unit}"
+        return {"Work": work, "Cost": cost, "Against": against, "Ratio": f"{first / second:.1f}"}
+
+    usual, million, ten = seconds(ours(100_000)), ours(1_000_000), ours(10_000_000)
+    rows = [
+        row("10,000,000 rows", "1,000,000 rows", seconds(ten, 2), seconds(million)),
+        row("10,000,000 rows", "1,000,000 rows", megabytes(ten), megabytes(million), "MB"),
+    ]
+    del ten
+    wide = ours(100_000, table(np.random.default_rng(0), 100_000, 500))
+    stable = ours(100_000, stability=md.StabilityConfig())
+    rows += [
+        row("100,000 × 500", "100,000 × 20", seconds(wide), usual),
+        row("30 subsamples of 100,000 × 20", "One comparison", seconds(stable), usual),
+        row("The command on a 1,000,000 × 20 CSV", "`read_csv`, then a comparison", *_on_a_file()),
+    ]
+    return pd.DataFrame(rows)
+
+
+def _on_a_file():
+    case = two_causes(1_000_000)
+    flags = "compare --quiet --target y --baseline-pred old --candidate-pred new --data".split()
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+        path = Path(folder) / "predictions.csv"
+        case.X.assign(y=case.y, old=case.baseline, new=case.candidate).to_csv(path, index=False)
+        reference = seconds(partial(pd.read_csv, path)) + seconds(partial(compare, OURS, case))
+        return seconds(partial(main, [*flags, str(path)])), reference
+
+
+def explorer():
+    """Return how long the kernel takes over each kind of question, at a million rows."""
+    case = two_causes(1_000_000)
+    arguments = case.baseline, case.candidate, case.X, case.y
+    widget = md.compare_predictions(*arguments, progress=False).explore()
+    conditions = widget.selected.conditions
+    term = {"feature": conditions[0].feature, "operator": ">", "values": ["0.25"], "place": None}
+    questions = {
+        "A what-if": {"kind": "what_if", "index": 0, "term": term},
+        "Its features' charts": {"kind": "details", "extra_feature": None},
+        "A page of rows": {"kind": "rows", "page": 3},
+    }
+    replies, rows = [], []
+    widget.send = replies.append
+    for name, request in questions.items():
+        message = {"request": request | {"key": key_of(conditions)}}
+        first, *later = timeit.repeat(partial(widget._handle_custom_msg, message, []), number=1)
+        assert "answer" in replies[-1], replies[-1]
+        times = {"First time": first, "Slowest of the next four": max(later)}
+        rows.append({"Question": name} | {k: f"{1000 * t:.0f} ms" for k, t in times.items()})
+    return pd.DataFrame(rows)
