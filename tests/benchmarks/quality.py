@@ -105,7 +105,11 @@ def recovery(packages=(OURS, THEIRS), first_seed=0):
 def _first_finding(name, package):
     case = bugged((BUGS | MORE_BUGS)[name])
     regions = significant(compare(package, case))
-    return overlaps(case, regions[:1])[0], len(regions), regions[0]["description"] if regions else ""
+    return (
+        overlaps(case, regions[:1])[0],
+        len(regions),
+        regions[0]["description"] if regions else "",
+    )
 
 
 def bugs(packages=(OURS, THEIRS)):
@@ -119,7 +123,9 @@ def bugs(packages=(OURS, THEIRS)):
 
 
 def _false_alarm(method, family, seed):
-    report = compare(OURS if method in REPEATED else method, null(family, seed), REPEATED.get(method))
+    report = compare(
+        OURS if method in REPEATED else method, null(family, seed), REPEATED.get(method)
+    )
     return bool(significant(report) or significant(report, "improvement"))
 
 

@@ -79,7 +79,7 @@ def scaling():
 
 def _on_a_file():
     case = two_causes(1_000_000)
-    flags = "compare --quiet --target y --baseline-pred old --candidate-pred new --data".split()
+    flags = ["compare", "--quiet", "--target", "y", "--baseline-pred", "old", "--candidate-pred", "new", "--data"]
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder) / "predictions.csv"
         case.X.assign(y=case.y, old=case.baseline, new=case.candidate).to_csv(path, index=False)

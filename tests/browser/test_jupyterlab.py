@@ -257,7 +257,9 @@ def test_an_untrusted_notebook_keeps_the_report_and_its_bars(open_notebook, fold
     notebook = open_notebook("untrusted.ipynb")
     shown = notebook.page.locator(".modeldiff-nb")
     expect(shown).to_contain_text(report.headline)
-    assert not notebook.page.evaluate("jupyterapp.shell.currentWidget.content.widgets[0].model.trusted")
+    assert not notebook.page.evaluate(
+        "jupyterapp.shell.currentWidget.content.widgets[0].model.trusted"
+    )
     interval = shown.locator("td > div > div").nth(1)
     expect(interval).to_have_css("background-color", "rgb(217, 89, 26)")
     assert interval.bounding_box()["width"] > 5

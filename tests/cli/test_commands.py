@@ -120,7 +120,9 @@ def test_several_classes_with_weights_reach_a_failing_check(run):
     X[["o1", "o2", "o3"]], X[["n1", "n2", "n3"]] = old, new
     X.assign(y=y, w=1 + X.index % 3).to_csv("classes.csv")
     columns = "--target y --baseline-pred o1 o2 o3 --candidate-pred n1 n2 n3 --weight-column w"
-    _, out, _ = run("compare", "--slice-on-target --export-checks checks.json", "classes.csv", columns)
+    _, out, _ = run(
+        "compare", "--slice-on-target --export-checks checks.json", "classes.csv", columns
+    )
     assert 'true_class = "cat"' in out
     assert run("check", "", "classes.csv", columns)[0] == 1
 
