@@ -96,7 +96,9 @@ def test_rescaling_the_loss_changes_no_p_value():
 
 
 def test_the_report_is_the_same_whatever_the_thread_count():
-    code = "import modeldiff_nb as m; print(m.compare_predictions(*m.datasets.make_example()).to_json())"
+    code = (
+        "from modeldiff_nb import *; print(compare_predictions(*datasets.make_example()).to_json())"
+    )
     outputs = {
         subprocess.check_output(
             [sys.executable, "-c", code],

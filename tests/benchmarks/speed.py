@@ -79,12 +79,12 @@ def scaling():
 
 def _on_a_file():
     case = two_causes(1_000_000)
-    flags = ["compare", "--quiet", "--target", "y", "--baseline-pred", "old", "--candidate-pred", "new", "--data"]
+    flags = ["compare", "--quiet", "--target=y", "--baseline-pred=old", "--candidate-pred=new"]
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder) / "predictions.csv"
         case.X.assign(y=case.y, old=case.baseline, new=case.candidate).to_csv(path, index=False)
         reference = seconds(partial(pd.read_csv, path)) + seconds(partial(compare, OURS, case))
-        return seconds(partial(main, [*flags, str(path)])), reference
+        return seconds(partial(main, [*flags, f"--data={path}"])), reference
 
 
 def explorer():

@@ -149,3 +149,15 @@ def test_scoring_policies_choose_which_cause_comes_first():
     assert only("t_statistic")[0].significant
     region, name = only(smallest)
     assert (region.description, name) == ("age > 77", "custom:smallest")
+
+
+def test_causes_in_both_directions_have_no_mirror_images():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((8000, 6)), columns=list("abcdef"))
+    y, before, after = rng.normal(size=(3, len(X)))
+    worse, better = ((X[list(names)] > 0.93).sum(axis=1) for names in ("abc", "def"))
+    report = md.compare_predictions(
+        y + 0.5 * before + 2 * better, y + 0.5 * after + 2 * worse, X, y, config=quick()
+    )
+    for regions, names in ((report.regressions(True), "abc"), (report.improvements(True), "def")):
+        assert sorted(r.description for r in regions) == [f"{name} > 0.93" for name in names]

@@ -1,8 +1,6 @@
 """A quick seeded form of the coverage benchmark, and false alarms under true nulls."""
 
 import math
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +8,9 @@ import pytest
 from modeldiff_nb.stats.arrays import stream
 from modeldiff_nb.stats.resampling import Resampler
 from modeldiff_nb.stats.units import group_units, row_units, time_units
+from tests.benchmarks import coverage
+from tests.benchmarks.run import markdown
 
-BENCHMARK = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "coverage.py"))
 RUNS = 300
 QUICK = [
     ("Wilson", "2000 rows, rate 0.995"),
@@ -35,8 +34,8 @@ MOST_MISSES = 0.05 + 2.6 * math.sqrt(0.05 * 0.95 / RUNS)
 
 
 def measured(name, data):
-    scenario = {triple[:2]: triple[2] for triple in BENCHMARK["scenarios"]()}[name, data]
-    return BENCHMARK["measure"](scenario, RUNS, stream(1, name + data))
+    scenario = {triple[:2]: triple[2] for triple in coverage.scenarios()}[name, data]
+    return coverage.measure(scenario, RUNS, stream(1, name + data))
 
 
 @pytest.mark.parametrize(("name", "data"), QUICK)
@@ -59,9 +58,9 @@ def null(name, rng):
     if name == "sparse":
         return row_units(200, 0), rng.choice([-1.0, 0, 1], 200, p=[0.03, 0.94, 0.03])
     if name == "grouped":
-        codes = BENCHMARK["group_codes"](20, False, rng)
-        return group_units(codes, 0), BENCHMARK["grouped_normal"](codes, rng)
-    values = BENCHMARK["autoregressive"](1000, 0.9, rng)
+        codes = coverage.group_codes(20, False, rng)
+        return group_units(codes, 0), coverage.grouped_normal(codes, rng)
+    values = coverage.autoregressive(1000, 0.9, rng)
     return time_units(np.arange(1000), values), values
 
 
@@ -75,6 +74,6 @@ def test_false_alarms(name):
 
 
 def test_the_benchmark_prints_a_row_for_each_scenario():
-    lines = BENCHMARK["markdown"](BENCHMARK["table"](1)).splitlines()
+    lines = markdown(coverage.table(1)).splitlines()
     assert lines[0] == "| Interval | Data | Coverage | Caution | No interval | Silent miss |"
-    assert len(lines) == 2 + len(BENCHMARK["scenarios"]())
+    assert len(lines) == 2 + len(coverage.scenarios())
