@@ -15,7 +15,7 @@ export function number(value: number | null, signed = false, width = 0): string 
   const usual = width ? magnitude(width) - 1 : magnitude(size) - 2;
   // Show which side of zero it is on, within reason.
   const last = value ? within(magnitude(Math.abs(value)), usual - 2, usual) : usual;
-  const plain = size >= 1e-4 && size < 1e12;
+  const plain = size < 1e12 && (size >= 1e-4 || width >= 1e-6);
   const form = plain ? `,.${within(-last, 0, 8)}f` : `.${within(magnitude(size) - last, 1, 8)}e`;
   return format((signed && value !== 0 ? "+" : "") + form)(value).replace("-", "−");
 }

@@ -20,7 +20,8 @@ class Search:
     """What was searched, and the family of p-values behind the q-values.
 
     `detectable` is about the least delta that a region with a tenth of the rows would have needed
-    to be found and confirmed four times in five.
+    to be found and confirmed four times in five. `shortage` is set in its place where the
+    validation rows hold too few groups, time blocks or rows to confirm a lone region.
     """
 
     features: tuple[str, ...]
@@ -28,6 +29,7 @@ class Search:
     fewest_rows: int
     p_values: tuple[float, ...]
     detectable: float | None
+    shortage: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from ..checks.suite import Suite
 from ..data.models import ModelRecord
 from ..data.predictions import Scored
 from ..data.splits import SplitResult
+from ..data.suspicions import suspicions
 from ..data.table import listed
 from ..regions.conditions import Conditions
 from ..regions.config import ModelDiffConfig, StabilityConfig
@@ -28,21 +28,19 @@ from ..regions.result import RegionResult
 from ..regions.sample import Sample, whole_sample
 from ..regions.validation import confirm_segments, validate
 from .classification import classification_recipes, disagreement_rate
-from .comparison import TYPICAL_SHARE, Comparison, Search
+from .comparison import Comparison, Search
 from .metrics import (
-    MetricComparison,
     cook,
     overall_loss,
     prediction_diagnostics,
     regression_recipes,
     with_chosen_loss,
 )
+from .power import Power, detectable
 from .stable import StableComparison, StableRegionResult, coverage
 
 _QUIET_SECONDS = 2
 _USUAL_SEARCHES = 8
-_FOUR_IN_FIVE, _CONFIRMED = 0.84, 1.96  # z-scores of 80% power, and of a two-sided 5% test.
-_FLIPPED_AUC = 0.35
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,9 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
     ]
     regions.sort(key=lambda region: (not region.significant, -region.stake))
     names = tuple(feature.column.name for feature in discovery.space.features)
-    detectable = _detectable(discovery, all_rows)
+    power = Power(describer.sample, len(validated.p_values), config.significance_level)
+    shortage = power.shortage()
+    least = None if shortage else detectable(discovery, all_rows)
     fields: dict[str, Any] = figures | {
         "task": scored.spec.task,
         "metric": scored.spec.metric,
@@ -112,10 +112,10 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
         "all_rows": all_rows,
         "remainder": validated.remainder,
         "search": Search(
-            names, discovery.skipped, discovery.space.fewest, validated.p_values, detectable
+            names, discovery.skipped, discovery.space.fewest, validated.p_values, least, shortage
         ),
         "models": job.models,
-        "warnings": list(_warnings(job, discovery, figures["metrics"], all_rows)),
+        "warnings": [*_warnings(job, discovery, all_rows), *power.warnings(regions)],
         "configuration": config.to_dict(),
     }
     if job.stability is None:
@@ -201,14 +201,6 @@ def _with_stability(
     return StableRegionResult(**vars(region), stability=stability, coverage=covered)
 
 
-def _detectable(discovery: Discovery, all_rows: RegionResult) -> float | None:
-    if not (noise := all_rows.validation.noise):
-        return None
-    on_discovery = noise * math.sqrt(all_rows.validation_support / discovery.space.n)
-    to_find = on_discovery * (math.sqrt(discovery.space.penalty) + _FOUR_IN_FIVE)
-    return max(to_find, noise * (_CONFIRMED + _FOUR_IN_FIVE)) / math.sqrt(TYPICAL_SHARE)
-
-
 def _split_record(job: Job) -> dict[str, Any]:
     record = job.split.to_dict()
     if job.stability is None or not job.folds:
@@ -225,9 +217,7 @@ def _split_record(job: Job) -> dict[str, Any]:
     }
 
 
-def _warnings(
-    job: Job, discovery: Discovery, metrics: dict[str, MetricComparison], all_rows: RegionResult
-) -> Iterator[str]:
+def _warnings(job: Job, discovery: Discovery, all_rows: RegionResult) -> Iterator[str]:
     if not job.folds:
         yield from job.split.warnings
     if discovery.skipped:
@@ -237,18 +227,10 @@ def _warnings(
             for reason in reasons
         )
         yield f"Not searched: {'; '.join(kinds)}."
-    if auc := metrics.get("roc_auc"):
-        values = [auc.baseline.value, auc.candidate.value]
-        if all(value is not None and value < _FLIPPED_AUC for value in values):
-            yield (
-                f"Both models' ROC AUC is far below 0.5 ({values[0]:.2f} and {values[1]:.2f}): "
-                "the labels may be flipped. Check pos_label, and which class the predictions give."
-            )
+    yield from suspicions(job.scored)
     dependence = job.scored.dependence
     if dependence.groups is not None and dependence.timeline is not None:
         used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
         yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
-    if all_rows.effect.low is None:
-        yield f"No region can be confirmed on the validation rows: {all_rows.effect.reason}."
-    elif all_rows.effect.caution:
+    if all_rows.effect.caution:
         yield f"On the validation rows, {all_rows.effect.caution}."

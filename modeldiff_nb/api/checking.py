@@ -10,6 +10,7 @@ from ..data.dependence import read_dependence
 from ..data.losses import CUSTOM, CustomLoss
 from ..data.predictions import read_output, score
 from ..data.storage import PathLike
+from ..data.suspicions import suspicions
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
 from ..regions.sample import whole_sample
@@ -78,5 +79,6 @@ def evaluate_checks(
         outcomes=evaluate(suite, sample),
         sample_count=len(table),
         weighted=weights is not None,
+        prediction_warnings=tuple(suspicions(scored)),
         _sample=sample,
     )

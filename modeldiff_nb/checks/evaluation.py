@@ -73,6 +73,7 @@ class Evaluation:
     outcomes: tuple[CheckOutcome, ...]
     sample_count: int
     weighted: bool
+    prediction_warnings: tuple[str, ...] = ()
 
     @property
     def task(self) -> str:
@@ -152,8 +153,9 @@ class Evaluation:
 
     @property
     def warnings(self) -> list[str]:
-        """One sentence for each slice whose share of the rows has moved a lot."""
-        return [outcome.drift for outcome in self.outcomes if outcome.drift]
+        """What may make the statuses mislead: suspect predictions, and slices that drifted."""
+        drifts = [outcome.drift for outcome in self.outcomes if outcome.drift]
+        return [*self.prediction_warnings, *drifts]
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON types."""
@@ -175,6 +177,7 @@ class Evaluation:
             | {name: getattr(self, f"{name}_count") for name in names},
             "noise_chance": self.noise_chance,
             "warnings": self.warnings,
+            "prediction_warnings": self.prediction_warnings,
             "checks": self.outcomes,
             "suite": self.suite,
         }

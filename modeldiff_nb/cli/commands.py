@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -179,7 +180,10 @@ def _deliver(result: Shown, given: Namespace, warnings: Iterable[str]) -> None:
             write(path)
     for warning in warnings:
         print(f"modeldiff-nb: warning: {printable(warning)}", file=sys.stderr)
-    print(result.summary())
+    try:
+        print(result.summary(), flush=True)
+    except BrokenPipeError:  # A reader such as `head` has left. The exit code is still the gate's.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _gates(report: ModelDiffReport, given: Namespace) -> int:

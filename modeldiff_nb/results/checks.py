@@ -101,6 +101,7 @@ class CheckEvaluationResult(Evaluation, Shown):
             outcomes=tuple(convert(outcomes, list[CheckOutcome])),
             sample_count=stored.sample_count,
             weighted=stored.weighted,
+            prediction_warnings=stored.prediction_warnings,
         )
 
 
@@ -110,3 +111,4 @@ class _StoredResult:
     checks: list[dict[str, Any]]
     sample_count: int
     weighted: bool
+    prediction_warnings: tuple[str, ...]

@@ -39,9 +39,7 @@ def _tolerance_cell(tolerance: float, suggested: float | None) -> Cell:
 def _noise_lines(chance: float | None, rows: str) -> list[str]:
     if chance is None:
         return []
-    line = (
-        f"On {rows}, an equally good candidate would not pass about {percent(chance)} of the time."
-    )
+    line = f"On {rows}, an equally good candidate trips the suite {percent(chance)} of the time."
     advice = f" The suggested tolerances bring that down to {NOISE_BUDGET:.0%}."
     return [line + advice * (chance > 1.2 * NOISE_BUDGET)]
 
@@ -102,18 +100,18 @@ def suite_document(suite: Suite) -> Document:
 
 def result_headline(result: Evaluation) -> str:
     status, outcomes = result.overall_status, result.outcomes
-    drifted = f"; {counted(len(result.warnings), 'slice')} changed much in size" * bool(
-        result.warnings
-    )
+    drifted = sum(outcome.drift is not None for outcome in outcomes)
+    doubts = f"; {counted(drifted, 'slice')} changed much in size" * bool(drifted)
+    doubts += "; the predictions look suspect" * bool(result.prediction_warnings)
     if status == "no_checks":
         return "No checks: an empty suite never passes."
     if status == "pass":
-        return f"Pass: {len(outcomes)} of {counted(len(outcomes), 'check')} passed{drifted}."
+        return f"Pass: {len(outcomes)} of {counted(len(outcomes), 'check')} passed{doubts}."
     first, *others = (outcome.name for outcome in outcomes if outcome.status == status)
     did = {"fail": "failed", "inconclusive": "could not be decided"}.get(status, "had too few rows")
     count = f"{len(others) + 1} of {counted(len(outcomes), 'check')}"
     names = first + f" and {len(others)} more" * bool(others)
-    return f"{status_words(status)}: {count} {did} ({names}){drifted}."
+    return f"{status_words(status)}: {count} {did} ({names}){doubts}."
 
 
 def status_words(status: str) -> str:

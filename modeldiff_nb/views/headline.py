@@ -21,12 +21,16 @@ def headline(report: Comparison) -> str:
         rows = counted(report.sample_count, "row")
         return f"No difference: the two models' predictions are the same on all {rows}."
     start = opening(report.verdict, report.loss, " overall")
-    if harm := _harms(report):
+    harm, findings = _harms(report), report.regressions(significant_only=True)
+    only_all_rows = len(harm) == len(findings) == 1 and not findings[0].conditions
+    if report.verdict == "worse" and only_all_rows and report.split["strategy"] != "time":
+        return f"{start}, with harm that is not confined to any region."
+    if harm:
         return f"{start}, {'and' if report.verdict == 'worse' else 'but'} {' and '.join(harm)}."
     if report.verdict == "worse":
         return f"{start}, though no single region is confirmed as worse."
-    if report.all_rows.effect.low is None:
-        return f"{start}; there are too few validation rows to confirm any region."
+    if shortage := report.search.shortage:
+        return f"{start}, but the validation rows hold {shortage}: too few to rule out local harm."
     gains = [region for region in report.improvements(True) if region.conditions]
     if report.verdict == "inconclusive" and gains:
         return f"{start}; better {_where(gains)}, and no region was found to be worse."
@@ -37,6 +41,8 @@ def badge(report: Comparison) -> tuple[str, Tone]:
     """Return the verdict in two or three words. A better model with a regression is not clean."""
     if report.verdict != "worse" and _harms(report):
         return "Worse in places", "worse"
+    if report.verdict != "worse" and report.search.shortage and not report.identical:
+        return "Too little data", "caution"
     return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
 
 
@@ -52,7 +58,7 @@ def _harms(report: Comparison) -> list[str]:
             harms.append(f"worse across {rows} validation rows{later}, by {delta}")
     if not findings and report.remainder and report.remainder.delta.sign > 0:
         size = f"{percent(report.remainder.share)} of rows, {point(report.remainder.delta, True)}"
-        harms.append(f"worse outside its improvements ({size})")
+        harms.append(f"worse in the rows outside its improvements ({size})")
     if segments := [s for s in report.segments if s.significant and s.sign > 0]:
         worst = max(segments, key=lambda segment: segment.stake)
         others = f" and {len(segments) - 1} more" if len(segments) > 1 else ""

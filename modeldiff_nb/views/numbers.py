@@ -20,7 +20,9 @@ def number(value: float | None, signed: bool = False, width: float | None = None
     if 0 < abs(value) < 10**last:  # Show which side of zero it is on, within reason.
         last = max(math.floor(math.log10(abs(value))), last - 2)
     digits = min(max(math.floor(math.log10(size)) - last, 1), 8)
-    form = f",.{min(max(-last, 0), 8)}f" if 1e-4 <= size < 1e12 else f".{digits}e"
+    # Any width that eight decimals can show keeps a value and its bounds in one notation.
+    plain = size < 1e12 and (size >= 1e-4 or (width or 0) >= 1e-6)
+    form = f",.{min(max(-last, 0), 8)}f" if plain else f".{digits}e"
     text = format(value, "+" * (signed and value != 0) + form)
     return text.replace("e-0", "e-").replace("-", "−")
 

@@ -35,8 +35,9 @@ def report_document(report: Comparison) -> Document:
     confidence = level(report.loss.difference.confidence)
     delta = f"Δ {loss_label(report.metric)} ({confidence} CI)"
 
-    def section(title: str, regions: Sequence[RegionResult], tested: str) -> Section:
-        headers = ["Region", "Rows", delta, "Adds to mean", tested]
+    def section(title: str, regions: Sequence[RegionResult], held_out: bool = True) -> Section:
+        rows, tested = ("Validation rows", "q") if held_out else ("Rows", "Holm p")
+        headers = ["Region", rows, delta, "Adds to mean", tested]
         return Section(title, headers, [_region_row(region, axis) for region in regions])
 
     return Document(
@@ -44,16 +45,16 @@ def report_document(report: Comparison) -> Document:
         headline(report),
         context(report),
         [
-            section("Where the candidate is worse", worse, "q"),
-            section("Where the candidate is better", better, "q"),
+            Section("Warnings", lines=report.warnings, tone="caution"),
+            section("Where the candidate is worse", worse),
+            section("Where the candidate is better", better),
             Section(
                 "The other rows" if worse or better else "No findings", lines=list(rest(report))
             ),
-            section("Declared segments, on all rows", report.segments, "Holm p"),
+            section("Declared segments, on all rows", report.segments, held_out=False),
             metrics_section(
                 "Metrics on all rows", list(report.metrics.values()), list(agreement(report))
             ),
-            Section("Warnings", lines=report.warnings, tone="caution"),
             Section("Methods and seeds", lines=report_methods(report), folded=True),
         ],
     )
@@ -161,7 +162,7 @@ def rest(report: Comparison) -> Iterator[str]:
     if (remainder := report.remainder) and remainder.rows:
         word = {1: "worse", -1: "better", 0: "not clearly different"}[remainder.delta.sign]
         yield f"Outside the regions named above, the candidate is {word}: {_fare(remainder)}."
-    if not any(region.conditions for region in report.regressions(True)):
+    if not (report.search.shortage or any(r.conditions for r in report.regressions(True))):
         search, depth = report.search, report.configuration["max_depth"]
         yield (
             f"No region stands out as worse among rules of up to {counted(depth, 'condition')} on "

@@ -191,7 +191,7 @@ def test_an_invalid_entry_is_explained_and_changes_nothing(notebook, view):
 def test_the_suite_is_copied_and_downloaded(notebook, view):
     view.get_by_role("checkbox", name="Check on Top plan").check()
     open_checks(view).get_by_label("Name").fill(story.HOSTILE + '"\\')
-    view.get_by_role("button", name="Use suggested tolerances").click()
+    view.get_by_role("button", name="Raise to suggested tolerances").click()
     notebook.eventually("explorer.checks.checks[0].max_loss_increase > 0")
     notebook.eventually("explorer.checks == explorer.checks.with_suggested_tolerances()")
     tuned = md.CheckSuite.from_json(notebook.python("print(explorer.checks.to_json())"))

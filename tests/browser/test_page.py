@@ -51,7 +51,7 @@ def test_filters_trees_and_tuning_need_no_kernel(show, told):
     expect(page.get_by_role("treeitem").nth(1)).to_contain_text(story.HOSTILE)
     page.get_by_role("button", name="Make a check").click()
     page.get_by_role("tab", name="Checks").click()
-    page.get_by_role("button", name="Use suggested tolerances").click()
+    page.get_by_role("button", name="Raise to suggested tolerances").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download suite").click()
     expected = told.export_checks(told.regressions()).with_suggested_tolerances()

@@ -52,3 +52,14 @@ def test_a_crash_or_an_interrupt_never_looks_like_a_gate(run, tmp_path, error, c
     sabotage = f"import pandas\ndef fail(*a, **k): raise {error}\npandas.read_csv = fail\n"
     (tmp_path / "sitecustomize.py").write_text(sabotage)
     assert run(COMPARE, PYTHONPATH=str(tmp_path)).returncode == code
+
+
+@pytest.mark.usefixtures("run")
+def test_a_reader_that_leaves_early_changes_no_exit_code(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [PROGRAM, *COMPARE.split()], cwd=tmp_path, stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")

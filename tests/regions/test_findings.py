@@ -160,4 +160,5 @@ def test_causes_in_both_directions_have_no_mirror_images():
         y + 0.5 * before + 2 * better, y + 0.5 * after + 2 * worse, X, y, config=quick()
     )
     for regions, names in ((report.regressions(True), "abc"), (report.improvements(True), "def")):
-        assert sorted(r.description for r in regions) == [f"{name} > 0.93" for name in names]
+        found = sorted((c.feature, c.operator, c.value) for r in regions for c in r.conditions)
+        assert found == [(name, ">", pytest.approx(0.93, abs=0.002)) for name in names]

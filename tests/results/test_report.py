@@ -116,7 +116,12 @@ def test_names_and_levels_stay_text_in_every_view(text):
 
 @pytest.mark.parametrize(
     ("value", "width", "text"),
-    [(-0.01234, 0.006, "−0.0123"), (1234.56, 120, "+1,235"), (2.5e-9, 1e-10, "+2.50e−9")],
+    [
+        (-0.01234, 0.006, "−0.0123"),
+        (1234.56, 120, "+1,235"),
+        (2.5e-9, 1e-10, "+2.50e−9"),
+        (-7.5e-5, 7e-5, "−0.000075"),
+    ],
 )
 def test_a_number_has_the_digits_that_its_interval_deserves(value, width, text):
     assert numbers.number(value, True, width) == text

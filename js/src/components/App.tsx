@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { checkOn, newCheck, statusTone, suiteStatus } from "../gate";
+import { checkOn, newCheck, statusOf, statusTone, suiteStatus } from "../gate";
 import { type Model, useTrait } from "../model";
 import type { Slice } from "../payload";
 import { Checks } from "./Checks";
@@ -31,7 +31,7 @@ export function App({ model }: { model: Model }) {
   const shared = { overview, selection, select, checks, toggleCheck };
   const suiteBadge = checks.length > 0 && (
     <Pill tone={statusTone(status)}>
-      {checks.length} · {status}
+      {checks.filter((check) => statusOf(check, gate) === "pass").length} of {checks.length} pass
     </Pill>
   );
 

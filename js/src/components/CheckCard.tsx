@@ -27,7 +27,7 @@ export function CheckCard({ check, gate, count, loss, onChange }: Props) {
   function setTolerance(text: string) {
     const value = Number(text.replace("−", "-"));
     if (!text.trim() || !Number.isFinite(value) || value < 0)
-      return "Enter a number, 0 or more, such as 0.02.";
+      return "Enter a number, 0 or more, without commas.";
     onChange({ ...check, tolerance: value });
   }
   function setSamples(text: string) {

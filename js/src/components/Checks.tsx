@@ -44,7 +44,7 @@ export function Checks({ overview, gate, checks, setChecks }: Props) {
         </p>
         {calmer.some((check, index) => check.tolerance !== checks[index]?.tolerance) && (
           <button type="button" onClick={() => setChecks(calmer)}>
-            Use suggested tolerances
+            Raise to suggested tolerances
           </button>
         )}
       </div>

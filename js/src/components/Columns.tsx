@@ -27,15 +27,17 @@ export function Columns({ name, bars, widths, ends, children }: Props) {
     height: `${Math.abs(axis(a) - axis(b))}%`,
   });
   const filled = bars.filter((bar) => bar.rows);
+  const ticks = ticksOf(axis, 3);
+  const labelWidth = Math.max(4, ...ticks.map(({ label }) => label.length));
   return (
-    <div class="mdn-chart">
+    <div class="mdn-chart" style={{ paddingLeft: `${labelWidth}ch` }}>
       <div class="mdn-plot">
         <div
           class="mdn-columns-of"
           role="img"
           aria-label={`Delta along ${name}. ${filled.map(describeBar).join("; ")}`}
         >
-          {ticksOf(axis, 3).map(({ at, label }) => (
+          {ticks.map(({ at, label }) => (
             <small
               key={label}
               class={label === "0" ? "mdn-rule mdn-base" : "mdn-rule"}

@@ -66,7 +66,7 @@ export function Features({ model, overview, sliceKey, whatIf }: Props) {
               <p class="mdn-card-title">
                 <b>Over time</b>
                 {answer.over_time.every((bar) => bar.delta.low === null) && (
-                  <small>too few time blocks a bar for intervals</small>
+                  <small>too few time blocks for intervals</small>
                 )}
               </p>
               <Columns

@@ -84,6 +84,7 @@ export function Inspector({ model, ...props }: Browsing & { model: Model }) {
       <Tree
         key={region.uid}
         nodes={nodes}
+        rows={overview.rows}
         selected={node}
         loss={overview.loss}
         onSelect={({ slice }) => select({ region, key: slice.key })}

@@ -8,10 +8,11 @@ interface Props {
   nodes: TreeNode[];
   selected: TreeNode;
   loss: string;
+  rows: string;
   onSelect(node: TreeNode): void;
 }
 
-export function Tree({ nodes, selected, loss, onSelect }: Props) {
+export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
   const [closed, setClosed] = useState<number[]>([]);
   const list = useRef<HTMLDivElement>(null);
   const shown = nodes.filter((node) => closed.every((depth) => node.depth <= depth));
@@ -47,7 +48,7 @@ export function Tree({ nodes, selected, loss, onSelect }: Props) {
   return (
     <div class="mdn-tree">
       <div class="mdn-node mdn-columns" aria-hidden="true">
-        <span>Condition</span>
+        <span>Condition, on the {rows}</span>
         <span>Rows</span>
         <span>Δ {loss}</span>
         <Ticks axis={axis} />

@@ -1,0 +1,65 @@
+"""What the validation rows could have confirmed, so that no finding is not read as no harm."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..regions.conditions import Conditions
+from ..regions.discovery import Discovery
+from ..regions.result import RegionResult
+from ..regions.sample import Sample
+from ..stats.resampling import FEWEST_UNITS
+from .comparison import TYPICAL_SHARE
+
+_FOUR_IN_FIVE, _CONFIRMED = 0.84, 1.96  # z-scores of 80% power, and of a two-sided 5% test.
+_REMEDIES = {"rows": "rows", "groups": "groups", "time blocks": "distinct times"}
+
+
+def detectable(discovery: Discovery, all_rows: RegionResult) -> float | None:
+    if not (noise := all_rows.validation.noise):
+        return None
+    on_discovery = noise * math.sqrt(all_rows.validation_support / discovery.space.n)
+    to_find = on_discovery * (math.sqrt(discovery.space.penalty) + _FOUR_IN_FIVE)
+    return max(to_find, noise * (_CONFIRMED + _FOUR_IN_FIVE)) / math.sqrt(TYPICAL_SHARE)
+
+
+@dataclass(frozen=True)
+class Power:
+    """Sign flips over k units give no p-value below 2 / 2**k, however large the harm."""
+
+    sample: Sample
+    tests: int
+    level: float
+
+    @property
+    def needed(self) -> int:
+        """The units with which one region alone can be significant among these tests."""
+        return max(FEWEST_UNITS, math.ceil(math.log2(2 * max(self.tests, 1) / self.level)))
+
+    def shortage(self, conditions: Conditions = ()) -> str | None:
+        """Return such as `only 5 groups`, if a region has too few."""
+        sample = self.sample
+        count = int(np.count_nonzero(sample.part(sample.members(conditions)).tally.weights))
+        noun = sample.resampler.units.noun
+        return f"only {count} {noun[:-1] if count == 1 else noun}" if count < self.needed else None
+
+    def warnings(self, regions: Sequence[RegionResult]) -> Iterator[str]:
+        if shortage := self.shortage():
+            yield (
+                f"The validation rows hold {shortage}, and confirming a lone region takes "
+                f"{self.needed}, however large its harm. Compare on more "
+                f"{_REMEDIES[self.sample.resampler.units.noun]}, or lower discovery_fraction."
+            )
+        for region in regions:
+            effect = region.effect
+            looks_worse = effect.sign > 0 or (effect.low is None and (effect.value or 0) > 0)
+            undecided = region.sign > 0 and not region.significant and looks_worse
+            if undecided and (shortage := self.shortage(region.conditions)):
+                yield (
+                    f"The candidate looks worse where {region.description} ({effect.value:+.4g}), "
+                    f"but that spans {shortage} of the validation rows: too few to confirm it."
+                )
