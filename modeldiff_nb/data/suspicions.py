@@ -43,7 +43,7 @@ def _clipped(scored: Scored) -> Iterator[str]:
     most = -math.log(scored.spec.epsilon)
     certain = [loss > 0.99 * most for loss in (scored.baseline_loss, scored.candidate_loss)]
     rows = np.flatnonzero(certain[0] | certain[1])
-    if not (who := _named([each.any() for each in certain])):
+    if not (who := _named([bool(each.any()) for each in certain])):
         return
     weights = np.ones(len(scored.y)) if scored.weights is None else scored.weights
     parts = scored.delta * weights / weights.sum()
