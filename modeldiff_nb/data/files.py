@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -134,7 +134,7 @@ class TableFile:
         )
         return _named(frame.reset_index(drop=True), [str(name).strip() for name in frame.columns])
 
-    def _open(self) -> IO[str]:
+    def _open(self) -> TextIO:
         opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         return opener(self.path, "rt", encoding=self.encoding)
 
@@ -143,6 +143,7 @@ class TableFile:
             raise ValueError("it is a spreadsheet. Save the sheet as CSV.")
         with self._open() as file:
             lines = list(itertools.islice(file, _FIRST_LINES))
+            self._line_ends = file.newlines
         if any("\0" in line for line in lines):
             raise UnicodeError
         layout = find_layout(lines, self.expected, self.separator)
@@ -179,7 +180,10 @@ class TableFile:
             warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
         ):
             return pd.read_csv(
-                _after(file, layout.header_lines),
+                # pandas reads a path on several threads, but misreads lines that end in a bare CR.
+                self.path if self._line_ends in ("\n", "\r\n") else file,
+                encoding=self.encoding,
+                skiprows=layout.header_rows,
                 sep=layout.separator,
                 decimal=self.decimal or ".",
                 names=list(positions),
@@ -189,12 +193,6 @@ class TableFile:
                 na_values=missing,
                 skipinitialspace=layout.separator != " ",
             )
-
-
-def _after(file: IO[str], lines: int) -> IO[str]:
-    for _ in range(lines):
-        file.readline()
-    return file
 
 
 def _among(name: str, names: Collection[str]) -> bool:

@@ -16,10 +16,10 @@ _LATEST_HEADER = 50
 
 @dataclass(frozen=True)
 class Layout:
-    """`columns` holds each column's first cells, and `header_lines` the lines before them."""
+    """`columns` holds each column's first cells, and `header_rows` the rows before them."""
 
     separator: str
-    header_lines: int
+    header_rows: int
     names: list[str]
     columns: list[Sequence[str]]
 
@@ -34,7 +34,7 @@ def find_layout(lines: Sequence[str], expected: Sequence[str], separator: str | 
     wanted, options = set(map(folded, expected)), []
     for mark in _SEPARATORS if separator is None else [separator]:
         reader = csv.reader(lines, delimiter=mark, skipinitialspace=mark != " ")
-        rows = [(reader.line_num, row) for row in reader if "".join(row).strip()]
+        rows = [(number, row) for number, row in enumerate(reader, 1) if "".join(row).strip()]
         usual = Counter(len(row) for _, row in rows).most_common(1)
         for index, (line, row) in enumerate(rows[:_LATEST_HEADER]):
             named = len(wanted & set(map(folded, row)))

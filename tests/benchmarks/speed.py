@@ -1,7 +1,7 @@
 """Time and memory, each beside what it is judged against, in one run."""
 
-import contextlib
-import io
+import subprocess
+import sys
 import tempfile
 import timeit
 import tracemalloc
@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 import modeldiff_nb as md
-from modeldiff_nb.cli import main
 from modeldiff_nb.views.packing import key_of
 
 from .quality import OURS, THEIRS, compare
@@ -80,11 +79,12 @@ def scaling():
 def _on_a_file():
     case = two_causes(1_000_000)
     flags = ["compare", "--quiet", "--target=y", "--baseline-pred=old", "--candidate-pred=new"]
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+    with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "predictions.csv"
         case.X.assign(y=case.y, old=case.baseline, new=case.candidate).to_csv(path, index=False)
         reference = seconds(partial(pd.read_csv, path)) + seconds(partial(compare, OURS, case))
-        return seconds(partial(main, [*flags, f"--data={path}"])), reference
+        command = [sys.executable, "-m", "modeldiff_nb", *flags, f"--data={path}"]
+        return seconds(partial(subprocess.check_output, command)), reference
 
 
 def explorer():

@@ -124,3 +124,19 @@ def test_text_far_down_a_numeric_column_is_a_warning(tmp_path):
 def test_a_damaged_file_is_refused(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         opened(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", ["data.csv", "data.csv.gz"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "above", ["", "\n\n", "Export\n\n", '"Export,\nMarch"\n', 'The 5" export\n', "\ufeff\nExport\n"]
+)
+@pytest.mark.parametrize("first", ["note", '"a\nnote"'])
+def test_no_row_is_lost_or_shifted_by_what_precedes_it(tmp_path, name, end, above, first):
+    text = f"{above}{first},y,old\n,1,0.25\n\n,0,0.5\nlate,1,0.125\n"
+    file = opened(tmp_path, text.replace("\n", end), name)
+    assert [values(file, name) for name in file.names] == [
+        [None, None, "late"],
+        EXPECTED["y"],
+        EXPECTED["old"],
+    ]
