@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression, minimize
+import scipy  # loads scipy.optimize on first use
 from scipy.special import expit, log_expit, softmax
 
 from ..stats.arrays import Floats, Mask
@@ -138,13 +138,16 @@ def _platt(margins: Floats, positive: Mask) -> Callable[[Floats], Floats]:
         value = -np.mean(target * log_expit(logits) + (1 - target) * log_expit(-logits))
         return float(value), np.array([np.mean(residual * standard), residual.mean()])
 
-    slope, intercept = minimize(loss, np.zeros(2), jac=True, method="BFGS", tol=1e-8).x
+    slope, intercept = scipy.optimize.minimize(
+        loss, np.zeros(2), jac=True, method="BFGS", tol=1e-8
+    ).x
     return lambda new: expit(slope * (new - centre) / scale + intercept)
 
 
 def _isotonic(margins: Floats, positive: Mask) -> Callable[[Floats], Floats]:
     distinct, which, counts = np.unique(margins, return_inverse=True, return_counts=True)
-    rates = isotonic_regression(np.bincount(which, positive) / counts, weights=counts).x
+    shares = np.bincount(which, positive) / counts
+    rates = scipy.optimize.isotonic_regression(shares, weights=counts).x
     return lambda new: np.interp(new, distinct, rates)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
+from scipy.special import ndtri
 
 from .arrays import (
     DEFAULT_RESAMPLES,
@@ -39,10 +39,11 @@ def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimat
     confidence = real_number("confidence", confidence)
     if n == 0:
         return without_interval(None, confidence, 0, "there are no rows to compute it from")
-    low, high = binomtest(successes, n).proportion_ci(confidence, "wilson")
-    estimate = Estimate(
-        successes / n, float(low), float(high), confidence, "Wilson score interval", n
-    )
+    z = float(ndtri((1 + confidence) / 2))
+    centre = (successes + z**2 / 2) / (n + z**2)
+    margin = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
+    low, high = centre - margin if successes else 0.0, centre + margin if successes < n else 1.0
+    estimate = Estimate(successes / n, low, high, confidence, "Wilson score interval", n)
     # Coverage dips as low as 84% where only a few rows are expected to differ from the rest.
     if 0 < min(successes, n - successes) <= 3:
         side = "high" if 2 * successes > n else "low"

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.stats import false_discovery_control
 
 from .arrays import Floats
 
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
     """Return q-values, which control the share of false discoveries."""
-    return _adjust(p_values, false_discovery_control)
+
+    def step_up(p: Floats) -> Floats:
+        order = np.argsort(-p, kind="stable")
+        adjusted = np.minimum.accumulate(p[order] * (len(p) / np.arange(len(p), 0, -1)))
+        return adjusted[np.argsort(order)]
+
+    return _adjust(p_values, step_up)
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
@@ -30,5 +35,5 @@ def _adjust(
     p_values: Sequence[float | None], correct: Callable[[Floats], Floats]
 ) -> list[float | None]:
     tested = [p for p in p_values if p is not None]
-    adjusted = iter(np.atleast_1d(correct(np.array(tested))) if tested else ())
+    adjusted = iter(correct(np.array(tested)))
     return [None if p is None else float(next(adjusted)) for p in p_values]

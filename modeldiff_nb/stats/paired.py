@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
-from scipy.stats import binom, binomtest
+from scipy.special import bdtr, betaincinv, ndtri
 
 from .arrays import (
     DEFAULT_RESAMPLES,
@@ -59,16 +59,22 @@ def _odds_ratio(broken: int, fixed: int, confidence: float) -> Estimate:
     n = broken + fixed
     if n == 0:
         return without_interval(None, confidence, 0, "the models are right on the same items")
-    low, high = map(float, binomtest(broken, n).proportion_ci(confidence, "exact"))
+    low = _least_odds(broken, fixed, confidence) if broken else 0.0
     if fixed == 0:
-        reason = f"it is infinite, since no item was fixed (lower bound {low / (1 - low):.3g})"
+        reason = f"it is infinite, since no item was fixed (lower bound {low:.3g})"
         return without_interval(None, confidence, n, reason)
-    method = "exact conditional interval"
-    return Estimate(broken / fixed, low / (1 - low), high / (1 - high), confidence, method, n)
+    high = 1 / _least_odds(fixed, broken, confidence)
+    return Estimate(broken / fixed, low, high, confidence, "exact conditional interval", n)
+
+
+def _least_odds(heads: int, tails: int, confidence: float) -> float:
+    """Return Clopper and Pearson's lower bound, as odds."""
+    rate = float(betaincinv(heads, tails + 1, (1 - confidence) / 2))
+    return rate / (1 - rate)
 
 
 def _fair_coin_p(heads: int, tails: int) -> float:
-    return min(1.0, 2 * float(binom.cdf(min(heads, tails), heads + tails, 0.5)))
+    return min(1.0, 2 * float(bdtr(min(heads, tails), heads + tails, 0.5)))
 
 
 def sign_test(differences: ArrayLike, confidence: float = 0.95) -> PairedTest:
@@ -89,7 +95,7 @@ def sign_test(differences: ArrayLike, confidence: float = 0.95) -> PairedTest:
 
 def _median(values: Floats, confidence: float) -> Estimate:
     n, ordered, median = len(values), np.sort(values), float(np.median(values))
-    rank = int(binom.ppf((1 - confidence) / 2, n, 0.5))
+    rank = bisect_left(range(n), (1 - confidence) / 2, key=lambda k: float(bdtr(k, n, 0.5)))
     if rank == 0:
         reason = f"{n} values are too few for a {confidence * 100:g}% interval of their median"
         return without_interval(median, confidence, n, reason)

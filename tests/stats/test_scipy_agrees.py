@@ -126,3 +126,16 @@ def test_autocovariances_do_not_wrap_around():
     centred = series - series.mean()
     expected = [*np.correlate(centred, centred, "full")[11:] / 12, 0, 0]
     assert autocovariances(series, 13) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("confidence", [0.8, 0.95, 0.999])
+@pytest.mark.parametrize(("k", "n"), [(0, 1), (0, 38), (3, 7), (37, 38), (499_000, 1_000_000)])
+def test_binomial_intervals_and_tests(k, n, confidence):
+    exact = scipy.stats.binomtest(k, n)
+    wilson = exact.proportion_ci(confidence, "wilson")
+    assert bounds(stats.wilson_interval(k, n, confidence)) == pytest.approx(wilson)
+    broken = np.arange(n) < k
+    test = stats.mcnemar_test(broken, ~broken, confidence)
+    assert test.p_value == pytest.approx(exact.pvalue)
+    rates = np.array(exact.proportion_ci(confidence, "exact"))
+    assert bounds(test.odds_ratio) == pytest.approx(rates / (1 - rates))

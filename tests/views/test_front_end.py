@@ -29,7 +29,9 @@ def test_the_bundle_is_small_and_safe_to_inline():
 
 
 def test_importing_the_package_leaves_the_widget_and_charts_unloaded():
-    code = "import sys, modeldiff_nb; print({'anywidget', 'altair'} & set(sys.modules))"
+    code = (
+        "import sys, modeldiff_nb; print({'anywidget', 'altair', 'scipy.stats'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
