@@ -28,7 +28,7 @@ def test_the_bundle_is_small_and_safe_to_inline():
     assert "</script" not in bundle().lower()
 
 
-def test_importing_the_package_leaves_the_widget_and_charts_unloaded():
+def test_importing_the_package_leaves_slow_libraries_unloaded():
     code = (
         "import sys, modeldiff_nb; print({'anywidget', 'altair', 'scipy.stats'} & set(sys.modules))"
     )
