@@ -1,5 +1,7 @@
 """Time and memory, each beside what it is judged against, in one run."""
 
+import contextlib
+import io
 import subprocess
 import sys
 import tempfile
@@ -12,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 import modeldiff_nb as md
+from modeldiff_nb.cli import main
 from modeldiff_nb.views.packing import key_of
 
 from .quality import OURS, THEIRS, compare
@@ -46,7 +49,7 @@ def against_modeldiff_ml():
                 "Rows": f"{rows:,}",
                 OURS: f"{fast:.2f} s, {megabytes(ours):,.0f} MB",
                 THEIRS: f"{slow:.1f} s, {megabytes(theirs):,.0f} MB",
-                "Times as fast": f"{slow / fast:.0f}",
+                "Times as fast": f"{slow / fast:.1f}",
             }
         )
     return pd.DataFrame(found)
@@ -71,7 +74,12 @@ def scaling():
     rows += [
         row("100,000 × 500", "100,000 × 20", seconds(wide), usual),
         row("30 subsamples of 100,000 × 20", "One comparison", seconds(stable), usual),
-        row("The command on a 1,000,000 × 20 CSV", "`read_csv`, then a comparison", *_on_a_file()),
+    ]
+    running, fresh, reference = _on_a_file()
+    against = "`read_csv`, then a comparison"
+    rows += [
+        row("The command on a 1,000,000 × 20 CSV", against, running, reference),
+        row("The same, with Python's start and imports", against, fresh, reference),
     ]
     return pd.DataFrame(rows)
 
@@ -79,12 +87,13 @@ def scaling():
 def _on_a_file():
     case = two_causes(1_000_000)
     flags = ["compare", "--quiet", "--target=y", "--baseline-pred=old", "--candidate-pred=new"]
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder) / "predictions.csv"
         case.X.assign(y=case.y, old=case.baseline, new=case.candidate).to_csv(path, index=False)
         reference = seconds(partial(pd.read_csv, path)) + seconds(partial(compare, OURS, case))
-        command = [sys.executable, "-m", "modeldiff_nb", *flags, f"--data={path}"]
-        return seconds(partial(subprocess.check_output, command)), reference
+        flags.append(f"--data={path}")
+        fresh = partial(subprocess.check_output, [sys.executable, "-m", "modeldiff_nb", *flags])
+        return seconds(partial(main, flags)), seconds(fresh), reference
 
 
 def explorer():
