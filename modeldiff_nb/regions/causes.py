@@ -64,7 +64,7 @@ class CauseFinder:
         if taken.any():
             found[-first] += self._remainder(-first, found[-first], self._rows(found[first]))
         for sign in (-first, first):
-            found[sign] = [rule for rule in found[sign] if not self._is_mirror(sign, rule, found)]
+            found[sign] = self._without_mirrors(sign, found[sign], self._rows(found[-sign]))
         return found
 
     def _rows(self, rules: list[Rule]) -> Mask:
@@ -170,11 +170,15 @@ class CauseFinder:
         small = count(opposite) <= _LARGE_EXCEPTION * count(self.scope)
         return small and sign * self.evidence.z(self.evidence.delta, unclaimed) > CLEAR
 
-    def _is_mirror(self, sign: int, rule: Rule, found: dict[int, list[Rule]]) -> bool:
-        """Return whether a rule only says "everywhere but where it goes the other way"."""
-        inside, opposite = self._rows([rule]), self._rows(found[-sign])
+    def _without_mirrors(self, sign: int, rules: list[Rule], opposite: Mask) -> list[Rule]:
+        """Drop the rules that, alone or together, say "everywhere but the `opposite` rows"."""
+        own = [rule for rule in rules if not self._is_mirror(rule, opposite)]
+        said = self._all_rows_will_say(sign, self.scope & ~self._rows(own), opposite)
+        return own if said else rules
+
+    def _is_mirror(self, rule: Rule, opposite: Mask) -> bool:
+        inside = self._rows([rule])
         if 2 * count(inside) < count(self.scope) or 2 * count(inside & opposite) >= count(opposite):
             return False
         here, there = (self.evidence.mean(self.evidence.movement, m) for m in (inside, opposite))
-        unclaimed = self.scope & ~self._rows([other for other in found[sign] if other != rule])
-        return here < there and self._all_rows_will_say(sign, unclaimed, opposite)
+        return here < there

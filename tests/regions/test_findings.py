@@ -67,6 +67,14 @@ def test_a_better_model_with_a_bug_has_no_mirror_image_of_it():
     assert [region.description for region in report.improvements(True)] == ["all rows"]
 
 
+def test_the_two_sides_of_a_bug_are_not_two_improvements():
+    before, after, _, y = harmed(X, 6 * (OLD & PRO))
+    errors = 4 * (before - y) * X.income / 20_000, (after - y) * X.income / 20_000
+    report = md.compare_predictions(y + errors[0], y + errors[1], X, y, config=quick())
+    assert findings(report) == ['plan = "pro" and age > 60']
+    assert [region.description for region in report.improvements(True)] == ["all rows"]
+
+
 @pytest.mark.parametrize("scale", [1, X.income / 20_000], ids=["flat", "in proportion"])
 def test_uniform_harm_is_all_rows_and_nothing_else(scale):
     before, after, _, y = harmed(X, 0)
