@@ -66,6 +66,7 @@ def drag(slider, to):
     mouse.move(box["x"] + start * box["width"], box["y"] + box["height"] / 2)
     mouse.down()
     mouse.move(box["x"] + to * box["width"], box["y"] + box["height"] / 2, steps=12)
+    assert slider.bounding_box()["x"] == box["x"], "The slider moved under the pointer."
     mouse.up()
 
 
