@@ -105,6 +105,21 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
     return _parsed(texts, guessed or "mixed", "mixed", day_first=day_first)
 
 
+def date_forms(texts: pd.Series[Any]) -> pd.Series[Any]:
+    """Return a number for the way that each cell writes a date, or 0 where it is none."""
+    forms = list(enumerate(map(re.compile, (_YEAR_FIRST, _MONTH_NAME, _YEAR_LAST)), 1))
+    return texts.map(lambda text: next((i for i, form in forms if form.fullmatch(text)), 0))
+
+
+def odd_date(texts: pd.Series[Any]) -> str:
+    """Return the cell that spoils a column of dates: in a rare form, or else on no real day."""
+    forms = date_forms(texts)
+    fits = forms == forms[forms > 0].mode().iloc[0]
+    if fits.all():
+        fits = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True).notna()
+    return str(texts.iloc[int(np.argmin(fits))])
+
+
 def as_durations(texts: pd.Series[Any]) -> pd.Series[Any] | None:
     """Return cells as durations, if they are written as pandas writes them."""
     written = _all_match(texts, r"-?\d+ days?(?: \+?\d\d:\d\d:\d\d(?:\.\d+)?)?")

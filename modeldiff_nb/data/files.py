@@ -22,14 +22,17 @@ from .cells import (
     as_dates,
     as_durations,
     as_numbers,
+    date_forms,
     is_code,
     number_pattern,
+    odd_date,
 )
 from .layout import Layout, find_decimal, find_layout, folded
 from .table import MAX_COLUMNS, listed, suggestion
 
 _FIRST_LINES = 500
-_MOSTLY_NUMBERS = 0.8
+_MOSTLY = 0.8
+_FEWEST_SUMMED = 10
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
 
@@ -116,7 +119,13 @@ class TableFile:
             if (values := read(texts)) is not None:
                 return values
         rows = pd.Series(codes[np.isin(codes, texts.index)][:10_000]).map(texts)
-        if rows.str.fullmatch(r"[-+\d.,eE ]*\d").mean() >= _MOSTLY_NUMBERS:
+        if (date_forms(rows) > 0).mean() >= _MOSTLY:
+            odd = odd_date(texts)
+            self.warnings.append(
+                f"Column {name!r} looks like dates, but is read as text because of {odd!r}. "
+                "If it holds dates, mend such cells."
+            )
+        elif rows.str.fullmatch(r"[-+\d.,eE ]*\d").mean() >= _MOSTLY:
             odd = next(text for text in texts if not pattern.fullmatch(text))
             self.warnings.append(
                 f"Column {name!r} looks numeric, but is read as text because of {odd!r}. "
@@ -165,6 +174,9 @@ class TableFile:
             frame = self._parse(layout, textual | late)
         if (blank := frame.isna().all(axis=1)).any():
             frame = frame[~blank].reset_index(drop=True)
+        if _ends_in_totals(frame):
+            frame = frame.iloc[:-1]
+            self.warnings.append("The last row holds the sums of the rows above, and is left out.")
         for i, name in enumerate(layout.names[1:], 1):
             if not name and frame[i].notna().any():
                 self.warnings.append(f"Column {i + 1} has no name, and is left out.")
@@ -202,6 +214,19 @@ def _among(name: str, names: Collection[str]) -> bool:
 def _plain_numbers(cells: Sequence[str], decimal: str) -> bool:
     plain = re.compile(rf"[-+]?(\d+[{decimal}]?\d*|[{decimal}]\d+)([eE][-+]?\d+)?")
     return all(map(plain.fullmatch, {cell.strip() for cell in cells}.difference(MISSING_WORDS)))
+
+
+def _ends_in_totals(frame: pd.DataFrame) -> bool:
+    """Return whether the last row sums the others. One column may do so by chance; two do not."""
+    columns = (cells.to_numpy() for _, cells in frame.items() if cells.dtype.kind in "iuf")
+    with np.errstate(invalid="ignore", over="ignore"):
+        summed = sum(
+            np.count_nonzero(values[:-1]) >= _FEWEST_SUMMED
+            and 0 < abs(values[-1]) < np.inf
+            and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0)
+            for values in columns
+        )
+    return bool(summed >= 2)
 
 
 def _named(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:

@@ -111,6 +111,27 @@ def test_text_far_down_a_numeric_column_is_a_warning(tmp_path):
     assert "'12 kg'" in file.warnings[0]
 
 
+@pytest.mark.parametrize("odd", ["unknown", "2024-02-31", "25/03/2024"])
+def test_a_cell_that_spoils_a_column_of_dates_is_quoted(tmp_path, odd):
+    days = [*pd.date_range("2024-03-01", periods=20).strftime("%Y-%m-%d"), odd]
+    file = opened(tmp_path, "y,old,day\n" + "".join(f"1,0.5,{day}\n" for day in days))
+    assert values(file, "day") == days
+    (warning,) = file.warnings
+    assert f"looks like dates, but is read as text because of {odd!r}" in warning
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"), [("Total,210,105.0", 20), (",210,105", 20), ("Oslo,210,3.5", 21)]
+)
+def test_a_last_row_of_totals_is_left_out(tmp_path, last, rows):
+    body = "".join(f"Oslo,{i},{i / 2}\n" for i in range(1, 21))
+    file = opened(tmp_path, f"city,y,old\n{body}{last}\n")
+    assert values(file, "city") == ["Oslo"] * rows
+    assert ["sums of the rows above" in warning for warning in file.warnings] == [True] * (
+        21 - rows
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
