@@ -144,7 +144,8 @@ def _stability(region: StableRegionResult) -> Iterator[str]:
     ]
     if (deltas := region.discovery_delta_range) and (sizes := region.discovery_support_range):
         parts.append(f"delta {number(deltas[0], True)} to {number(deltas[1], True)}")
-        parts += [f"{sizes[0]:,} to {sizes[1]:,} rows"] * bool(region.conditions)
+        if region.conditions:
+            parts.append(" to ".join(f"{size:,}" for size in dict.fromkeys(sizes)) + " rows")
     parts += [
         f"{low.feature} cut at {value_text(low.value)}"
         + f" to {value_text(high.value)}" * (low != high)
