@@ -34,7 +34,10 @@ class Selection:
         return select(self.conditions, table if y is None else table.with_true_class(list(y)))
 
     def to_query(self) -> str:
-        """Return an expression for `DataFrame.query` that selects the rows of `mask`."""
+        """Return an expression for `DataFrame.query` that selects the rows of `mask`.
+
+        pandas 2 cannot parse a column name with a symbol such as `#` or `²`: use `mask` there.
+        """
         terms = (_query(condition.unordered()) for condition in self.conditions)
         return " and ".join(terms) or "index.notna() or index.isna()"
 

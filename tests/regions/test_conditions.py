@@ -17,6 +17,7 @@ X = pd.DataFrame(
         NAME: RNG.integers(0, 4, 200),
         "class": RNG.choice(np.array([*HOSTILE, None], object), 200),
         "day": pd.to_datetime(RNG.choice(["2024-03-06", "2024-03-07", "2024-03-08", None], 200)),
+        NAME.replace("²", "2"): RNG.integers(0, 4, 200),
     }
 )
 VALUES = {name: list(X[name].dropna().unique()) for name in X}
@@ -49,7 +50,12 @@ def test_mask_query_and_sql_select_the_same_rows(chosen):
     region = SavedCheck(conditions=chosen)
     expected = [i for i in X.index if all(holds(c, X.loc[i, c.feature]) for c in chosen)]
     assert list(np.flatnonzero(region.mask(X))) == expected
-    assert list(X.query(region.to_query()).index) == expected
+    if pd.__version__.startswith("2.") and any(c.feature == NAME for c in chosen):
+        # pandas 2 has no way to spell "²" in a query. It must fail, and not pick other rows.
+        with pytest.raises(SyntaxError):
+            X.query(region.to_query())
+    else:
+        assert list(X.query(region.to_query()).index) == expected
     database = sqlite3.connect(":memory:")
     X.to_sql("t", database, index_label="i")
     assert [

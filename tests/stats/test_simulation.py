@@ -9,7 +9,7 @@ from modeldiff_nb.stats.arrays import stream
 from modeldiff_nb.stats.resampling import Resampler
 from modeldiff_nb.stats.units import group_units, row_units, time_units
 from tests.benchmarks import coverage
-from tests.benchmarks.run import markdown
+from tests.benchmarks.pages import markdown
 
 RUNS = 300
 QUICK = [
