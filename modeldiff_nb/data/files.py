@@ -218,12 +218,14 @@ def _plain_numbers(cells: Sequence[str], decimal: str) -> bool:
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:
     """Return whether the last row sums the others. One column may do so by chance; two do not."""
+    if frame.empty:
+        return False
     columns = (cells.to_numpy() for _, cells in frame.items() if cells.dtype.kind in "iuf")
     with np.errstate(invalid="ignore", over="ignore"):
         summed = sum(
-            np.count_nonzero(values[:-1]) >= _FEWEST_SUMMED
-            and 0 < abs(values[-1]) < np.inf
+            0 < abs(values[-1]) < np.inf
             and np.isclose(values[-1], np.nansum(values[:-1]), rtol=1e-4, atol=0)
+            and np.count_nonzero(np.nan_to_num(values[:-1])) >= _FEWEST_SUMMED
             for values in columns
         )
     return bool(summed >= 2)

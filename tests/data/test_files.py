@@ -132,6 +132,15 @@ def test_a_last_row_of_totals_is_left_out(tmp_path, last, rows):
     )
 
 
+@pytest.mark.parametrize("unset", ["", "0"])
+def test_rare_flags_on_the_last_row_are_no_totals(tmp_path, unset):
+    file = opened(
+        tmp_path, "y,old,a,b\n1,0.5,1,1\n" + f"0,0.5,{unset},{unset}\n" * 20 + "1,0.5,1,1\n"
+    )
+    assert values(file, "y") == [1, *[0] * 20, 1]
+    assert not file.warnings
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
