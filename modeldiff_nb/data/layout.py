@@ -34,25 +34,31 @@ def find_layout(lines: Sequence[str], expected: Sequence[str], separator: str | 
     wanted, options = set(map(folded, expected)), []
     for mark in _SEPARATORS if separator is None else [separator]:
         reader = csv.reader(lines, delimiter=mark, skipinitialspace=mark != " ")
-        rows = [(number, row) for number, row in enumerate(reader, 1) if "".join(row).strip()]
-        usual = Counter(len(row) for _, row in rows).most_common(1)
-        for index, (line, row) in enumerate(rows[:_LATEST_HEADER]):
+        # A quoted cell can span lines. pandas counts rows, and an editor counts lines.
+        rows = [
+            (n, reader.line_num, row) for n, row in enumerate(reader, 1) if "".join(row).strip()
+        ]
+        usual = Counter(len(row) for *_, row in rows).most_common(1)
+        for index, (number, _, row) in enumerate(rows[:_LATEST_HEADER]):
             named = len(wanted & set(map(folded, row)))
             full = sum(bool(cell.strip()) for cell in row) >= max(usual[0][0] - 1, 2)
-            options.append(((named, full, -line, len(row)), mark, rows[index:]))
+            options.append(((named, full, -number, len(row)), mark, rows[index:]))
     if not options:
         raise ValueError("it is empty. Pass a table with a header row.")
-    _, mark, ((line, header), *body) = max(options, key=lambda option: option[0])
-    for number, row in body[:-1]:  # The last may be cut off within a quoted cell.
+    _, mark, ((header_rows, _, header), *body) = max(options, key=lambda option: option[0])
+    for _, line, row in body[:-1]:  # The last may be cut off within a quoted cell.
         if "".join(row[len(header) :]).strip() or len(row) < len(header) - 1 > 1 < len(row):
             raise ValueError(
-                f"line {number} has {len(row)} cells, but the header has {len(header)}. "
+                f"line {line} has {len(row)} cells, but the header has {len(header)}. "
                 "Mend the line, or pass --separator."
             )
-    width = max(len(row) for row in [header, *(row for _, row in body)])
-    padded = [row + [""] * (width - len(row)) for row in [header, *(row for _, row in body)]]
+    table = [header, *(row for *_, row in body)]
+    width = max(map(len, table))
+    padded = [row + [""] * (width - len(row)) for row in table]
     columns = list(zip(*padded, strict=True))
-    return Layout(mark, line, [cells[0].strip() for cells in columns], [c[1:] for c in columns])
+    return Layout(
+        mark, header_rows, [cells[0].strip() for cells in columns], [c[1:] for c in columns]
+    )
 
 
 def find_decimal(layout: Layout, expected: Sequence[str]) -> str:

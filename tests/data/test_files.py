@@ -145,6 +145,7 @@ def test_rare_flags_on_the_last_row_are_no_totals(tmp_path, unset):
     ("text", "message"),
     [
         ("", "is empty"),
+        ('y,old,note\n1,0.5,"a\nb"\n0,0.5,c,d\n1,0.5,e\n', "line 4 has 4 cells"),
         ("y,old\n", "no rows"),
         ("y,old,y\n1,0.5,1\n", "duplicate column names: 'y'"),
         ("y,old,a\n1,0.5,2,7\n1,0.5,2\n", "line 2 has 4 cells"),
