@@ -118,20 +118,25 @@ class TableFile:
         for read in (as_booleans, lambda t: as_dates(name, t, self.date_format), as_durations):
             if (values := read(texts)) is not None:
                 return values
-        rows = pd.Series(codes[np.isin(codes, texts.index)][:10_000]).map(texts)
-        if (date_forms(rows) > 0).mean() >= _MOSTLY:
-            odd = odd_date(texts)
+        self._warn_of_odd_cell(name, texts, codes)
+        return None
+
+    def _warn_of_odd_cell(self, name: str, texts: pd.Series[Any], codes: np.ndarray) -> None:
+        """Quote the cell that keeps a column of mostly dates or numbers from being read as such."""
+        counts = pd.Series(codes[np.isin(codes, texts.index)][:10_000]).value_counts()
+        sample, most = texts[counts.index], _MOSTLY * counts.sum()
+        if counts[date_forms(sample) > 0].sum() >= most:
             self.warnings.append(
-                f"Column {name!r} looks like dates, but is read as text because of {odd!r}. "
-                "If it holds dates, mend such cells."
+                f"Column {name!r} looks like dates, but is read as text because of "
+                f"{odd_date(texts)!r}. If it holds dates, mend such cells."
             )
-        elif rows.str.fullmatch(r"[-+\d.,eE ]*\d").mean() >= _MOSTLY:
+        elif counts[sample.str.fullmatch(r"[-+\d.,eE ]*\d")].sum() >= most:
+            pattern = number_pattern(self.decimal or ".")
             odd = next(text for text in texts if not pattern.fullmatch(text))
             self.warnings.append(
                 f"Column {name!r} looks numeric, but is read as text because of {odd!r}. "
                 "If it holds numbers, mend such cells or pass --decimal."
             )
-        return None
 
     def _read_parquet(self) -> pd.DataFrame:
         try:
