@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -26,6 +27,8 @@ LEAST_ERROR = 1 / 3
 MANY_UNITS = 200
 COSTLY_RESAMPLES = 2000
 ROUNDING = 1e-10
+# Threads share draws, which can take 200 MB. A lock of its own would stop a resampler pickling.
+_DRAWING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -148,8 +151,9 @@ class Resampler:
 
     def _drawn(self, draw: Callable[[int, int, int], Draws], count: int) -> Draws:
         key = (draw.__name__, self.units.count, count, self.seed)
-        if key not in self._draws:
-            self._draws[key] = draw(*key[1:])
+        with _DRAWING:
+            if key not in self._draws:
+                self._draws[key] = draw(*key[1:])
         return self._draws[key]
 
     @property

@@ -1,6 +1,8 @@
 """Draws, units, and the resampler that joins them."""
 
 import math
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -205,3 +207,15 @@ def test_blocks_grow_with_the_horizon_and_the_autocorrelation(rng):
     assert min(length(drifting), length(weekly)) > 40
     assert time_units(np.arange(1000), noise).count == 48
     assert time_units(np.arange(1000), drifting).count == 12
+
+
+def test_threads_that_ask_together_share_one_matrix_of_draws(monkeypatch):
+    def slow_draws(*shape):
+        time.sleep(0.1)
+        return bootstrap_draws(*shape)
+
+    monkeypatch.setattr("modeldiff_nb.stats.resampling.bootstrap_draws", slow_draws)
+    one = Resampler(row_units(50, 0))
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(Resampler.draws, [one, replace(one, units=row_units(50, 1))])
+    assert first is second
