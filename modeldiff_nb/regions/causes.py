@@ -173,6 +173,8 @@ class CauseFinder:
     def _without_mirrors(self, sign: int, rules: list[Rule], opposite: Mask) -> list[Rule]:
         """Drop the rules that, alone or together, say "everywhere but the `opposite` rows"."""
         own = [rule for rule in rules if not self._is_mirror(rule, opposite)]
+        if own == rules:
+            return rules
         said = self._all_rows_will_say(sign, self.scope & ~self._rows(own), opposite)
         return own if said else rules
 
