@@ -3,16 +3,12 @@
 import json
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
-
-ROOT = Path(__file__).parents[2]
-README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+from tests.benchmarks.pages import PAGES, ROOT
 
 
 def blocks(page, language):

@@ -7,7 +7,9 @@ import sys
 import pytest
 import uv
 
-from .test_docs import README, ROOT, blocks
+from tests.benchmarks.pages import README, ROOT
+
+from .test_docs import blocks
 
 EXPLORE = "assert 'render' in str(report.explore()._esm)"
 
