@@ -35,6 +35,7 @@ MISSING_WORDS = [
 
 _AFFIX = r"[$€£¥₹%\s]"
 _TIME = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
+_ZONE = re.compile(r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d:?(?:\d\d)?)$")
 _YEAR_FIRST = r"\d{4}([-/.])\d{1,2}\1\d{1,2}" + _TIME
 _YEAR_LAST = r"(?:\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}/\d{1,2}/\d\d|\d\d[-.]\d\d[-.]\d\d)" + _TIME
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -113,8 +114,8 @@ def date_forms(texts: pd.Series[Any]) -> pd.Series[Any]:
 
 def odd_date(texts: pd.Series[Any]) -> str:
     """Return the cell that spoils a column of dates: in a rare form, or else on no real day."""
-    forms = date_forms(texts)
-    fits = forms == forms[forms > 0].mode().iloc[0]
+    forms, zoned = date_forms(texts), _zoned(texts)
+    fits = (forms == forms[forms > 0].mode().iloc[0]) & (zoned == zoned[forms > 0].mode().iloc[0])
     if fits.all():
         fits = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True).notna()
     return str(texts.iloc[int(np.argmin(fits))])
@@ -130,11 +131,17 @@ def _all_match(texts: pd.Series[Any], pattern: str) -> bool:
     return all(map(re.compile(pattern).fullmatch, texts))
 
 
+def _zoned(texts: pd.Series[Any]) -> pd.Series[Any]:
+    return texts.map(_ZONE.search).notna()
+
+
 def _parsed(texts: pd.Series[Any], *formats: str, day_first: bool = False) -> pd.Series[Any] | None:
-    zoned = bool(re.search(r":\d\d(?:\.\d+)? ?(?:Z|UTC|[+-]\d\d:?(?:\d\d)?)$", texts.iloc[0]))
+    zoned = _zoned(texts)
+    if zoned.any() != zoned.all():  # The times without a zone could be in any.
+        return None
     for form in formats:
         try:
-            return pd.to_datetime(texts, format=form, dayfirst=day_first, utc=zoned)
+            return pd.to_datetime(texts, format=form, dayfirst=day_first, utc=bool(zoned.any()))
         except ValueError:
             continue
     return None

@@ -120,6 +120,25 @@ def test_a_cell_that_spoils_a_column_of_dates_is_quoted(tmp_path, odd):
     assert f"looks like dates, but is read as text because of {odd!r}" in warning
 
 
+@pytest.mark.parametrize("place", [0, 20])
+@pytest.mark.parametrize(("usual", "rare"), [("", "+01:00"), ("+01:00", "")])
+def test_times_with_and_without_a_zone_are_not_guessed_at(tmp_path, usual, rare, place):
+    times = [f"2024-03-{day:02} 10:00{usual}" for day in range(1, 21)]
+    odd = f"2024-03-21 10:00{rare}"
+    times.insert(place, odd)
+    file = opened(tmp_path, "y,old,at\n" + "".join(f"1,0.5,{time}\n" for time in times))
+    assert values(file, "at") == times
+    (warning,) = file.warnings
+    assert f"read as text because of {odd!r}" in warning
+
+
+def test_times_in_two_zones_are_read_in_utc(tmp_path):
+    file = opened(
+        tmp_path, "y,old,at\n1,0.5,2024-03-30 10:00+01:00\n0,0.5,2024-03-31 10:00+02:00\n"
+    )
+    assert values(file, "at") == list(pd.to_datetime(["2024-03-30 09:00Z", "2024-03-31 08:00Z"]))
+
+
 @pytest.mark.parametrize(
     ("last", "rows"), [("Total,210,105.0", 20), (",210,105", 20), ("Oslo,210,3.5", 21)]
 )
