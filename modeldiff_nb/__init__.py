@@ -15,14 +15,14 @@ from .checks.evaluation import CheckOutcome
 from .checks.policy import CheckDecisionPolicy
 from .data.adapters import CalibratedModel, FunctionModel, LogitModel
 from .data.splits import SplitResult, SplitStrategy, make_split
-from .regions.conditions import Condition
-from .regions.config import ModelDiffConfig, StabilityConfig
-from .regions.result import RegionResult
-from .regions.scoring import ScoringPolicy
+from .inference.result import RegionResult
 from .results.checks import CheckEvaluationResult, CheckSuite
 from .results.experiments import FoldsReport, ForecastReport, SeedsReport
 from .results.loading import load_report
 from .results.report import ModelDiffReport, StabilityReport
+from .rules.conditions import Condition
+from .search.config import ModelDiffConfig, StabilityConfig
+from .search.scoring import ScoringPolicy
 from .stats.estimate import Estimate
 
 __version__ = _version("modeldiff-nb")

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.losses import BINARY
-from ..regions.sample import Sample
+from ..inference.sample import Sample
 from ..stats.arrays import Floats, Mask
 from ..stats.auc import (
     auc_caution,

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..data.models import ModelRecord
 from ..data.storage import plain_fields
-from ..regions.result import RegionResult
-from ..regions.sample import Measure
+from ..inference.result import RegionResult
+from ..inference.sample import Measure
 from ..stats.estimate import Estimate
 from .metrics import MetricComparison
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.losses import CUSTOM, MULTICLASS, loss_label
-from ..regions.sample import Sample
+from ..inference.sample import Sample
 from ..stats.arrays import Floats
 from ..stats.estimate import Estimate, PairedTest, transformed
 from ..stats.resampling import Resampler, Statistic

@@ -18,15 +18,15 @@ from ..data.predictions import Scored
 from ..data.splits import SplitResult
 from ..data.suspicions import suspicions
 from ..data.table import listed
-from ..regions.conditions import Conditions
-from ..regions.config import ModelDiffConfig, StabilityConfig
-from ..regions.describing import Describer
-from ..regions.discovery import Discovery, Proposal, prepare
-from ..regions.recurrence import Stability
-from ..regions.repeats import Tick, on_folds, on_subsamples
-from ..regions.result import RegionResult
-from ..regions.sample import Sample, whole_sample
-from ..regions.validation import confirm_segments, validate
+from ..inference.describing import Describer
+from ..inference.recurrence import Stability
+from ..inference.repeats import Tick, on_folds, on_subsamples
+from ..inference.result import RegionResult
+from ..inference.sample import Sample, whole_sample
+from ..inference.validation import confirm_segments, validate
+from ..rules.conditions import Conditions
+from ..search.config import ModelDiffConfig, StabilityConfig
+from ..search.discovery import Discovery, Proposal, prepare
 from .classification import classification_recipes, disagreement_rate
 from .comparison import Comparison, Search
 from .metrics import (

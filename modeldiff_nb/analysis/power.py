@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..regions.conditions import Conditions
-from ..regions.discovery import Discovery
-from ..regions.result import RegionResult
-from ..regions.sample import Sample
+from ..inference.result import RegionResult
+from ..inference.sample import Sample
+from ..rules.conditions import Conditions
+from ..search.discovery import Discovery
 from ..stats.resampling import FEWEST_UNITS
 from .comparison import TYPICAL_SHARE
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..data.columns import Column
-from ..regions.binning import digitize
-from ..regions.conditions import Conditions
-from ..regions.expressions import value_text
-from ..regions.sample import Sample
-from ..regions.thresholds import shorter_first
+from ..inference.sample import Sample
+from ..rules.conditions import Conditions
+from ..rules.expressions import value_text
+from ..search.binning import digitize
+from ..search.thresholds import shorter_first
 from ..stats.arrays import Ints, Mask
 from ..stats.estimate import Estimate
 from ..stats.units import Tally

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..checks.evaluation import members
 from ..checks.suite import Suite
-from ..regions.conditions import Condition
-from ..regions.recurrence import Stability
-from ..regions.result import RegionResult
-from ..regions.sample import Sample
+from ..inference.recurrence import Stability
+from ..inference.result import RegionResult
+from ..inference.sample import Sample
+from ..rules.conditions import Condition
 from ..stats.arrays import count
 from .comparison import Comparison
 

@@ -13,7 +13,7 @@ from ..data.storage import PathLike
 from ..data.suspicions import suspicions
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
-from ..regions.sample import whole_sample
+from ..inference.sample import whole_sample
 from ..results.checks import CheckEvaluationResult, CheckSuite, as_suite
 
 

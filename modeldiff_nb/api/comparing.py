@@ -8,9 +8,9 @@ from typing import Any, cast
 from ..data.losses import CustomLoss
 from ..data.splits import SplitStrategy
 from ..data.storage import PathLike
-from ..regions.config import ModelDiffConfig, StabilityConfig
 from ..results.checks import CheckSuite
 from ..results.report import ModelDiffReport, StabilityReport
+from ..search.config import ModelDiffConfig, StabilityConfig
 from .request import Request
 
 _SHARED_ARGUMENTS = """

@@ -14,10 +14,10 @@ from ..data.predictions import Output, choose_spec, choose_task, read_output, sc
 from ..data.splits import SplitStrategy, split_rows
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
-from ..regions.conditions import Conditions, as_conditions
-from ..regions.config import ModelDiffConfig, StabilityConfig
 from ..results.checks import CheckSuite, as_suite
 from ..results.report import ModelDiffReport, StabilityReport
+from ..rules.conditions import Conditions, as_conditions
+from ..search.config import ModelDiffConfig, StabilityConfig
 from ..stats.arrays import whole_number
 
 MAX_SEGMENTS = 200

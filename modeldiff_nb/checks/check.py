@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.storage import convert, plain
-from ..regions.conditions import Condition, Conditions, as_conditions
-from ..regions.expressions import Selection
-from ..regions.result import RegionResult
+from ..inference.result import RegionResult
+from ..rules.conditions import Condition, Conditions, as_conditions
+from ..rules.expressions import Selection
 from ..stats.arrays import real_number, whole_number
 
 DEFAULT_MIN_SAMPLES = 30

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from ..data.losses import loss_unit
 from ..data.storage import plain, plain_fields
-from ..regions.conditions import Condition
-from ..regions.expressions import Selection
-from ..regions.sample import Measure, Sample
+from ..inference.sample import Measure, Sample
+from ..rules.conditions import Condition
+from ..rules.expressions import Selection
 from ..stats.arrays import Mask
 from ..stats.estimate import Estimate
 from .check import SavedCheck

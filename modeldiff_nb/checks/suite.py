@@ -10,8 +10,8 @@ from ..data.labels import as_labels
 from ..data.losses import BINARY, MULTICLASS, CustomLoss, LossSpec, metric_name
 from ..data.storage import PathLike, check_version, convert, from_json, load, plain, save, to_json
 from ..data.table import listed, suggestion
-from ..regions.conditions import as_conditions
-from ..regions.result import RegionResult
+from ..inference.result import RegionResult
+from ..rules.conditions import as_conditions
 from .check import DEFAULT_MIN_SAMPLES, SavedCheck, StoredCheck, check_of, fits_first_format
 from .policy import CheckDecisionPolicy, suggested_tolerance
 

@@ -14,8 +14,8 @@ from typing import Any, NoReturn, get_args
 from ..checks.check import DEFAULT_MIN_SAMPLES
 from ..data.losses import LOSSES, TASKS
 from ..data.splits import SplitStrategy
-from ..regions.config import ModelDiffConfig, StabilityConfig
-from ..regions.scoring import POLICIES
+from ..search.config import ModelDiffConfig, StabilityConfig
+from ..search.scoring import POLICIES
 
 _EXIT_CODES = (
     "Exit codes: 0, the gates hold; 1, a gate trips, or the suite does not pass whole; "

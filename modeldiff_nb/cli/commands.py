@@ -19,11 +19,11 @@ from ..data.files import TableFile
 from ..data.labels import as_labels
 from ..data.storage import check_writable
 from ..data.table import listed
-from ..regions.conditions import Condition
-from ..regions.config import ModelDiffConfig, StabilityConfig
 from ..results.checks import CheckSuite
 from ..results.report import ModelDiffReport
 from ..results.shown import Shown
+from ..rules.conditions import Condition
+from ..search.config import ModelDiffConfig, StabilityConfig
 from ..views.text import printable
 
 _ROW_COLUMNS = {

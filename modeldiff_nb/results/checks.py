@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, Self
 from ..checks.evaluation import CheckOutcome, Evaluation
 from ..checks.suite import VERSIONS, Suite
 from ..data.storage import PathLike, check_version, convert, load, save
-from ..regions.describing import Describer
-from ..regions.sample import Sample
+from ..inference.describing import Describer
+from ..inference.sample import Sample
 from ..views.checks import junit_xml, result_document, suite_document
 from ..views.document import Document
-from ..views.packing import result_overview
-from ..views.tuning import Subject
+from ..views.explorer.packing import result_overview
+from ..views.explorer.tuning import Subject
 from .shown import Shown
 
 if TYPE_CHECKING:
-    from ..views.widget import Explorer
+    from ..views.explorer.widget import Explorer
 
 
 class CheckSuite(Suite, Shown):
@@ -69,7 +69,7 @@ class CheckEvaluationResult(Evaluation, Shown):
 
     def explore(self) -> Explorer:
         """Return the widget, to tune this suite against these rows."""
-        from ..views.widget import Explorer
+        from ..views.explorer.widget import Explorer
 
         if self._sample is None:
             raise ValueError("A reopened result holds no rows. Call evaluate_checks again.")

@@ -10,7 +10,7 @@ from ..analysis.runs import FoldComparison, SeedComparison
 from ..analysis.stable import StableComparison
 from ..data.losses import LossSpec
 from ..data.storage import PathLike, check_version, convert, load
-from ..regions.config import ModelDiffConfig
+from ..search.config import ModelDiffConfig
 from .experiments import FoldsReport, ForecastReport, SeedsReport
 from .report import ModelDiffReport, StabilityReport
 

@@ -16,23 +16,23 @@ from ..analysis.stable import StableComparison, StableRegionResult
 from ..checks.check import DEFAULT_MIN_SAMPLES, SavedCheck, check_of
 from ..data.losses import loss_label
 from ..data.storage import PathLike, save
-from ..regions.conditions import as_conditions, select
-from ..regions.describing import Describer
-from ..regions.expressions import describe
-from ..regions.result import RegionResult
+from ..inference.describing import Describer
+from ..inference.result import RegionResult
+from ..rules.conditions import as_conditions, select
+from ..rules.expressions import describe
 from ..views.document import Document
+from ..views.explorer.packing import listed_regions, report_overview
+from ..views.explorer.tuning import Subject
 from ..views.headline import headline
 from ..views.html import as_page
-from ..views.packing import listed_regions, report_overview
 from ..views.report import report_document
-from ..views.tuning import Subject
 from .checks import CheckSuite, as_suite
 from .shown import Shown
 
 if TYPE_CHECKING:
     import altair as alt
 
-    from ..views.widget import Explorer
+    from ..views.explorer.widget import Explorer
 
 _BEFORE_INTERVAL = [
     "description",
@@ -165,7 +165,7 @@ class ModelDiffReport(Comparison, Shown):
 
     def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:
         """Return the widget. Its suite starts as `checks`, or else as `export_checks()`."""
-        from ..views.widget import Explorer
+        from ..views.explorer.widget import Explorer
 
         return Explorer(self._subject(), None if checks is None else as_suite("checks", checks))
 

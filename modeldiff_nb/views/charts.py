@@ -12,7 +12,7 @@ from ..analysis.forecasts import ForecastComparison
 from ..analysis.metrics import MetricComparison
 from ..analysis.profiles import Bar
 from ..analysis.runs import Runs
-from ..regions.result import RegionResult
+from ..inference.result import RegionResult
 from ..stats.estimate import Estimate
 from .document import COLOURS
 from .methods import method_of

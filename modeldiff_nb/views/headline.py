@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..analysis.comparison import Comparison
 from ..analysis.metrics import MetricComparison
-from ..regions.result import RegionResult
+from ..inference.result import RegionResult
 from .document import Tone, tone_of
 from .numbers import counted, percent, point, with_interval
 

@@ -8,9 +8,9 @@ from ..analysis.comparison import TYPICAL_SHARE, Comparison
 from ..analysis.metrics import MetricComparison
 from ..analysis.stable import StableRegionResult
 from ..data.losses import BINARY, loss_label
-from ..regions.expressions import describe, value_text
-from ..regions.result import RegionResult
-from ..regions.sample import Measure
+from ..inference.result import RegionResult
+from ..inference.sample import Measure
+from ..rules.expressions import describe, value_text
 from .document import Axis, Cell, Document, Row, Section, Tone, estimate_cell, tone_of
 from .headline import badge, headline
 from .methods import report_methods

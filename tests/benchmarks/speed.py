@@ -15,7 +15,7 @@ import pandas as pd
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
-from modeldiff_nb.views.packing import key_of
+from modeldiff_nb.views.explorer.packing import key_of
 
 from .quality import OURS, THEIRS, compare
 from .scenarios import planted, table

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import modeldiff_nb as md
 from modeldiff_nb.cli.arguments import parser
-from modeldiff_nb.views.widget import Explorer
+from modeldiff_nb.views.explorer.widget import Explorer
 
 PINNED = Path(__file__).with_name("public_api.txt")
 # The classes that users construct. The library makes the others.

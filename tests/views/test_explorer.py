@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.views.packing import key_of
+from modeldiff_nb.views.explorer.packing import key_of
 
 from ..cases import compare, features, harmed, quick, three_classes
 

@@ -5,7 +5,7 @@ import types
 import typing
 from pathlib import Path
 
-from modeldiff_nb.views import payload
+from modeldiff_nb.views.explorer import payload
 
 TARGET = Path(__file__).parents[2] / "js" / "src" / "payload.ts"
 SCALARS = {str: "string", int: "number", float: "number", bool: "boolean", type(None): "null"}
@@ -27,7 +27,7 @@ def typescript(hint):
 
 
 def source():
-    parts = ["// Generated from modeldiff_nb/views/payload.py by `make bundle`. Do not edit.\n"]
+    parts = ["// Generated from modeldiff_nb/views/explorer/payload.py by `make bundle`. Do not edit.\n"]
     for kind in filter(dataclasses.is_dataclass, vars(payload).values()):
         hints = typing.get_type_hints(kind).items()
         fields = "".join(f"  {name}: {typescript(hint)};\n" for name, hint in hints)

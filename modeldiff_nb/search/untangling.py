@@ -13,7 +13,7 @@ import numpy as np
 
 from ..stats.arrays import Mask, count
 from .binning import MISSING
-from .rules import Rule, Space, Term, swapped, without
+from .terms import Rule, Space, Term, swapped, without
 
 _MOSTLY, _MINORITY, _HARDLY_ANY = 0.85, 0.35, 0.01
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..data.storage import plain, plain_fields
+from ..rules.conditions import Condition, Conditions
+from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
-from .conditions import Condition, Conditions
-from .expressions import Selection
 from .sample import Measure
 
 Direction = Literal["regression", "improvement"]

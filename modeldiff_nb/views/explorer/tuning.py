@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..checks.check import SavedCheck
-from ..checks.evaluation import drift, members
-from ..checks.policy import check_level
-from ..checks.suite import Suite
-from ..data.losses import loss_label
-from ..data.storage import plain
-from ..regions.conditions import Conditions
-from ..regions.describing import Describer
-from ..regions.result import RegionResult
-from ..regions.sample import Measure
+from ...checks.check import SavedCheck
+from ...checks.evaluation import drift, members
+from ...checks.policy import check_level
+from ...checks.suite import Suite
+from ...data.losses import loss_label
+from ...data.storage import plain
+from ...inference.describing import Describer
+from ...inference.result import RegionResult
+from ...inference.sample import Measure
+from ...rules.conditions import Conditions
 from . import payload
 from .packing import key_of, pack_check, pack_gate, pack_region, parts_of
 

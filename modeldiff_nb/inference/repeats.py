@@ -10,12 +10,12 @@ import numpy as np
 
 from ..data.predictions import Scored
 from ..data.splits import choose_groups, choose_rows
+from ..rules.conditions import Conditions, select
+from ..search.config import ModelDiffConfig, StabilityConfig
+from ..search.discovery import Discovery, Proposal, prepare
+from ..search.terms import Rule
 from ..stats.arrays import Floats, Ints, Mask, stream
-from .conditions import Conditions, select
-from .config import ModelDiffConfig, StabilityConfig
-from .discovery import Discovery, Proposal, prepare
 from .recurrence import Pick, Stability, recurring, stability_of
-from .rules import Rule
 from .sample import Sample
 
 _EVERYWHERE = 2.0  # The z-score at which a repeat counts as having found "all rows".

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from ..data.predictions import Scored
+from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask
 from ..stats.estimate import Estimate
 from ..stats.resampling import ROUNDING, Resampler, Statistic, standard_error, t_multiplier
 from ..stats.units import Tally
-from .conditions import Conditions, select
 
 
 @dataclass(frozen=True)

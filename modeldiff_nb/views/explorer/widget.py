@@ -8,14 +8,14 @@ from typing import Any
 import anywidget
 import traitlets
 
-from ..checks.suite import Suite
-from ..data.storage import convert, plain
-from ..regions.conditions import as_conditions
-from ..regions.result import RegionResult
+from ...checks.suite import Suite
+from ...data.storage import convert, plain
+from ...inference.result import RegionResult
+from ...rules.conditions import as_conditions
+from ..html import bundle
+from ..numbers import counted
 from . import payload
 from .answers import Answers
-from .html import bundle
-from .numbers import counted
 from .packing import key_of, pack_region, parts_of, uid_of, unpack_check
 from .tuning import Subject, selection_of
 

@@ -11,8 +11,8 @@ import numpy as np
 from ..stats.arrays import Floats, Mask
 from .evidence import Evidence
 from .histograms import Extensions, Layout, Signal
-from .rules import Rule, without
 from .scoring import IGNORE_SPREAD, ScoringPolicy
+from .terms import Rule, without
 
 Gain = Callable[[Floats, Floats], Floats]  # From sums and weights to a squared z-score.
 

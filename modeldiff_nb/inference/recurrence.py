@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.table import Table
+from ..rules.conditions import ORDERING, Condition, Conditions, select
+from ..search.config import StabilityConfig
+from ..search.terms import Rule, jaccard
 from ..stats.arrays import Ints, stream
-from .conditions import ORDERING, Condition, Conditions, select
-from .config import StabilityConfig
-from .rules import Rule, jaccard
 
 _MATCHED_ROWS = 20_000  # Enough to know the overlap of two small regions within a few percent.
 

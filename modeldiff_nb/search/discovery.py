@@ -12,16 +12,16 @@ from scipy.special import logit
 
 from ..data.losses import BINARY, MULTICLASS
 from ..data.predictions import Scored
+from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask, count, stream
+from .beam import measure_harm
 from .binning import Feature, bin_column
 from .causes import CauseFinder
-from .conditions import Conditions, select
 from .config import FEWEST_REGION_ROWS, ModelDiffConfig
 from .evidence import Evidence, gather
 from .histograms import Extensions, Layout, Signal
-from .rules import Rule, Space, jaccard
 from .scoring import balanced
-from .search import measure_harm
+from .terms import Rule, Space, jaccard
 from .thresholds import conditions_of
 
 _GRID_SAMPLE = 20_000  # Enough rows to place 255 bins; every row is then counted in them.

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..rules.conditions import Conditions
+from ..search.discovery import Proposal
+from ..search.terms import jaccard
 from ..stats.arrays import Mask
 from ..stats.estimate import PairedTest
 from ..stats.multiplicity import benjamini_hochberg, holm
-from .conditions import Conditions
 from .describing import Describer
-from .discovery import Proposal
 from .result import RegionResult
-from .rules import jaccard
 from .sample import Measure
 
 

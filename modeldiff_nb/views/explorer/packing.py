@@ -8,24 +8,24 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from ..analysis.comparison import Comparison
-from ..checks.check import SavedCheck, check_of, fits_first_format
-from ..checks.evaluation import Evaluation, slack
-from ..checks.policy import headroom, margin
-from ..checks.suite import Suite
-from ..data.losses import loss_label
-from ..data.storage import convert, from_json, plain, to_json
-from ..regions.conditions import Condition, Conditions
-from ..regions.expressions import clauses, describe
-from ..regions.result import RegionResult, Step, measured_region
-from ..regions.sample import Measure
-from ..stats.estimate import Estimate
+from ...analysis.comparison import Comparison
+from ...checks.check import SavedCheck, check_of, fits_first_format
+from ...checks.evaluation import Evaluation, slack
+from ...checks.policy import headroom, margin
+from ...checks.suite import Suite
+from ...data.losses import loss_label
+from ...data.storage import convert, from_json, plain, to_json
+from ...inference.result import RegionResult, Step, measured_region
+from ...inference.sample import Measure
+from ...rules.conditions import Condition, Conditions
+from ...rules.expressions import clauses, describe
+from ...stats.estimate import Estimate
+from ..checks import CAUTIONS, result_document, result_methods, suite_methods
+from ..headline import badge, headline
+from ..methods import method_of, report_methods
+from ..numbers import capitalised, percent
+from ..report import added_by, agreement, context, facts, rest, stand_in
 from . import payload
-from .checks import CAUTIONS, result_document, result_methods, suite_methods
-from .headline import badge, headline
-from .methods import method_of, report_methods
-from .numbers import capitalised, percent
-from .report import added_by, agreement, context, facts, rest, stand_in
 
 _MOST_FEATURES = 500  # Offered for completion; any other can still be typed.
 _SPARE_CHECKS = 60

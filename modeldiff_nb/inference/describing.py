@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.losses import MULTICLASS
+from ..rules.conditions import Conditions, bind, select
+from ..rules.expressions import clauses
 from ..stats.arrays import Ints, Mask
-from .conditions import Conditions, bind, select
-from .expressions import clauses
 from .result import Confusion, Origin, RegionResult, Step, measured_region
 from .sample import Measure, Sample
 

@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import modeldiff_nb as md
-from modeldiff_nb.regions.discovery import Proposal
-from modeldiff_nb.regions.validation import validate
+from modeldiff_nb.inference.validation import validate
+from modeldiff_nb.search.discovery import Proposal
 from tests.benchmarks.scenarios import NULLS, null
 from tests.cases import compare, features, harmed, quick
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.columns import Column
+from ..rules.conditions import Condition, bind
 from ..stats.arrays import Floats, Ints, Mask
 from .binning import MISSING, Feature
-from .conditions import Condition, bind
-from .rules import Rule, Space, Term, without
+from .terms import Rule, Space, Term, without
 
 _WINDOW = 8  # Bins on each side of a cut in which its threshold may settle.
 _AS_GOOD = 3.0  # Log-likelihood that a shorter threshold may give up,

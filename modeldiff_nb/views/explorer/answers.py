@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.profiles import Bar, Profiler
-from ..analysis.rows import frame_of, worst_first
-from ..data.columns import Column, as_level
-from ..data.table import suggestion
-from ..regions.conditions import ORDERING, PRESENCE, Condition, as_conditions
-from ..regions.describing import Describer
-from ..regions.result import RegionResult
+from ...analysis.profiles import Bar, Profiler
+from ...analysis.rows import frame_of, worst_first
+from ...data.columns import Column, as_level
+from ...data.table import suggestion
+from ...inference.describing import Describer
+from ...inference.result import RegionResult
+from ...rules.conditions import ORDERING, PRESENCE, Condition, as_conditions
+from ..numbers import NOTHING
 from . import payload
-from .numbers import NOTHING
 from .packing import conditions_in, pack_interval
 
 _PAGE_ROWS, _MOST_PAGES, _SHOWN_FEATURES, _LONGEST_CELL = 8, 125, 10, 60

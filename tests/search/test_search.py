@@ -14,12 +14,12 @@ from modeldiff_nb.data.dependence import Dependence
 from modeldiff_nb.data.losses import LossSpec
 from modeldiff_nb.data.predictions import Output, score
 from modeldiff_nb.data.table import Table
-from modeldiff_nb.regions.binning import MISSING, digitize
-from modeldiff_nb.regions.discovery import prepare
-from modeldiff_nb.regions.histograms import Extensions, Signal
-from modeldiff_nb.regions.rules import Term
-from modeldiff_nb.regions.scoring import balanced
-from modeldiff_nb.regions.search import beam_search, measure_harm
+from modeldiff_nb.search.beam import beam_search, measure_harm
+from modeldiff_nb.search.binning import MISSING, digitize
+from modeldiff_nb.search.discovery import prepare
+from modeldiff_nb.search.histograms import Extensions, Signal
+from modeldiff_nb.search.scoring import balanced
+from modeldiff_nb.search.terms import Term
 from tests.cases import quick
 
 

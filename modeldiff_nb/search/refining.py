@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..stats.arrays import Floats, Mask
+from .beam import Harm, Seed, best_neighbour, measure_harm
 from .evidence import Evidence
 from .histograms import Layout, Signal
-from .rules import Rule, Space, without
 from .scoring import ScoringPolicy, balanced
-from .search import Harm, Seed, best_neighbour, measure_harm
+from .terms import Rule, Space, without
 
 _MOST_MOVES = 8
 # Following the predictions must keep this much of a rule's total harm and of its squared z-score.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, Ints, Mask
 from .binning import BINS, MISSING
-from .rules import Rule, Space, Term, set_cost
+from .terms import Rule, Space, Term, set_cost
 
 # Two sums travel as one complex number, which halves the passes over the rows.
 Sums = NDArray[np.complex128]

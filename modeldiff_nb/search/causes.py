@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..stats.arrays import Mask, count
+from .beam import Seed, beam_search, measure_harm
 from .config import ModelDiffConfig
 from .evidence import Evidence
 from .histograms import Layout
 from .refining import Refiner
-from .rules import Rule, Space
 from .scoring import balanced
-from .search import Seed, beam_search, measure_harm
+from .terms import Rule, Space
 from .untangling import merged, untangled
 from .widening import CLEAR, Widener
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..stats.arrays import Floats, Mask, count
 from .binning import BINS, MISSING
 from .evidence import Evidence
-from .rules import Rule, Space, Term, swapped, without
+from .terms import Rule, Space, Term, swapped, without
 
 CLEAR = 3.5  # The z-score of clear harm.
 _LIKELY, _CLEARLY_MOVED = 1.5, 5.0

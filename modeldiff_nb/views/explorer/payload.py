@@ -9,8 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..regions.result import Direction, Origin
-from .document import Tone
+from ...inference.result import Direction, Origin
+from ..document import Tone
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Measuring a slice of rows, validating frozen rules, and repeating discovery."""

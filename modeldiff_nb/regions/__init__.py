@@ -1,1 +1,0 @@
-"""Conditions, and the search that finds and judges regions."""

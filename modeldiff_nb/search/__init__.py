@@ -1,0 +1,1 @@
+"""Finding rules on the discovery rows. Nothing here reads a validation row."""
