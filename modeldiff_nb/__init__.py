@@ -14,6 +14,7 @@ from .checks.check import SavedCheck
 from .checks.evaluation import CheckOutcome
 from .checks.policy import CheckDecisionPolicy
 from .data.adapters import CalibratedModel, FunctionModel, LogitModel
+from .data.doubts import Doubt
 from .data.splits import SplitResult, SplitStrategy, make_split
 from .inference.result import RegionResult
 from .results.checks import CheckEvaluationResult, CheckSuite
@@ -34,6 +35,7 @@ __all__ = [
     "CheckOutcome",
     "CheckSuite",
     "Condition",
+    "Doubt",
     "Estimate",
     "FoldsReport",
     "ForecastReport",

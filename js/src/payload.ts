@@ -1,4 +1,4 @@
-// Generated from modeldiff_nb/views/explorer/payload.py by `make bundle`. Do not edit.
+// Generated from views/explorer/payload.py by `make bundle`. Do not edit.
 
 export interface Interval {
   value: number | null;

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..data.doubts import Doubt
 from ..data.models import ModelRecord
 from ..data.storage import plain_fields
 from ..inference.result import RegionResult
@@ -57,7 +58,8 @@ class Comparison:
     remainder: Measure | None
     search: Search
     models: dict[str, ModelRecord] = field(default_factory=dict)
-    warnings: list[str]
+    doubts: tuple[Doubt, ...] = ()
+    notes: tuple[str, ...] = ()
     configuration: dict[str, Any]
 
     def regressions(self, significant_only: bool = False) -> list[RegionResult]:
@@ -72,6 +74,17 @@ class Comparison:
     def verdict(self) -> str:
         """Whether the candidate is "better", "worse" or "inconclusive" over all rows."""
         return self.loss.verdict
+
+    @property
+    def is_worse_anywhere(self) -> bool:
+        """Whether the candidate is significantly worse overall, in a region or in a segment."""
+        regions = [*self.regression_regions, *self.segments]
+        return self.verdict == "worse" or any(r.significant and r.sign > 0 for r in regions)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The message of each doubt, and then the notes."""
+        return [*map(str, self.doubts), *self.notes]
 
     @property
     def discovery_count(self) -> int:
@@ -116,6 +129,7 @@ class Comparison:
             "schema_version": self.schema_version,
             "verdict": self.verdict,
             "overall": self.overall,
+            "warnings": self.warnings,
             "aggregate_metrics": self.aggregate_metrics,
             "sample_counts": dict(zip(("total", "discovery", "validation"), counts, strict=True)),
         } | plain_fields(self)

@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from ..checks.evaluation import members
 from ..checks.suite import Suite
+from ..data.doubts import Doubt
 from ..data.models import ModelRecord
 from ..data.predictions import Scored
 from ..data.splits import SplitResult
@@ -115,7 +116,8 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
             names, discovery.skipped, discovery.space.fewest, validated.p_values, least, shortage
         ),
         "models": job.models,
-        "warnings": [*_warnings(job, discovery, all_rows), *power.warnings(regions)],
+        "doubts": (*_doubts(job, all_rows), *power.doubts(regions)),
+        "notes": tuple(_notes(discovery)),
         "configuration": config.to_dict(),
     }
     if job.stability is None:
@@ -217,9 +219,7 @@ def _split_record(job: Job) -> dict[str, Any]:
     }
 
 
-def _warnings(job: Job, discovery: Discovery, all_rows: RegionResult) -> Iterator[str]:
-    if not job.folds:
-        yield from job.split.warnings
+def _notes(discovery: Discovery) -> Iterator[str]:
     if discovery.skipped:
         reasons = dict.fromkeys(discovery.skipped.values())
         kinds = (
@@ -227,10 +227,16 @@ def _warnings(job: Job, discovery: Discovery, all_rows: RegionResult) -> Iterato
             for reason in reasons
         )
         yield f"Not searched: {'; '.join(kinds)}."
-    yield from suspicions(job.scored)
+
+
+def _doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
+    if not job.folds:
+        yield from (Doubt("too_few_units", warning) for warning in job.split.warnings)
+    yield from (Doubt("predictions", warning) for warning in suspicions(job.scored))
     dependence = job.scored.dependence
     if dependence.groups is not None and dependence.timeline is not None:
         used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
-        yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
+        message = f"Intervals resample {used}, and ignore any further dependence through {ignored}."
+        yield Doubt("dependence", message)
     if all_rows.effect.caution:
-        yield f"On the validation rows, {all_rows.effect.caution}."
+        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.caution}.")

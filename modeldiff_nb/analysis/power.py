@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.doubts import Doubt
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..rules.conditions import Conditions
@@ -47,19 +48,21 @@ class Power:
         noun = sample.resampler.units.noun
         return f"only {count} {noun[:-1] if count == 1 else noun}" if count < self.needed else None
 
-    def warnings(self, regions: Sequence[RegionResult]) -> Iterator[str]:
+    def doubts(self, regions: Sequence[RegionResult]) -> Iterator[Doubt]:
         if shortage := self.shortage():
-            yield (
+            yield Doubt(
+                "too_few_units",
                 f"The validation rows hold {shortage}, and confirming a lone region takes "
                 f"{self.needed}, however large its harm. Compare on more "
-                f"{_REMEDIES[self.sample.resampler.units.noun]}, or lower discovery_fraction."
+                f"{_REMEDIES[self.sample.resampler.units.noun]}, or lower discovery_fraction.",
             )
         for region in regions:
             effect = region.effect
             looks_worse = effect.sign > 0 or (effect.low is None and (effect.value or 0) > 0)
             undecided = region.sign > 0 and not region.significant and looks_worse
             if undecided and (shortage := self.shortage(region.conditions)):
-                yield (
+                yield Doubt(
+                    "too_few_units",
                     f"The candidate looks worse where {region.description} ({effect.value:+.4g}), "
-                    f"but that spans {shortage} of the validation rows: too few to confirm it."
+                    f"but that spans {shortage} of the validation rows: too few to confirm it.",
                 )

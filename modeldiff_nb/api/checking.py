@@ -7,6 +7,7 @@ from typing import Any
 from ..checks.evaluation import evaluate
 from ..checks.policy import CheckDecisionPolicy, check_level
 from ..data.dependence import read_dependence
+from ..data.doubts import Doubt
 from ..data.losses import CUSTOM, CustomLoss
 from ..data.predictions import read_output, score
 from ..data.storage import PathLike
@@ -74,11 +75,14 @@ def evaluate_checks(
         policy.n_bootstrap,
         policy.random_state,
     )
+    outcomes = evaluate(suite, sample)
+    doubts = [Doubt("predictions", warning) for warning in suspicions(scored)]
+    doubts += [Doubt("drift", o.drift, o.id) for o in outcomes if o.drift]
     return CheckEvaluationResult(
         suite=suite,
-        outcomes=evaluate(suite, sample),
+        outcomes=outcomes,
         sample_count=len(table),
         weighted=weights is not None,
-        prediction_warnings=tuple(suspicions(scored)),
+        doubts=tuple(doubts),
         _sample=sample,
     )

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ..data.doubts import Doubt
 from ..data.losses import loss_unit
 from ..data.storage import plain, plain_fields
 from ..inference.sample import Measure, Sample
@@ -73,7 +74,8 @@ class Evaluation:
     outcomes: tuple[CheckOutcome, ...]
     sample_count: int
     weighted: bool
-    prediction_warnings: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def task(self) -> str:
@@ -153,9 +155,13 @@ class Evaluation:
 
     @property
     def warnings(self) -> list[str]:
-        """What may make the statuses mislead: suspect predictions, and slices that drifted."""
-        drifts = [outcome.drift for outcome in self.outcomes if outcome.drift]
-        return [*self.prediction_warnings, *drifts]
+        """The message of each doubt, and then the notes."""
+        return [*map(str, self.doubts), *self.notes]
+
+    @property
+    def prediction_warnings(self) -> tuple[str, ...]:
+        """The messages of the doubts about the predictions themselves."""
+        return tuple(doubt.message for doubt in self.doubts if doubt.kind == "predictions")
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON types."""
@@ -176,6 +182,8 @@ class Evaluation:
             "counts": {"total": len(self.outcomes)}
             | {name: getattr(self, f"{name}_count") for name in names},
             "noise_chance": self.noise_chance,
+            "doubts": self.doubts,
+            "notes": self.notes,
             "warnings": self.warnings,
             "prediction_warnings": self.prediction_warnings,
             "checks": self.outcomes,

@@ -70,7 +70,7 @@ def compare(given: Namespace) -> int:
         **rows,
         **options,
     )
-    report = replace(report, warnings=[*file.warnings, *report.warnings])
+    report = replace(report, notes=(*file.warnings, *report.notes))
     if given.export_checks:
         settings = given.check_max_loss_increase, given.check_min_samples
         report.export_checks(None, *settings).to_json(given.export_checks)

@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..stats.arrays import Floats, Ints
+from .columns import Level
 from .dependence import Dependence
+from .doubts import Doubt
 from .labels import (
     Labels,
     as_labels,
@@ -38,11 +40,19 @@ from .vectors import as_floats, as_series, as_vector
 
 @dataclass(frozen=True)
 class Output:
-    """One model's raw output, the argument it came from, and its columns' labels if known."""
+    """One model's raw output, the argument it came from, and its columns' labels if known.
+
+    A fitted classifier also gives `own_labels`, the result of its `predict`. One with a tuned
+    cut-off gives `threshold`: it predicts `threshold_label` from that probability of it upward.
+    """
 
     name: str
     values: Floats
     columns: Labels | None = None
+    own_labels: Any = None
+    threshold: float | None = None
+    threshold_label: Level | None = None
+    doubts: tuple[Doubt, ...] = ()
 
 
 def read_output(name: str, predictions: Any, classes: Any = None) -> Output:

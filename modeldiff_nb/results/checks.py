@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..checks.evaluation import CheckOutcome, Evaluation
 from ..checks.suite import VERSIONS, Suite
+from ..data.doubts import Doubt
 from ..data.storage import PathLike, check_version, convert, load, save
 from ..inference.describing import Describer
 from ..inference.sample import Sample
@@ -61,10 +62,13 @@ class CheckEvaluationResult(Evaluation, Shown):
         """Return JUnit XML with one test case a check, and write it to `path` if given."""
         return save(junit_xml(self), path)
 
-    def raise_for_status(self) -> None:
-        """Raise an `AssertionError` with the summary, unless a non-empty suite passed whole."""
+    def raise_for_status(self, strict: bool = False) -> None:
+        """Raise an `AssertionError` with the summary, unless a non-empty suite passed whole.
+
+        With `strict`, a pass with any doubt raises too.
+        """
         __tracebackhide__ = True
-        if self.overall_status != "pass":
+        if self.overall_status != "pass" or (strict and self.doubts):
             raise AssertionError(self.summary())
 
     def explore(self) -> Explorer:
@@ -96,12 +100,20 @@ class CheckEvaluationResult(Evaluation, Shown):
         check_version(data, VERSIONS)
         stored = convert(data, _StoredResult)
         outcomes = [outcome | {"check_id": outcome.get("id")} for outcome in stored.checks]
+        read = tuple(convert(outcomes, list[CheckOutcome]))
+        doubts = stored.doubts
+        if doubts is None:  # Saved before doubts had kinds.
+            doubts = (
+                *(Doubt("predictions", message) for message in stored.prediction_warnings),
+                *(Doubt("drift", outcome.drift, outcome.id) for outcome in read if outcome.drift),
+            )
         return cls(
             suite=CheckSuite.from_dict(stored.suite),
-            outcomes=tuple(convert(outcomes, list[CheckOutcome])),
+            outcomes=read,
             sample_count=stored.sample_count,
             weighted=stored.weighted,
-            prediction_warnings=stored.prediction_warnings,
+            doubts=doubts,
+            notes=stored.notes,
         )
 
 
@@ -112,3 +124,5 @@ class _StoredResult:
     sample_count: int
     weighted: bool
     prediction_warnings: tuple[str, ...]
+    doubts: tuple[Doubt, ...] | None = None
+    notes: tuple[str, ...] = ()

@@ -32,6 +32,16 @@ def load_report(path: PathLike) -> Any:
     return load(path, "report", _from_dict)
 
 
+def _with_typed_doubts(data: dict[str, Any]) -> dict[str, Any]:
+    """Sort the warnings of a report that was saved without `doubts` into doubts and notes."""
+    if "doubts" in data:
+        return data
+    warnings = convert(data.get("warnings", []), list[str])
+    notes = [warning for warning in warnings if warning.startswith(("Not searched", "The first"))]
+    doubts = [{"kind": "unspecified", "message": w} for w in warnings if w not in notes]
+    return data | {"doubts": doubts, "notes": notes}
+
+
 def _from_dict(data: Any) -> Any:
     check_version(data, VERSIONS)
     if "checks" in data:
@@ -41,7 +51,7 @@ def _from_dict(data: Any) -> Any:
     if (kind := str(data.get("analysis", "regions"))) not in _KINDS:
         raise ValueError(f"analysis {kind!r} is unknown. A newer release may read it.")
     stored, shown = _KINDS[kind]
-    report = shown(**vars(convert(data, stored)))
+    report = shown(**vars(convert(_with_typed_doubts(data), stored)))
     try:
         if isinstance(report, Comparison):
             LossSpec(report.task, report.metric)

@@ -92,6 +92,16 @@ class ModelDiffReport(Comparison, Shown):
         state = replace(self._subject(), describer=None).offline_state()
         return save(as_page(self._document(), self._title, state), path)
 
+    def raise_for_status(self, strict: bool = False) -> None:
+        """Raise an `AssertionError` with the summary, if the candidate is worse anywhere.
+
+        That is overall, in a significant region, or in a declared segment. With `strict`, any
+        doubt raises too.
+        """
+        __tracebackhide__ = True
+        if self.is_worse_anywhere or (strict and self.doubts):
+            raise AssertionError(self.summary())
+
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each tested region and declared segment, significant or not."""
         extra: list[str] = _STABILITY if isinstance(self, StableComparison) else []

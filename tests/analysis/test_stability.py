@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from modeldiff_nb.inference import repeats
 
 import modeldiff_nb as md
+from modeldiff_nb.inference import repeats
 from tests.benchmarks.scenarios import null
 from tests.cases import features, findings, harmed, quick
 
