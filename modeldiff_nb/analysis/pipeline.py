@@ -29,7 +29,7 @@ from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
 from .classification import classification_recipes, disagreement_rate
-from .comparison import Comparison, Search
+from .comparison import TYPICAL_SHARE, Comparison, Search
 from .metrics import (
     cook,
     overall_loss,
@@ -37,7 +37,7 @@ from .metrics import (
     regression_recipes,
     with_chosen_loss,
 )
-from .power import Power, detectable
+from .power import Power
 from .stable import StableComparison, StableRegionResult, coverage
 
 _QUIET_SECONDS = 2
@@ -92,11 +92,12 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
         _with_stability(region, found[proposal], job, whole)
         for proposal, region in validated.regions
     ]
-    regions.sort(key=lambda region: (not region.significant, -region.stake))
-    names = tuple(feature.column.name for feature in discovery.space.features)
+    names = discovery.feature_names
     power = Power(describer.sample, len(validated.p_values), config.significance_level)
     shortage = power.shortage()
-    least = None if shortage else detectable(discovery, all_rows)
+    least = None
+    if not shortage and (noise := all_rows.validation.noise):
+        least = discovery.detectable(TYPICAL_SHARE, noise, all_rows.validation_support)
     fields: dict[str, Any] = figures | {
         "task": scored.spec.task,
         "metric": scored.spec.metric,
@@ -113,7 +114,7 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
         "all_rows": all_rows,
         "remainder": validated.remainder,
         "search": Search(
-            names, discovery.skipped, discovery.space.fewest, validated.p_values, least, shortage
+            names, discovery.skipped, discovery.smallest_region, validated.p_values, least, shortage
         ),
         "models": job.models,
         "doubts": (*_doubts(job, all_rows), *power.doubts(regions)),
@@ -186,8 +187,7 @@ def _discover(
     tick()
     if job.stability:
         return dict(on_subsamples(discovery, job.stability, tick)), discovery
-    rules = discovery.rules(np.ones(discovery.space.n, bool), tick)
-    return dict.fromkeys(discovery.proposals(rules)), discovery
+    return dict.fromkeys(discovery.search(tick)), discovery
 
 
 def _with_stability(

@@ -12,20 +12,9 @@ from ..data.doubts import Doubt
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..rules.conditions import Conditions
-from ..search.discovery import Discovery
 from ..stats.resampling import FEWEST_UNITS
-from .comparison import TYPICAL_SHARE
 
-_FOUR_IN_FIVE, _CONFIRMED = 0.84, 1.96  # z-scores of 80% power, and of a two-sided 5% test.
 _REMEDIES = {"rows": "rows", "groups": "groups", "time blocks": "distinct times"}
-
-
-def detectable(discovery: Discovery, all_rows: RegionResult) -> float | None:
-    if not (noise := all_rows.validation.noise):
-        return None
-    on_discovery = noise * math.sqrt(all_rows.validation_support / discovery.space.n)
-    to_find = on_discovery * (math.sqrt(discovery.space.penalty) + _FOUR_IN_FIVE)
-    return max(to_find, noise * (_CONFIRMED + _FOUR_IN_FIVE)) / math.sqrt(TYPICAL_SHARE)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ def validate(proposals: Sequence[Proposal], describer: Describer, level: float) 
         for proposal, region, mask in zip(proposals, judged, court.masks, strict=True)
         if region.conditions or region.significant
     ]
+    regions.sort(key=lambda pair: (not pair[1].significant, -pair[1].stake))
     remainder = court.outside([i for i in sorted(findings) if proposals[i].conditions])
     return Validated(regions, remainder, tuple(r.p_value for r in judged if r.p_value is not None))
 

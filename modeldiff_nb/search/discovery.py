@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import logit, ndtri
 
 from ..data.losses import BINARY, MULTICLASS
 from ..data.predictions import Scored
@@ -59,6 +59,33 @@ class Discovery:
     @property
     def space(self) -> Space:
         return self.layout.space
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """The columns that are searched."""
+        return tuple(feature.column.name for feature in self.space.features)
+
+    @property
+    def smallest_region(self) -> int:
+        """The fewest discovery rows that a region may hold."""
+        return self.space.fewest
+
+    def detectable(self, share: float, standard_error: float, validation_rows: int) -> float | None:
+        """Return the least mean delta that is found and confirmed four times in five.
+
+        That is for a region of one condition that holds `share` of the rows, and None if regions
+        so small are not searched. `standard_error` is that of all validation rows' mean delta.
+        """
+        if share * self.space.n < self.smallest_region:
+            return None
+        power, confirmed = ndtri(0.8), ndtri(1 - self.config.significance_level / 2)
+        on_discovery = standard_error * math.sqrt(validation_rows / self.space.n)
+        to_find = on_discovery * (math.sqrt(self.space.penalty) + power)
+        return float(max(to_find, standard_error * (confirmed + power)) / math.sqrt(share))
+
+    def search(self, on_search: Callable[[], object]) -> list[Proposal]:
+        """Return what all the discovery rows propose."""
+        return self.proposals(self.rules(np.ones(self.space.n, bool), on_search))
 
     def rules(self, scope: Mask, on_search: Callable[[], object]) -> list[tuple[int, Rule]]:
         """Return each cause's sign and rule among the rows in `scope`."""
