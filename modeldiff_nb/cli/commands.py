@@ -17,8 +17,8 @@ from ..api.comparing import compare_predictions, compare_stable_predictions
 from ..checks.check import SavedCheck
 from ..data.files import TableFile
 from ..data.labels import as_labels
-from ..data.storage import check_writable
 from ..data.table import listed
+from ..data.writing import check_writable
 from ..results.checks import CheckSuite
 from ..results.report import ModelDiffReport
 from ..results.shown import Shown

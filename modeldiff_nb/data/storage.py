@@ -1,13 +1,10 @@
-"""Strict JSON, and files that are written whole or not at all."""
+"""Strict JSON."""
 
 from __future__ import annotations
 
 import dataclasses
 import json
 import math
-import os
-import shutil
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,8 +12,10 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from .writing import PathLike as PathLike
+from .writing import save as save
+
 T = TypeVar("T")
-PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 20_000_000
 MAX_NESTING = 32
@@ -46,44 +45,6 @@ def plain_fields(record: Any) -> dict[str, Any]:
 def to_json(data: Any, indent: int | None = 2) -> str:
     """Return plain data as strict JSON."""
     return json.dumps(data, indent=indent, allow_nan=False)
-
-
-def save(text: str, path: PathLike | None) -> str:
-    """Return `text`, having written it to `path` if there is one.
-
-    An interrupted write leaves any older file whole.
-    """
-    if path is None:
-        return text
-    check_writable(path)
-    target = Path(path).expanduser().resolve()
-    if target.exists() and not target.is_file():  # Such as /dev/stdout, which cannot be replaced.
-        target.write_text(text, encoding="utf-8")
-        return text
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.write(text if text.endswith("\n") else text + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-    return text
-
-
-def check_writable(path: PathLike) -> None:
-    """Raise an error that names why `path` cannot be written, if it cannot."""
-    target = Path(path).expanduser().resolve()
-    if target.is_dir():
-        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist. Create it first.")
-    replaced = target.is_file() or not target.exists()
-    if not os.access(target.parent if replaced else target, os.W_OK):
-        raise PermissionError(f"Cannot write {path}: permission denied. Choose another folder.")
 
 
 def load(path: PathLike, what: str, build: Callable[[Any], T]) -> T:
