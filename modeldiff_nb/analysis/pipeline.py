@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
 
 from ..checks.evaluation import members
 from ..checks.suite import Suite
@@ -38,10 +37,8 @@ from .metrics import (
     with_chosen_loss,
 )
 from .power import Power
+from .progress import progress_bar
 from .stable import StableComparison, StableRegionResult, coverage
-
-_QUIET_SECONDS = 2
-_USUAL_SEARCHES = 8
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
     for check in job.known_checks.checks if job.known_checks else ():
         members(check, whole)  # A suite that does not fit is refused before the long work.
 
-    with _workers() as (pool, side), _progress_bar(job, progress) as tick:
+    with _workers() as (pool, side), progress_bar(job.stability, progress) as tick:
         overall = side.submit(_overall, whole)
         found, discovery = _discover(job, whole, pool, tick)
         describer = Describer(whole, np.arange(len(whole)))
@@ -135,23 +132,6 @@ def _workers() -> Iterator[tuple[Executor, Executor]]:
     finally:
         for pool in pools:
             pool.shutdown(wait=False, cancel_futures=True)
-
-
-@contextmanager
-def _progress_bar(job: Job, shown: bool) -> Iterator[Tick]:
-    steps = job.folds or (job.stability.n_resamples if job.stability else _USUAL_SEARCHES)
-    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
-    with tqdm(
-        desc="Comparing",
-        total=steps + 2,
-        delay=_QUIET_SECONDS,
-        leave=False,
-        disable=not shown,
-        bar_format=layout,
-        miniters=0,
-    ) as bar:
-        # How many searches it takes is not known ahead, so the bar waits short of its end.
-        yield lambda: bar.update(int(bar.n <= steps))
 
 
 def _segments(job: Job, whole: Sample) -> list[RegionResult]:

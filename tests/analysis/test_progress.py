@@ -1,0 +1,38 @@
+import io
+import sys
+
+import pytest
+import tqdm.notebook
+import tqdm.std
+
+from modeldiff_nb.analysis import progress
+
+
+@pytest.fixture(autouse=True)
+def no_delay(monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+@pytest.mark.parametrize("shown", [True, False])
+def test_a_bar_is_written_only_to_a_terminal(monkeypatch, terminal, shown):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(progress, "tqdm", tqdm.std.tqdm)
+    with progress.progress_bar(None, shown) as tick:
+        tick()
+    assert bool(stream.getvalue()) == (terminal and shown)
+
+
+@pytest.mark.parametrize("ticks", [1, 100])
+def test_a_successful_run_leaves_no_bar_in_a_notebook(monkeypatch, ticks):
+    widgets = []
+    monkeypatch.setattr(tqdm.notebook, "display", widgets.append)
+    monkeypatch.setattr(progress, "tqdm", tqdm.notebook.tqdm)
+    with progress.progress_bar(None, shown=True) as tick:
+        for _ in range(ticks):
+            tick()
+    (widget,) = widgets
+    assert widget.children[1].bar_style != "danger"
+    assert widget.layout.visibility == "hidden"
