@@ -27,12 +27,16 @@ def test_a_bar_is_written_only_to_a_terminal(monkeypatch, terminal, shown):
 
 @pytest.mark.parametrize("ticks", [1, 100])
 def test_a_successful_run_leaves_no_bar_in_a_notebook(monkeypatch, ticks):
-    widgets = []
-    monkeypatch.setattr(tqdm.notebook, "display", widgets.append)
-    monkeypatch.setattr(progress, "tqdm", tqdm.notebook.tqdm)
+    bars = []
+
+    def notebook_bar(**settings):
+        bars.append(tqdm.notebook.tqdm(**settings))
+        return bars[-1]
+
+    monkeypatch.setattr(progress, "tqdm", notebook_bar)
     with progress.progress_bar(None, shown=True) as tick:
         for _ in range(ticks):
             tick()
-    (widget,) = widgets
+    widget = bars[0].container
     assert widget.children[1].bar_style != "danger"
     assert widget.layout.visibility == "hidden"
