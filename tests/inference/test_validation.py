@@ -43,7 +43,8 @@ def test_q_values_are_benjamini_hochberg_over_every_test():
 
 def judged(*rules):
     proposals = [Proposal(sign, tuple(md.Condition(*c) for c in rule)) for sign, rule in rules]
-    return [region for _, region in validate(proposals, REPORT._describer, 0.05).regions]
+    regions = dict(validate(proposals, REPORT._describer, 0.05).regions)
+    return [regions[proposal] for proposal in proposals]
 
 
 def test_a_region_cannot_borrow_an_earlier_findings_harm():
