@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..data.losses import MULTICLASS
 from ..data.predictions import Scored
+from ..inference.describing import Describer
 from ..stats.arrays import Ints
 
 
@@ -21,8 +22,12 @@ def worst_first(scored: Scored, rows: Ints, most: int | None = None) -> Ints:
     return rows[np.argsort(gains, kind="stable")[:most]]
 
 
-def frame_of(scored: Scored, rows: Ints, features: Sequence[str]) -> pd.DataFrame:
-    """Return the target, both predictions, the losses and some features, on the user's index."""
+def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.DataFrame:
+    """Return the target, both predictions, the losses and some features, on the user's index.
+
+    Where the rows were split, `used_for` says which side each is on.
+    """
+    scored = describer.sample.scored
     spec, y = scored.spec, scored.y[rows]
     figures = {"y": y if spec.is_regression else scored.labels_of(y)}
     for name, output in {"baseline": scored.baseline, "candidate": scored.candidate}.items():
@@ -33,9 +38,19 @@ def frame_of(scored: Scored, rows: Ints, features: Sequence[str]) -> pd.DataFram
     figures["delta"] = scored.delta[rows]
     figures["baseline_loss"] = scored.baseline_loss[rows]
     figures["candidate_loss"] = scored.candidate_loss[rows]
+    if describer.sample.rows is not None:
+        figures["used_for"] = _sides(describer, rows)
     frame = scored.table.frame[list(features)].iloc[rows]
     frame = frame.rename(columns={name: f"{name} (feature)" for name in figures})
     own = pd.DataFrame(figures, index=frame.index)
     return pd.concat([own.reset_index(drop=True), frame.reset_index(drop=True)], axis=1).set_axis(
         own.index
     )
+
+
+def _sides(describer: Describer, rows: Ints) -> np.ndarray:
+    side = np.zeros(len(describer.sample.scored.y), np.int8)
+    if describer.discovery_rows is not None:
+        side[describer.discovery_rows] = 1
+    side[describer.sample.rows] = 2
+    return np.array(["neither", "discovery", "validation"], object)[side[rows]]

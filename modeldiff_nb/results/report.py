@@ -124,7 +124,7 @@ class ModelDiffReport(Comparison, Shown):
         """
         scored = self._live().sample.scored
         rows = np.flatnonzero(select(as_conditions(region, "region"), scored.table))
-        return frame_of(scored, worst_first(scored, rows), scored.table.names)
+        return frame_of(self._live(), worst_first(scored, rows), scored.table.names)
 
     def evaluate(self, conditions: Any) -> RegionResult:
         """Return a region of your own on the validation rows, such as `[("age", ">", 60)]`.

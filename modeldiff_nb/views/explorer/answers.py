@@ -63,7 +63,7 @@ class Answers:
         page = max(0, min(request.page, pages - 1))
         shown = worst_first(scored, rows, (page + 1) * _PAGE_ROWS)[page * _PAGE_ROWS :]
         features = list(dict.fromkeys([*(c.feature for c in conditions), *scored.table.names]))
-        frame = frame_of(scored, shown, features[:_SHOWN_FEATURES])
+        frame = frame_of(self.describer, shown, features[:_SHOWN_FEATURES])
         frame = frame.drop(columns=["baseline_loss", "candidate_loss"])
         cells = [[_cell(value) for value in row] for row in frame.itertuples(name=None)]
         return payload.RowsPage(page, pages, ["index", *frame.columns], cells)
