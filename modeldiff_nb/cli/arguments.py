@@ -5,11 +5,14 @@ from __future__ import annotations
 import argparse
 import io
 import math
+import re
 from collections.abc import Callable
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn, get_args
+
+import pandas as pd
 
 from ..checks.check import DEFAULT_MIN_SAMPLES
 from ..data.losses import LOSSES, TASKS
@@ -59,7 +62,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True)
 
     def command(name: str, does: str) -> argparse.ArgumentParser:
-        usage = "%(prog)s " + "--checks FILE " * (name == "check")
+        usage = "%(prog)s --checks FILE " if name == "check" else "%(prog)s "
         usage += (
             "--data FILE --target COLUMN --baseline-pred COLUMN --candidate-pred COLUMN [options]"
         )
@@ -87,7 +90,9 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     for model in ("baseline", "candidate"):
         about = f"the {model}'s value or positive probability, or one column a class"
         add(f"--{model}-pred", nargs="+", required=True, metavar="COLUMN", help=about)
-    add("--classes", nargs="+", metavar="LABEL", help="label of each such column (default: sorted)")
+    add(
+        "--classes", nargs="+", metavar="LABEL", help="label of each such column (default: by name)"
+    )
     add(
         "--exclude", action="append", default=[], metavar="COLUMN", help="not a feature; repeatable"
     )
@@ -104,12 +109,13 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     )
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',' (default: recognised)")
     add("--encoding", type=_encoding, default="utf-8-sig", help="such as cp1252 (default: UTF-8)")
-    add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    add("--date-format", type=_date_format, metavar="FORMAT", help="such as %%d/%%m/%%Y")
 
     add = command.add_argument_group("output").add_argument
     add("--json", type=Path, metavar="FILE", help="write the result as JSON")
     add("--html", type=Path, metavar="FILE", help="write one offline page")
     add("--markdown", type=Path, metavar="FILE", help="write Markdown for a pull request")
+    add("--strict", action="store_true", help="exit 1 if the result has any doubt")
     add("--quiet", action="store_true", help="show no progress bar")
 
 
@@ -134,7 +140,11 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     )
 
     add = command.add_argument_group("gates and checks").add_argument
-    add("--fail-on-significant-regression", action="store_true", help="exit 1 on any such finding")
+    add(
+        "--fail-on-significant-regression",
+        action="store_true",
+        help="exit 1 if the candidate is worse overall or in a region",
+    )
     add(
         "--max-overall-regression",
         type=_finite,
@@ -145,7 +155,7 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
         "--export-checks",
         type=Path,
         metavar="FILE",
-        help="save the significant regressions as a suite",
+        help="add the significant regressions to a suite, new or existing",
     )
     add(
         "--check-max-loss-increase",
@@ -204,8 +214,8 @@ def _add_settings(
 
 def _separator(text: str) -> str:
     mark = "\t" if text in ("tab", r"\t") else text
-    if len(mark) != 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not one character, nor tab")
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{text!r} is not one separating character, nor tab")
     return mark
 
 
@@ -215,6 +225,14 @@ def _encoding(name: str) -> str:
     except LookupError:
         raise argparse.ArgumentTypeError(f"{name!r} is no text encoding") from None
     return name
+
+
+def _date_format(text: str) -> str:
+    try:
+        pd.to_datetime(["0"], format=text, errors="coerce")
+    except (ValueError, re.error):
+        raise argparse.ArgumentTypeError(f"{text!r} is no date format") from None
+    return text
 
 
 def _finite(text: str) -> float:

@@ -11,6 +11,7 @@ import pandas as pd
 from ..stats.arrays import Floats, Ints
 from ..stats.units import Units, group_units, row_units, time_units
 from .columns import Column, read_column
+from .times import parse_times, written_zones
 from .vectors import as_series
 
 
@@ -65,15 +66,24 @@ def read_timeline(time_values: Any) -> Timeline:
     """Return the order of numbers, dates, ISO date text, durations or ordered categories."""
     series = as_series("time_values", time_values)
     column = read_column("time_values", series)
+    if not column.ordered or (column.kind == "date" and series.dtype.kind == "O"):
+        _refuse_missing_zones(series.astype(str))
     if not column.ordered:
-        try:
-            zoned = series.astype(str).str.contains(r":\d\d(?:\.\d+)?(?:Z|[+-]\d)").any()
-            dates = pd.to_datetime(series.astype(str), format="ISO8601", utc=bool(zoned))
-        except ValueError:
+        dates = parse_times(series.astype(str), "ISO8601")
+        if dates is None or dates.hasnans:
             raise TypeError(
                 f"time_values holds values such as {series.iloc[0]!r}, whose order in time is not "
                 "known. Pass numbers, or dates made with pd.to_datetime(..., format=...)."
-            ) from None
+            )
         column = read_column("time_values", dates)
     _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
     return Timeline(ranks, column.take(first_rows))
+
+
+def _refuse_missing_zones(texts: pd.Series[Any]) -> None:
+    zoned = (written_zones(texts) != "").to_numpy()
+    if zoned.any() and not zoned.all():
+        raise ValueError(
+            f"time_values holds times with a zone, such as {texts[zoned].iloc[0]!r}, and without, "
+            f"such as {texts[~zoned].iloc[0]!r}, so their order is not known. Give each its zone."
+        )

@@ -4,10 +4,12 @@ import json
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
+from modeldiff_nb.cli.messages import with_flags
 
 from ..cases import features, harmed, three_classes
 
@@ -82,15 +84,15 @@ def test_check_gives_each_status_its_exit_code(run):
     )
     table()[:50].to_csv("few.csv")
     assert status(data="few.csv") == ("insufficient_data", 1)
-    run("compare", "--export-checks checks.json", "fixed.csv")
-    assert status() == ("no_checks", 1)
+    run("compare", "--export-checks none.json", "fixed.csv")
+    assert status("--checks none.json") == ("no_checks", 1)
 
 
-def test_drift_is_a_warning_on_standard_error(run):
+def test_drift_is_a_doubt_on_standard_error(run):
     run("compare", "--export-checks checks.json")
     data = table()
     data.assign(age=data.age.mask(data.index % 5 > 0)).to_csv("drifted.csv")
-    assert "warning: The slice of check" in run("check", data="drifted.csv")[2]
+    assert "doubt: The slice of check" in run("check", data="drifted.csv")[2]
 
 
 @pytest.mark.parametrize(
@@ -140,6 +142,10 @@ def test_several_classes_with_weights_reach_a_failing_check(run):
         ("--validation-strategy explicit --split-column plan", "Use only 'discovery'"),
         ("--max-depth 99", "max_depth"),
         ("--candidate-pred score", "--candidate-pred has"),
+        ("--candidate-pred new new", "names a column twice"),
+        ("--pos-label yes", "--pos-label is 'yes', but the target holds numbers"),
+        ("--data sample_weight.csv", "sample_weight.csv does not exist"),
+        ("--validation-strategy time", "--validation-strategy time needs --time-column"),
     ],
 )
 def test_bad_input_is_one_line_and_exit_2(run, flags, message):
@@ -154,3 +160,108 @@ def test_a_checked_column_that_is_gone_is_named_with_its_check(run):
     code, _, err = run("check", data="renamed.csv")
     assert code == 2
     assert all(part in err for part in ("Check '", "'plan'", "'plans'"))
+
+
+def test_a_column_keeps_its_name_in_a_message(run):
+    table().assign(sample_weight=1).to_csv("weighted.csv")
+    _, _, err = run("compare", "--weight-column sample_wieght", "weighted.csv")
+    assert "no column 'sample_wieght'. Did you mean 'sample_weight'?" in err
+
+
+@pytest.mark.parametrize(
+    ("message", "translated"),
+    [
+        ("Pass groups= and time_values=.", "Pass --group-column and --time-column."),
+        ("groups holds one. Pass finer groups.", "--group-column holds one. Pass finer groups."),
+        ("y holds 'task=a'. Pass pos_label='b'.", "--target holds 'task=a'. Pass --pos-label 'b'."),
+        ("The suite's \"it's time_values\" differs", None),
+        ("Where old sample_weight > 3, it is worse", None),
+    ],
+)
+def test_arguments_become_flags_and_the_users_words_stay(message, translated):
+    assert with_flags(message, ["old sample_weight"]) == (translated or message)
+
+
+@pytest.mark.parametrize("mistake", [lambda *_: np.ones(2) + np.ones(3), None])
+def test_an_internal_error_is_a_crash_and_not_bad_input(run, monkeypatch, mistake):
+    monkeypatch.setattr("modeldiff_nb.cli.commands._overridden", mistake)
+    code, _, err = run("compare")
+    assert code == 3
+    assert "Traceback" in err
+
+
+@pytest.mark.parametrize("command", ["compare", "check", "stability --n-resamples 3"])
+def test_a_doubt_of_the_reader_reaches_every_file_and_trips_strict(run, tmp_path, command):
+    md.CheckSuite("regression", "mae").with_check(
+        [("plan", "==", "plus")], max_loss_increase=1
+    ).to_json("checks.json")
+    data = table(0)
+    data.loc[0, "plan"] = "plus "
+    data.to_csv("odd.csv")
+    files = ["json", "html", "markdown"]
+    flags = " ".join(f"--{kind} out.{kind}" for kind in files)
+    assert run(command, flags, "odd.csv")[0] == 0
+    for kind in files:
+        assert "which are read as one level" in (tmp_path / f"out.{kind}").read_text("utf-8")
+    code, _, err = run(command, "--strict", "odd.csv")
+    assert code == 1
+    assert "modeldiff-nb: doubt: Column 'plan'" in err
+    assert "gate tripped: --strict allows no doubt, and the input may be misread" in err
+
+
+def test_a_note_or_an_unchecked_column_does_not_trip_strict(run):
+    md.CheckSuite("regression", "mae").with_check(max_loss_increase=1).to_json("checks.json")
+    data = table(0).assign(version=["1.1", "1.10"] * 2000)
+    data.to_csv("noted.csv")
+    code, _, err = run("compare", "--strict", "noted.csv")
+    assert code == 0
+    assert err.startswith("modeldiff-nb: note: Column 'version'")
+    data.assign(mass=[*range(3999), "12 kg"]).to_csv("odd.csv")
+    assert run("check", "--strict", "odd.csv")[::2] == (0, "")
+
+
+def test_worse_overall_trips_the_gate_without_a_region(run):
+    table().assign(new=lambda d: d.old + 2, site=np.arange(4000) % 8).to_csv("sites.csv")
+    flags = "--validation-strategy group --group-column site --fail-on-significant-regression"
+    code, _, err = run("compare", flags, "sites.csv")
+    assert code == 1
+    assert "significantly worse overall" in err
+
+
+def test_exporting_onto_a_suite_keeps_its_checks(run, tmp_path):
+    own = md.CheckSuite("regression", "mae").with_check([("age", "<=", 30)], max_loss_increase=3)
+    own.to_json("checks.json")
+    table(0).to_csv("fixed.csv")
+    run("compare", "--export-checks checks.json", "fixed.csv")
+    assert md.CheckSuite.load("checks.json") == own
+    for tolerance in (0.1, 0.2):
+        run("compare", f"--export-checks checks.json --check-max-loss-increase {tolerance}")
+        kept, added = md.CheckSuite.load("checks.json").checks
+        assert (kept, added.max_loss_increase) == (own.checks[0], 0.1)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        (md.CheckSuite("regression", "mse").with_check().to_json(), "--metric mae", "'mse'"),
+        (md.CheckSuite("regression", "mse").with_check().to_json(), "", "'mse'"),
+        ("my notes", "", "not a valid check suite"),
+    ],
+    ids=["told", "found out", "no suite"],
+)
+def test_a_file_that_cannot_take_the_checks_is_left_alone(run, tmp_path, content, flags, message):
+    (tmp_path / "checks.json").write_text(content)
+    code, _, err = run("compare", f"--export-checks checks.json {flags}")
+    assert (code, (tmp_path / "checks.json").read_text()) == (2, content)
+    assert message in err
+
+
+@pytest.mark.parametrize("name", ["indexed.csv", "indexed.parquet"])
+def test_a_saved_index_of_times_can_be_the_time_column(run, name):
+    data = table().set_axis(pd.date_range("2024-01-01", periods=4000, freq="h"))
+    (data.to_csv if name.endswith("csv") else data.to_parquet)(name)
+    assert "call it 'Unnamed: 0' in a flag" in run("compare", data=name)[2]
+    flags = ["--validation-strategy=time", "--time-column=Unnamed: 0", "--json=r.json"]
+    assert main(["compare", "--data", name, *COLUMNS.split(), *QUICK.split(), *flags]) == 0
+    report = md.load_report("r.json")
+    assert (report.split["strategy"], report.notes) == ("time", ())

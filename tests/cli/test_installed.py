@@ -63,3 +63,11 @@ def test_a_reader_that_leaves_early_changes_no_exit_code(tmp_path):
     )
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(not Path("/dev/stdout").exists(), reason="There is no /dev/stdout")
+def test_a_file_written_to_a_pipe_is_all_that_the_pipe_gets(run, tmp_path):
+    done = run(f"{COMPARE} --markdown /dev/stdout --json r.json")
+    report = md.load_report(tmp_path / "r.json")
+    assert (done.returncode, done.stdout) == (0, report.to_markdown())
+    assert report.summary() in done.stderr

@@ -1,9 +1,11 @@
+import datetime as dt
 import gzip
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from modeldiff_nb.data.dependence import read_timeline
 from modeldiff_nb.data.files import TableFile
 
 CLEAN = """y,old,region,day,spend,member
@@ -29,6 +31,10 @@ def opened(tmp_path, text, name="data.csv", saved_as="utf-8", **options):
 
 def values(file, name):
     return [None if pd.isna(value) else value for value in file.column(name)]
+
+
+def doubts(file):
+    return [doubt.message for doubt in file.doubts(file.names)]
 
 
 def dated(*days):
@@ -68,11 +74,19 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
     file = opened(tmp_path, text)
     assert {name: values(file, name) for name in EXPECTED} == EXPECTED
     assert len(file.names) == len(EXPECTED)
-    assert not file.warnings
+    assert not doubts(file) + file.notes(file.names)
 
 
-def test_a_compressed_file_reads(tmp_path):
-    assert values(opened(tmp_path, CLEAN, "data.csv.gz"), "spend") == EXPECTED["spend"]
+@pytest.mark.parametrize("ending", ["gz", "zip", "bz2", "xz"])
+def test_a_compressed_file_reads_and_a_damaged_one_says_so(tmp_path, ending):
+    path = tmp_path / f"data.csv.{ending}"
+    pd.DataFrame({"y": range(5000), "old": 0.5}).to_csv(path, index=False)
+    assert values(TableFile(path, ["y"]), "y") == list(range(5000))
+    whole = path.read_bytes()
+    for damaged in (whole[:-200], whole[:60] + bytes(200) + whole[260:], CLEAN.encode()):
+        path.write_bytes(damaged)
+        with pytest.raises(ValueError, match="it is damaged, or is not what its name ends in"):
+            TableFile(path, ["y"])
 
 
 def test_ambiguous_dates_need_a_format(tmp_path):
@@ -104,11 +118,11 @@ def test_leading_zeros_stay_unless_a_suite_wants_numbers(tmp_path):
     assert values(opened(tmp_path, text, as_numbers=["zip"]), "zip") == [1234, 98765]
 
 
-def test_text_far_down_a_numeric_column_is_a_warning(tmp_path):
+def test_text_far_down_a_numeric_column_is_a_doubt(tmp_path):
     rows = "".join(f"1,0.5,{value}\n" for value in [*np.arange(900), "NA", "12 kg"])
     file = opened(tmp_path, "y,old,mass\n" + rows)
     assert values(file, "mass")[-3:] == ["899", "NA", "12 kg"]
-    assert "'12 kg'" in file.warnings[0]
+    assert "'12 kg'" in doubts(file)[0]
 
 
 @pytest.mark.parametrize("odd", ["unknown", "2024-02-31", "25/03/2024"])
@@ -116,8 +130,8 @@ def test_a_cell_that_spoils_a_column_of_dates_is_quoted(tmp_path, odd):
     days = [*pd.date_range("2024-03-01", periods=20).strftime("%Y-%m-%d"), odd]
     file = opened(tmp_path, "y,old,day\n" + "".join(f"1,0.5,{day}\n" for day in days))
     assert values(file, "day") == days
-    (warning,) = file.warnings
-    assert f"looks like dates, but is read as text because of {odd!r}" in warning
+    (doubt,) = doubts(file)
+    assert f"looks like dates, but is read as text because of {odd!r}" in doubt
 
 
 @pytest.mark.parametrize("place", [0, 20])
@@ -128,8 +142,8 @@ def test_times_with_and_without_a_zone_are_not_guessed_at(tmp_path, usual, rare,
     times.insert(place, odd)
     file = opened(tmp_path, "y,old,at\n" + "".join(f"1,0.5,{time}\n" for time in times))
     assert values(file, "at") == times
-    (warning,) = file.warnings
-    assert f"read as text because of {odd!r}" in warning
+    (doubt,) = doubts(file)
+    assert f"read as text because of {odd!r}" in doubt
 
 
 def test_times_in_two_zones_are_read_in_utc(tmp_path):
@@ -146,9 +160,7 @@ def test_a_last_row_of_totals_is_left_out(tmp_path, last, rows):
     body = "".join(f"Oslo,{i},{i / 2}\n" for i in range(1, 21))
     file = opened(tmp_path, f"city,y,old\n{body}{last}\n")
     assert values(file, "city") == ["Oslo"] * rows
-    assert ["sums of the rows above" in warning for warning in file.warnings] == [True] * (
-        21 - rows
-    )
+    assert ["sums of the rows above" in note for note in file.notes([])] == [True] * (21 - rows)
 
 
 @pytest.mark.parametrize("unset", ["", "0"])
@@ -157,7 +169,7 @@ def test_rare_flags_on_the_last_row_are_no_totals(tmp_path, unset):
         tmp_path, "y,old,a,b\n1,0.5,1,1\n" + f"0,0.5,{unset},{unset}\n" * 20 + "1,0.5,1,1\n"
     )
     assert values(file, "y") == [1, *[0] * 20, 1]
-    assert not file.warnings
+    assert not doubts(file) + file.notes(file.names)
 
 
 @pytest.mark.parametrize(
@@ -168,8 +180,17 @@ def test_rare_flags_on_the_last_row_are_no_totals(tmp_path, unset):
         ("y,old\n", "no rows"),
         ("y,old,y\n1,0.5,1\n", "duplicate column names: 'y'"),
         ("y,old,a\n1,0.5,2,7\n1,0.5,2\n", "line 2 has 4 cells"),
-        ("y,old,a\n" + "1,0.5,2\n" * 900 + "1,0,5,2\n", "Expected 3 fields"),
+        ("y,old,a\n" + "1,0.5,2\n" * 900 + "1,0,5,2\n", "line 902 has 4 cells"),
+        ("y,old,a,b\n" + "1,0.5,2,3\n" * 900 + "1,0.5\n", "line 902 has 2 cells"),
+        ("y,old,a,b\n" + "1,0.5,2,3\n" * 900 + '1,0.5,"3"', "line 902 has 3 cells"),
+        ("y,old,a\n" + "1,0.5,2\n" * 900 + "1,0.5,2\0x\n", "line 902 holds a zero byte"),
+        (
+            'y,old,a\n1,0.5,"big\n' + "1,0.5,x\n" * 1489 + '1,0.5,5"\n',
+            "line 2 and runs to line 1492",
+        ),
+        ('y,old,a\n1,0.5,x\n1,0.5,"big\n0,0.5,x\n', "line 3 and runs to line 4"),
     ],
+    ids=lambda text: text[-20:],
 )
 def test_a_damaged_file_is_refused(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
@@ -190,3 +211,100 @@ def test_no_row_is_lost_or_shifted_by_what_precedes_it(tmp_path, name, end, abov
         EXPECTED["y"],
         EXPECTED["old"],
     ]
+
+
+def column_of(tmp_path, cells, **options):
+    return opened(tmp_path, "y,old,a\n" + "".join(f"1,0.5,{cell}\n" for cell in cells), **options)
+
+
+def test_quotes_that_lose_no_row_are_read(tmp_path):
+    file = column_of(tmp_path, ['5" pipe', '"Well,\nyes, no, maybe"', "x" * 200_000, '6" pipe'])
+    assert values(file, "a") == ['5" pipe', "Well,\nyes, no, maybe", "x" * 200_000, '6" pipe']
+
+
+@pytest.mark.parametrize("before", [1, 900])
+@pytest.mark.parametrize(
+    "codes",
+    [
+        ["1.1", "1.10"],
+        ["7", "007"],
+        ["1E3", "10E2"],
+        ["12345678901234567890123", "12345678901234567890124"],
+    ],
+    ids=str,
+)
+def test_codes_that_would_merge_as_numbers_stay_text(tmp_path, codes, before):
+    cells = codes[:1] * before + codes
+    file = column_of(tmp_path, cells)
+    assert values(file, "a") == cells
+    assert not doubts(file)
+
+
+def test_one_number_in_its_usual_spellings_stays_a_number(tmp_path):
+    file = column_of(tmp_path, ["3", "3.0", "0.0", "-0.0", "1200", '"1,200"'])
+    assert values(file, "a") == [3, 3, 0, 0, 1200, 1200]
+
+
+def test_codes_that_a_suite_merges_are_a_doubt(tmp_path):
+    file = column_of(tmp_path, ["1.1", "1.10"], as_numbers=["a"])
+    assert values(file, "a") == [1.1, 1.1]
+    assert "'1.1' and '1.10'" in doubts(file)[0]
+
+
+@pytest.mark.parametrize("repeats", [1, 5])
+@pytest.mark.parametrize("decimal", [".", ","])
+def test_floats_are_read_to_the_last_digit(tmp_path, decimal, repeats):
+    floats = np.random.default_rng(0).lognormal(0, 9, 1000).repeat(repeats)
+    pd.DataFrame({"y": floats}).to_csv(tmp_path / "data.csv", sep=";", decimal=decimal)
+    assert values(TableFile(tmp_path / "data.csv", ["y"]), "y") == floats.tolist()
+
+
+def test_text_far_down_a_column_of_measurements_is_quoted(tmp_path):
+    file = column_of(tmp_path, [*np.arange(900) / 7, "", "1.5 kg"])
+    assert "'1.5 kg'" in doubts(file)[0]
+
+
+@pytest.mark.parametrize("mark", "-/.")
+def test_two_digit_years_that_could_be_days_need_a_format(tmp_path, mark):
+    cells = [day.replace("-", mark) for day in ("24-01-15", "24-02-20", "24-03-05")]
+    with pytest.raises(ValueError, match=r"day-first or year-first.*--date-format"):
+        column_of(tmp_path, cells).column("a")
+    file = column_of(tmp_path, cells, date_format=mark.join(["%y", "%m", "%d"]))
+    assert values(file, "a") == list(pd.to_datetime(["2024-01-15", "2024-02-20", "2024-03-05"]))
+
+
+def test_a_two_digit_year_far_ahead_is_a_doubt(tmp_path):
+    assert "a century earlier" in doubts(column_of(tmp_path, ["3/25/68", "3/25/90"]))[0]
+
+
+@pytest.mark.parametrize(
+    ("form", "told"),
+    [("%Y-%m-%d", False), ("%d/%m/%Y", False), ("%d %b %Y", False), ("%d.%m.%Y", True)],
+)
+def test_the_last_day_of_the_calendar_is_a_date(tmp_path, form, told):
+    days = [dt.datetime(2024, 3, 7), dt.datetime(9999, 12, 31)]
+    cells = [day.strftime(form) for day in days]
+    file = column_of(tmp_path, cells, date_format=form if told else None)
+    assert values(file, "a") == days
+    assert not doubts(file)
+
+
+def test_one_offset_stays_the_zone_of_its_column(tmp_path):
+    file = column_of(tmp_path, ["2024-01-05 10:00:00-08:00", "", "2024-01-06T11:00-0800"])
+    assert [time and time.hour for time in values(file, "a")] == [10, None, 11]
+
+
+def test_a_zone_known_only_by_name_is_not_dropped(tmp_path):
+    file = column_of(tmp_path, ["2024-01-05 10:00 PST", "2024-01-05 11:00 EST"])
+    assert "read as text" in doubts(file)[0]
+
+
+@pytest.mark.parametrize("kind", [str, pd.Timestamp])
+def test_time_values_of_which_only_some_have_a_zone_are_refused(kind):
+    with pytest.raises(ValueError, match="with a zone, such as '2024-01-05 10:00:00-08:00'"):
+        read_timeline([kind("2024-01-05 12:00:00"), kind("2024-01-05 10:00:00-08:00")])
+
+
+def test_time_values_in_several_zones_are_in_their_true_order():
+    times = ["2024-01-05 10:00-08:00", "2024-01-05 12:00Z", "2024-01-05 14:00+01:00"]
+    assert read_timeline(times).ranks.tolist() == [2, 0, 1]

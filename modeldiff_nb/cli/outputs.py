@@ -1,0 +1,115 @@
+"""Where results go: files, a suite that may exist already, and the standard streams."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..data.losses import metric_name
+from ..data.writing import check_writable, is_stream
+from ..results.checks import CheckEvaluationResult, CheckSuite
+from ..results.report import ModelDiffReport
+from ..search.config import ModelDiffConfig
+from .messages import say
+
+# The checks of one suite share these, and a tolerance means something else under others.
+_SCORING = ("task", "metric", "threshold", "epsilon", "labels", "weighted")
+
+
+def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+    """Refuse an output that cannot be written, or would overwrite an input or another output."""
+    taken = {path.expanduser().resolve() for path in inputs if path}
+    for path in filter(None, outputs):
+        check_writable(path)
+        target = path.expanduser().resolve()
+        if target in taken and not is_stream(path):
+            raise ValueError(
+                f"{path} is named twice, and would be overwritten. Choose another file."
+            )
+        taken.add(target)
+
+
+def suite_to_extend(given: Namespace, config: ModelDiffConfig) -> CheckSuite | None:
+    """Return the suite that `--export-checks` names, unless the flags show that it cannot grow."""
+    path = given.export_checks
+    if path is None or is_stream(path) or not path.expanduser().exists():
+        return None
+    if not path.expanduser().stat().st_size:
+        return None
+    suite = CheckSuite.load(path)
+    settings = {
+        "task": given.task,
+        "metric": None if given.metric is None else metric_name(given.metric),
+        "threshold": config.threshold,
+        "epsilon": config.epsilon,
+        "weighted": False if given.weight_column is None else None,
+    }
+    _refuse_other_scoring(path, suite, {k: v for k, v in settings.items() if v is not None})
+    return suite
+
+
+def export_checks(found: CheckSuite, existing: CheckSuite | None, path: Path) -> None:
+    """Save the checks that were found, after those of the suite that is there already."""
+    if existing is None or not existing.checks:
+        policy = (found if existing is None else existing).decision_policy
+        found.with_decision_policy(policy).to_json(path)
+        return
+    known = {frozenset(check.conditions) for check in existing.checks}
+    ids = {check.id for check in existing.checks}
+    added = [c for c in found.checks if c.id not in ids and frozenset(c.conditions) not in known]
+    if added:
+        _refuse_other_scoring(path, existing, {name: getattr(found, name) for name in _SCORING})
+        slice_on_target = existing.slice_on_target or found.slice_on_target
+        checks = (*existing.checks, *added)
+        replace(existing, checks=checks, slice_on_target=slice_on_target).to_json(path)
+    say(
+        "note",
+        f"{path} keeps its checks ({len(existing.checks)}) with their own tolerances, and gains "
+        f"{len(added) or 'none'}. To start afresh, delete it first.",
+    )
+
+
+def _refuse_other_scoring(path: Path, suite: CheckSuite, settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        saved = getattr(suite, name)
+        if suite.checks and saved is not None and saved != value:
+            raise ValueError(
+                f"{path} holds checks whose {name} is {saved!r}, and this comparison's is "
+                f"{value!r}. It is left as it was: export to another file, or delete it first."
+            )
+
+
+def deliver(
+    result: ModelDiffReport | CheckEvaluationResult,
+    files: Iterable[tuple[Path | None, Callable[[Path], object]]],
+) -> None:
+    """Write each file that has a path, then print the doubts, the notes and the summary."""
+    stream = sys.stdout
+    for path, write in files:
+        if path is None:
+            continue
+        if _is_standard_output(path):  # Whatever reads that file must get nothing else.
+            stream = sys.stderr
+        with suppress(BrokenPipeError):
+            write(path)
+    for doubt in result.doubts:
+        say("doubt", doubt.message)
+    for note in result.notes:
+        say("note", note)
+    try:
+        print(result.summary(), file=stream, flush=True)
+    except BrokenPipeError:  # A reader such as `head` has left. The exit code is still the gate's.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _is_standard_output(path: Path) -> bool:
+    try:
+        return is_stream(path) and os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:  # Standard output is no file, as in a notebook.
+        return False
