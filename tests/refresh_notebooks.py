@@ -8,14 +8,20 @@ from nbclient import NotebookClient
 FOLDER = Path(__file__).parents[1] / "notebooks"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
+
+def execute(notebook, **kernel_options):
+    """Run a notebook in place, and keep only what reads well without a kernel."""
+    client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+    client.execute(cwd=FOLDER, **kernel_options)
+    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            # Without its kernel, a stored widget shows an error in place of its text.
+            output.get("data", {}).pop(WIDGET, None)
+
+
 if __name__ == "__main__":
     for path in sorted(FOLDER.glob("*.ipynb")):
         notebook = nbformat.read(path, as_version=4)
-        client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
-        client.execute(cwd=FOLDER)
-        notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
-        for cell in notebook.cells:
-            for output in cell.get("outputs", []):
-                # Without its kernel, a stored widget shows an error in place of its text.
-                output.get("data", {}).pop(WIDGET, None)
+        execute(notebook)
         nbformat.write(notebook, path)
