@@ -12,7 +12,7 @@ from scipy.special import expit, log_expit, softmax
 
 from ..stats.arrays import Floats, Mask
 from .labels import Labels, as_labels, distinct_labels, encode_labels
-from .models import Adapter, model_input, model_name
+from .models import Adapter, model_input, model_name, own_columns
 from .table import as_frame, listed
 from .vectors import as_floats, as_series, check_aligned
 
@@ -84,7 +84,7 @@ class CalibratedModel(Adapter):
             raise ValueError(f"y holds only {listed(seen)}. Calibrate on rows of every class.")
         self.model, self.classes = model, classes
         self.description = f"calibrated by {method} scaling on {len(series):,} separate rows"
-        self._rows = _row_hashes(model_input(model, X))
+        self._rows = _row_hashes(own_columns(model, X))
         target, margins = encode_labels(series, classes), self._margins(X)
         calibrated = [1] if len(classes) == 2 else range(len(classes))
         if margins.shape[1] != len(calibrated):
@@ -111,7 +111,7 @@ class CalibratedModel(Adapter):
         return as_floats("The model's margin", margins).reshape(len(margins), -1)
 
     def _refuse_calibration_rows(self, X: Any) -> None:
-        rows = _row_hashes(model_input(self.model, X))
+        rows = _row_hashes(own_columns(self.model, X))
         # Only rows that occur once count: coarse features repeat across any two samples.
         once, ours = (hashes.drop_duplicates(keep=False) for hashes in (rows, self._rows))
         shared = int(once.isin(ours).sum())

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats.arrays import Floats, refuse_rows, same_length
+from ..stats.arrays import Floats, refuse_rows, same_index, same_length
+from .polars import polars_series
+from .table import as_frame, comes_from
 
 
 def check_aligned(**arguments: Any) -> None:
-    """Refuse arguments that differ in length, or whose index labels are in different orders."""
+    """Refuse arguments that differ in length, or whose indexes pair their rows otherwise."""
     given = {name: value for name, value in arguments.items() if value is not None}
     for name, value in given.items():
         if isinstance(value, str | dict | set) or not np.iterable(value) or iter(value) is value:
@@ -20,21 +22,14 @@ def check_aligned(**arguments: Any) -> None:
                 "Pass an array, a list or a Series."
             )
     same_length(**given)
-    indexed = [(n, v.index) for n, v in given.items() if isinstance(v, pd.Series | pd.DataFrame)]
-    for name, index in indexed[1:]:
-        owner, reference = indexed[0]
-        if index.nlevels != reference.nlevels or index.equals(reference):
-            continue
-        if index.isin(reference).all() and reference.isin(index).all():
-            raise ValueError(
-                f"{name} has the same index labels as {owner} in another order. Pass "
-                f"{name}.loc[{owner}.index] to pair by label, or {name}.to_numpy() by position."
-            )
+    same_index(**given)
 
 
 def as_series(name: str, values: Any) -> pd.Series[Any]:
     """Return a vector or a one-column table as a Series without missing values."""
-    if hasattr(values, "to_pandas"):
+    if comes_from(values, "polars"):
+        values = as_frame(values) if hasattr(values, "columns") else polars_series(values)
+    elif hasattr(values, "to_pandas"):
         values = values.to_pandas()
     if not isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)

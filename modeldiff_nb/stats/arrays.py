@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Sized
+from itertools import combinations
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -19,6 +21,7 @@ DEFAULT_SEED = 2026
 DEFAULT_RESAMPLES = 10_000
 MAX_RESAMPLES = 200_000
 LARGEST = 1e150  # Sums and squares of such numbers stay finite.
+UNLABELLED = "modeldiff_nb.unlabelled"  # In `attrs`: this frame was made from data with no index.
 
 
 def count(mask: Mask) -> int:
@@ -59,7 +62,7 @@ def refuse_rows(name: str, bad: Mask, problem: str, fix: str) -> None:
     """Raise an error with the count and the first of the `bad` rows, if there are any."""
     if bad.any():
         rows = np.flatnonzero(bad.reshape(len(bad), -1).any(axis=1))
-        many = f"{len(rows):,} row{'s' * (len(rows) > 1)}"
+        many = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
         raise ValueError(f"{name} has {problem} in {many}, first at position {rows[0]}. {fix}")
 
 
@@ -96,3 +99,49 @@ def same_length(**arrays: Sized) -> None:
     if len({len(array) for array in arrays.values()}) > 1:
         found = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
         raise ValueError(f"Lengths differ: {found}. Pass one value a row in each.")
+
+
+def same_index(**arguments: Any) -> None:
+    """Refuse pandas arguments whose index labels pair their rows otherwise than positions do.
+
+    Indexes that share no label say nothing about each other. Nor does the default index 0, 1, 2, …
+    beside the scattered labels of a split, or on values that were computed for `X` or `y`.
+    Arguments of different lengths are left to `same_length`.
+    """
+    indexes = {
+        name: value.index
+        for name, value in arguments.items()
+        if isinstance(value, pd.Series | pd.DataFrame) and not value.attrs.get(UNLABELLED)
+    }
+    data = {"X", "y"} & set(indexes)
+
+    def is_positional(name: str, other: pd.Index[Any]) -> bool:
+        is_computed = bool(data) and name not in data
+        return _counts_from(indexes[name], 0) and (is_computed or not _counts_from(other, other[0]))
+
+    for (owner, reference), (name, index) in combinations(indexes.items(), 2):
+        if (len(index), index.nlevels) != (len(reference), reference.nlevels):
+            continue
+        if index.equals(reference) or not (shared := index.isin(reference)).any():
+            continue
+        if shared.all() and reference.isin(index).all():
+            if index.tolist() == reference.tolist():  # Only their type or time zone differs.
+                continue
+            raise ValueError(
+                f"{name} has the same index labels as {owner} in another order. Pass "
+                f"{name}.loc[{owner}.index] to pair by label, or {name}.to_numpy() by position."
+            )
+        if not is_positional(name, reference) and not is_positional(owner, index):
+            raise ValueError(
+                f"The index of {name} overlaps that of {owner} but differs from it, as after a "
+                f"shift: they run from {index[0]} to {index[-1]}, and from {reference[0]} to "
+                f"{reference[-1]}. Select the same rows in both, or pass {name}.to_numpy() to "
+                "pair by position."
+            )
+
+
+def _counts_from(index: pd.Index[Any], start: Any) -> bool:
+    """Return whether an index holds the consecutive whole numbers from `start`."""
+    if not isinstance(start, Integral) or not pd.api.types.is_integer_dtype(index):
+        return False
+    return index.equals(pd.RangeIndex(int(start), int(start) + len(index)))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Mask, flags, numbers, same_length
+from .arrays import Floats, Mask, flags, numbers, same_index, same_length
 from .draws import Draws
 from .estimate import PairedTest, without_interval
 from .student import student_test
@@ -67,6 +67,7 @@ def delong_test(
     before = numbers("baseline_scores", baseline_scores)
     after = numbers("candidate_scores", candidate_scores)
     same_length(y=positive, baseline_scores=before, candidate_scores=after)
+    same_index(y=y, baseline_scores=baseline_scores, candidate_scores=candidate_scores)
     if positive.all() or not positive.any():
         raise ValueError("y holds one class only, so there is no AUC. Pass rows of both classes.")
     gaps = placements(positive, after) - placements(positive, before)

@@ -12,7 +12,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats, Mask, flags, same_length, stream
+from .arrays import (
+    DEFAULT_RESAMPLES,
+    DEFAULT_SEED,
+    Floats,
+    Mask,
+    flags,
+    same_index,
+    same_length,
+    stream,
+)
 from .estimate import Estimate, without_interval
 from .intervals import make_resampler
 from .resampling import Resampler
@@ -38,6 +47,7 @@ def f1_interval(
     """
     positive, called = flags("y", y), flags("predicted", predicted)
     same_length(y=positive, predicted=called)
+    same_index(y=y, predicted=predicted)
     resampler = make_resampler(len(positive), None, confidence, n_resamples, random_state)
     return f1_estimate(positive, [called], resampler, stratified)
 

@@ -19,6 +19,7 @@ from .arrays import (
     numbers,
     real_number,
     refuse_rows,
+    same_index,
     same_length,
     whole_number,
 )
@@ -92,6 +93,7 @@ def bootstrap_interval(
         raise TypeError("Pass one sample for its mean, or several with statistic=.")
     arrays = {f"sample {i + 1}": numbers(f"sample {i + 1}", s) for i, s in enumerate(samples)}
     same_length(**arrays)
+    same_index(**dict(zip(arrays, samples, strict=True)), groups=groups)
     first = arrays["sample 1"]
     if n_resamples is None:
         n_resamples = DEFAULT_RESAMPLES if statistic is None else COSTLY_RESAMPLES

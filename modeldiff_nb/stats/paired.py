@@ -17,6 +17,7 @@ from .arrays import (
     flags,
     numbers,
     real_number,
+    same_index,
     same_length,
 )
 from .estimate import Estimate, PairedTest, without_interval
@@ -35,6 +36,7 @@ def mcnemar_test(
     before = flags("baseline_correct", baseline_correct)
     after = flags("candidate_correct", candidate_correct)
     same_length(baseline_correct=before, candidate_correct=after)
+    same_index(baseline_correct=baseline_correct, candidate_correct=candidate_correct)
     broken, fixed = int(np.sum(before & ~after)), int(np.sum(after & ~before))
     return mcnemar_from_counts(broken, fixed, len(before), real_number("confidence", confidence))
 
@@ -120,6 +122,7 @@ def sign_flip_test(
     differences are symmetric if the models are equal. Whole `groups` are flipped where given.
     """
     values = numbers("differences", differences)
+    same_index(differences=differences, groups=groups)
     resampler = make_resampler(len(values), groups, confidence, n_resamples, random_state)
     tally = resampler.units.tally(values)
     (p_value, method), effect = resampler.sign_flips([tally])[0], resampler.means([tally])[0]

@@ -17,6 +17,7 @@ from .arrays import (
     numbers,
     real_number,
     refuse_rows,
+    same_index,
     same_length,
     stream,
     whole_number,
@@ -108,6 +109,7 @@ def diebold_mariano_test(
     before = numbers("baseline_errors", baseline_errors)
     after = numbers("candidate_errors", candidate_errors)
     same_length(baseline_errors=before, candidate_errors=after)
+    same_index(baseline_errors=baseline_errors, candidate_errors=candidate_errors)
     power = real_number("power", power, 0, math.inf)
     with np.errstate(over="ignore"):
         losses = np.abs(np.column_stack([before, after])) ** power

@@ -6,6 +6,7 @@ import tqdm.notebook
 import tqdm.std
 
 from modeldiff_nb.analysis import progress
+from tests.cases import compare, features
 
 
 @pytest.fixture(autouse=True)
@@ -20,9 +21,8 @@ def test_a_bar_is_written_only_to_a_terminal(monkeypatch, terminal, shown):
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
     monkeypatch.setattr(progress, "tqdm", tqdm.std.tqdm)
-    with progress.progress_bar(None, shown) as tick:
-        tick()
-    assert bool(stream.getvalue()) == (terminal and shown)
+    compare(features(200), 0, progress=shown)
+    assert ("Comparing" in stream.getvalue()) == (terminal and shown)
 
 
 @pytest.mark.parametrize("ticks", [1, 100])

@@ -96,8 +96,7 @@ def test_lightgbm_as_a_classifier_a_function_and_a_logit():
     assert candidate_loss(model, X) == expected
     assert candidate_loss(md.FunctionModel(model.booster_.predict), X) == expected
     assert candidate_loss(md.LogitModel(lambda X: model.predict(X, raw_score=True)), X) == expected
-    with pytest.raises(TypeError, match=r"FunctionModel\(model.predict\)"):
-        candidate_loss(model.booster_, X, task="binary_classification")
+    assert candidate_loss(model.booster_, X, task="binary_classification") == expected
 
 
 def test_xgboost_with_three_classes_as_a_classifier_and_as_logits():
