@@ -14,7 +14,22 @@ __all__ = ["Example", "make_example"]
 
 
 class Example(NamedTuple):
-    """Two classifiers' probabilities, features and labels: `compare_predictions(*example)`."""
+    """Two classifiers' predictions, in the order that `compare_predictions` takes.
+
+    Attributes
+    ----------
+    baseline_predictions, candidate_predictions : ndarray
+        Each model's probability of class 1.
+    X : DataFrame
+        The numbers `x1`, `x2` and `x3`, and the text `plan`.
+    y : ndarray
+        The labels, 0 and 1.
+
+    Examples
+    --------
+    >>> list(md.datasets.make_example(100).X.columns)
+    ['x1', 'x2', 'x3', 'plan']
+    """
 
     baseline_predictions: Floats
     candidate_predictions: Floats
@@ -25,9 +40,26 @@ class Example(NamedTuple):
 def make_example(
     n_rows: int = 20_000, *, bug: bool = True, random_state: int = DEFAULT_SEED
 ) -> Example:
-    """Return a candidate that is better overall, but worse where x1 > 0.6 and x2 ≤ −0.4.
+    """Simulate a candidate that is better overall, but worse where x1 > 0.6 and x2 ≤ −0.4.
 
-    With `bug=False` it is better there too. Another `random_state` gives fresh rows.
+    Parameters
+    ----------
+    n_rows : int, default 20000
+        The number of rows.
+    bug : bool, default True
+        With False, the candidate is better in that region too.
+    random_state : int, default 2026
+        Another seed gives fresh rows.
+
+    Returns
+    -------
+    Example
+        Both models' probabilities, the features and the labels.
+
+    Examples
+    --------
+    >>> md.compare_predictions(*md.datasets.make_example()).verdict
+    'better'
     """
     n = whole_number("n_rows", n_rows, 2)
     rng = stream(whole_number("random_state", random_state), "example")
@@ -36,6 +68,7 @@ def make_example(
     logit = 0.9 * x1 - 0.7 * x2 + 0.6 * x3 + 0.5 * (plan == "pro") + rng.normal(0, 0.8, n)
     y = (rng.random(n) < expit(logit)).astype(np.int64)
     baseline, candidate = logit + rng.normal(0, 0.9, n), logit + rng.normal(0, 0.3, n)
-    candidate -= 1.9 * bug * ((x1 > 0.6) & (x2 <= -0.4))
+    if bug:
+        candidate[(x1 > 0.6) & (x2 <= -0.4)] -= 1.9
     X = pd.DataFrame({"x1": x1, "x2": x2, "x3": x3, "plan": plan})
     return Example(expit(baseline), expit(candidate), X, y)

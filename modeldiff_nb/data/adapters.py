@@ -18,13 +18,20 @@ from .vectors import as_floats, as_series, check_aligned
 
 
 class FunctionModel(Adapter):
-    """A function from `X` to predictions: values, or probabilities for a classifier.
+    """A function from `X` to predictions. A bare function passed to `compare` is treated alike.
 
-    `classes` names the columns of a probability matrix; without it they follow the sorted labels.
-    A bare function passed to `compare` is treated the same way.
+    Parameters
+    ----------
+    function : callable
+        Returns a value, a probability or a row of class probabilities for each row of `X`.
+    classes : sequence, optional
+        The label of each column of a matrix. The default is the sorted labels.
 
-    >>> FunctionModel(abs)
-    abs, as a plain function
+    Examples
+    --------
+    >>> model = md.FunctionModel(lambda X: 2 * X["size"])
+    >>> model.predictions(pd.DataFrame({"size": [1, 3]})).tolist()
+    [2, 6]
     """
 
     description = "as a plain function"
@@ -39,21 +46,56 @@ class FunctionModel(Adapter):
         self.classes = None if classes is None else as_labels(classes)
 
     def predictions(self, X: Any) -> Any:
-        """Return the function's output for `X`."""
+        """Call the function on a copy of `X`.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The rows to predict.
+
+        Returns
+        -------
+        array-like
+            Whatever the function returns.
+        """
         return self.model(model_input(self.model, X))
 
 
 class LogitModel(FunctionModel):
-    """A function from `X` to log-odds: one column for two classes, or one a class (softmax).
+    """A function from `X` to log-odds, which are turned into probabilities.
 
     Use it only where the output is a logit, as a logistic model's raw score is. For any other
     margin, use `CalibratedModel`.
+
+    Parameters
+    ----------
+    function : callable
+        Returns one logit a row for two classes, or one column a class for the softmax.
+    classes : sequence, optional
+        The label of each column of a matrix. The default is the sorted labels.
+
+    Examples
+    --------
+    >>> model = md.LogitModel(lambda X: X["score"])
+    >>> model.predictions(pd.DataFrame({"score": [0.0, 2.0]})).round(2).tolist()
+    [0.5, 0.88]
     """
 
     description = "with logits turned into probabilities"
 
     def predictions(self, X: Any) -> Floats:
-        """Return the probabilities for `X`."""
+        """Predict probabilities.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The rows to predict.
+
+        Returns
+        -------
+        ndarray
+            One column a class; or, for one logit a row and no `classes`, the positive class's.
+        """
         logits = as_floats(f"The output of {model_name(self.model)}", super().predictions(X))
         if logits.ndim == 2:
             return softmax(logits, axis=1)
@@ -63,10 +105,32 @@ class LogitModel(FunctionModel):
 class CalibratedModel(Adapter):
     """A margin model, turned into probabilities on calibration rows of its own.
 
-    `model` has `decision_function`, or is a function from `X` to margins. `X` and `y` are
-    calibration rows: not those it was trained on, and not those you compare on. `method` is
-    "platt" (a sigmoid) or "isotonic" (any rising curve; it needs about a thousand rows).
     With more than two classes, each is calibrated against the rest and the rows are normalised.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        Has `decision_function`, or is a function from `X` to margins.
+    X : DataFrame or 2-D array
+        The calibration rows: neither those it was trained on, nor those you compare on.
+    y : array-like
+        Their labels, with every class among them.
+    method : {"platt", "isotonic"}, default "platt"
+        A sigmoid [1]_, or any rising curve [2]_, which needs about a thousand rows.
+
+    References
+    ----------
+    .. [1] Platt, J. C. (1999). Probabilistic outputs for support vector machines and comparisons to
+           regularized likelihood methods. In Advances in Large Margin Classifiers. MIT Press.
+    .. [2] Zadrozny, B. and Elkan, C. (2002). Transforming classifier scores into accurate
+           multiclass probability estimates. Proceedings of KDD 2002, 694-699.
+
+    Examples
+    --------
+    >>> _, _, X, y = md.datasets.make_example(2000)
+    >>> model = md.CalibratedModel(lambda X: X.x1 - X.x2, X[:1000], y[:1000])
+    >>> model.predictions(X[1000:]).shape
+    (1000, 2)
     """
 
     def __init__(self, model: Any, X: Any, y: Any, method: Literal["platt", "isotonic"] = "platt"):
@@ -97,7 +161,18 @@ class CalibratedModel(Adapter):
         ]
 
     def predictions(self, X: Any) -> Floats:
-        """Return the calibrated probabilities for `X`, which must not be the calibration rows."""
+        """Predict calibrated probabilities.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The rows to predict, which must not be the calibration rows.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            The columns follow `classes`.
+        """
         self._refuse_calibration_rows(X)
         columns = [curve(m) for curve, m in zip(self._curves, self._margins(X).T, strict=True)]
         if len(columns) == 1:

@@ -59,9 +59,34 @@ def _tied_runs(scores: Floats) -> tuple[np.ndarray, np.ndarray]:
 def delong_test(
     y: ArrayLike, baseline_scores: ArrayLike, candidate_scores: ArrayLike, confidence: float = 0.95
 ) -> PairedTest:
-    """Return DeLong's test of two ROC AUCs on the same items. `y` holds booleans, or 0 and 1.
+    """Compare two ROC AUCs on the same rows with DeLong's test.
 
-    `effect` is the candidate's AUC minus the baseline's, with the test's own normal interval.
+    Parameters
+    ----------
+    y : array-like of bool, or of 0 and 1
+        Whether each row is positive.
+    baseline_scores, candidate_scores : array-like of float
+        Scores that are higher for positive rows. They need not be probabilities.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+
+    Returns
+    -------
+    PairedTest
+        `effect` is the candidate's AUC minus the baseline's, with a normal interval.
+
+    References
+    ----------
+    .. [1] DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L. (1988). Comparing the areas under
+           two or more correlated receiver operating characteristic curves: a nonparametric
+           approach. Biometrics, 44, 837-845.
+
+    Examples
+    --------
+    >>> baseline, candidate, _, y = md.datasets.make_example(2000, bug=False)
+    >>> test = md.stats.delong_test(y, baseline, candidate)
+    >>> test.effect.low > 0, test.p_value < 0.001
+    (True, True)
     """
     positive = flags("y", y)
     before = numbers("baseline_scores", baseline_scores)

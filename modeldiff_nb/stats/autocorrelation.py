@@ -1,4 +1,4 @@
-"""How far a series remembers its past."""
+"""Autocorrelation of a time series, and the block length that it calls for."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import Floats
 
 SHORT_SERIES = "the series is short for its autocorrelation, so the interval may run narrow"
-QUIET_LAGS = 7  # The paper's five would stop short of a weekly echo in daily data.
+QUIET_LAGS = 7  # The paper's five would miss the weekly seasonality of daily data.
 
 
 def autocovariances(series: Floats, lags: int) -> Floats:
@@ -39,7 +39,10 @@ def variance_inflation(series: Floats) -> float:
 
 
 def _tapered_correlations(series: Floats, quiet_lags: int) -> Floats:
-    """Return the autocorrelations from lag 1, faded out after `quiet_lags` small ones in a row."""
+    """Return the autocorrelations from lag 1, under a flat-top lag window.
+
+    The bandwidth is twice the lag at which `quiet_lags` insignificant ones in a row begin.
+    """
     n = len(series)
     if n < 8 or np.ptp(series) <= 1e-12 * np.abs(series).max():
         return np.zeros(0)

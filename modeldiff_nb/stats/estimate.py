@@ -10,10 +10,32 @@ from dataclasses import dataclass, replace
 class Estimate:
     """A number with its confidence interval, and how to get both again.
 
-    Where no honest interval exists, `low` and `high` are None and `reason` says why; `value` is
-    None too where the number itself is undefined. A `degenerate` interval has no width because
-    the data has no variation, which is not certainty. `caution` is set where the interval is
-    known to run narrow. `n` counts rows; `seed` and `n_resamples` are set where it resamples.
+    Attributes
+    ----------
+    value : float or None
+        The point estimate, or None where it is undefined.
+    low, high : float or None
+        The ends of the interval, or None where the data supports no interval.
+    confidence : float
+        The level of the interval.
+    method : str
+        How the interval was computed.
+    n : int
+        The number of rows.
+    seed, n_resamples : int or None
+        Set where the method resamples.
+    reason : str or None
+        Why the interval is absent or degenerate.
+    degenerate : bool
+        Whether the interval has no width because the data does not vary. That is not certainty.
+    caution : str or None
+        Why the interval may be too narrow, where that is known.
+
+    Examples
+    --------
+    >>> rate = md.stats.wilson_interval(30, 40)
+    >>> rate.value, round(rate.low, 2), round(rate.high, 2)
+    (0.75, 0.6, 0.86)
     """
 
     value: float | None
@@ -33,7 +55,9 @@ class Estimate:
         """1 or -1 where the whole interval lies on that side of zero, otherwise 0."""
         if self.low is None or self.high is None:
             return 0
-        return (self.low > 0) - (self.high < 0)
+        if self.low > 0:
+            return 1
+        return -1 if self.high < 0 else 0
 
 
 def without_interval(value: float | None, confidence: float, n: int, reason: str) -> Estimate:
@@ -55,8 +79,26 @@ def transformed(estimate: Estimate, monotone: Callable[[float], float]) -> Estim
 class PairedTest:
     """A two-sided test of candidate against baseline, beside the size of the difference.
 
-    `p_value` is None where the data cannot be tested, and `note` then says why. McNemar's test
-    also has an `odds_ratio`. An exact test over few units has the `smallest_p` that they allow.
+    Attributes
+    ----------
+    statistic, p_value : float or None
+        None where the data cannot be tested.
+    method : str
+        The name of the test.
+    effect : Estimate
+        Candidate minus baseline.
+    odds_ratio : Estimate or None
+        Set by McNemar's test.
+    smallest_p : float or None
+        The least p-value that an exact test of so few observations can give.
+    note : str or None
+        Why there is no p-value.
+
+    Examples
+    --------
+    >>> test = md.stats.sign_test([1, 2, 3])
+    >>> test.method, test.effect.value
+    ('exact sign test', 2.0)
     """
 
     statistic: float | None

@@ -27,7 +27,7 @@ from .intervals import make_resampler
 from .resampling import Resampler
 
 FEWEST_POSITIVES = 10
-FEW_IN_A_CELL = 10  # Hits, mistakes or disagreements: fewer resample too coarsely.
+FEW_IN_A_CELL = 10  # With fewer true positives, errors or disagreements, coverage drops.
 
 
 def f1_interval(
@@ -39,11 +39,38 @@ def f1_interval(
     n_resamples: int = DEFAULT_RESAMPLES,
     random_state: int = DEFAULT_SEED,
 ) -> Estimate:
-    """Return F1 with a percentile bootstrap interval. Both arrays hold booleans, or 0 and 1.
+    """Estimate the F1 score with a percentile bootstrap interval.
 
-    Positives and negatives are resampled apart, so the interval is for these class counts.
-    `stratified=False` lets the base rate vary too, as it does between samples of a population.
-    Fewer than 10 positives, or a model without a mistake, gives no interval.
+    Parameters
+    ----------
+    y, predicted : array-like of bool, or of 0 and 1
+        Whether each row is positive, and whether it is predicted to be.
+    stratified : bool, default True
+        Resample positives and negatives apart, so that the interval is for these class counts.
+        False lets the base rate vary too, as it does between samples of a population.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+    n_resamples : int, default 10000
+        The number of resamples.
+    random_state : int, default 2026
+        The seed of the resamples.
+
+    Returns
+    -------
+    Estimate
+        It has no interval with fewer than 10 positives, or for a model without a mistake.
+
+    References
+    ----------
+    .. [1] Efron, B. and Tibshirani, R. J. (1993). An Introduction to the Bootstrap. Chapman & Hall.
+
+    Examples
+    --------
+    >>> y = [1] * 50 + [0] * 50
+    >>> predicted = [1] * 40 + [0] * 50 + [1] * 10
+    >>> f1 = md.stats.f1_interval(y, predicted)
+    >>> f1.value, round(f1.low, 1), round(f1.high, 1)
+    (0.8, 0.7, 0.9)
     """
     positive, called = flags("y", y), flags("predicted", predicted)
     same_length(y=positive, predicted=called)
@@ -105,12 +132,13 @@ def why_no_f1_interval(positive: Mask, models: Sequence[Mask]) -> str | None:
 
 
 def _f1_contrast(tables: np.ndarray) -> Floats:
-    """`tables` is resamples by true class by the models' joint calls, read as binary digits."""
-    calls = np.arange(tables.shape[2])
+    """Return F1, or its difference, for tables shaped (resample, true class, joint prediction)."""
+    # Two models' joint predictions are ordered: neither positive, the second, the first, both.
+    positive_columns = [[1]] if tables.shape[2] == 2 else [[2, 3], [1, 3]]
     scores = []
-    for digit in reversed(range(len(calls).bit_length() - 1)):
-        false_alarms, hits = tables[:, :, (calls >> digit & 1) == 1].sum(axis=2).T
-        denominator = tables[:, 1].sum(axis=1) + hits + false_alarms
-        scores.append(2 * hits / np.where(denominator > 0, denominator, np.nan))
+    for columns in positive_columns:
+        false_positives, true_positives = tables[:, :, columns].sum(axis=2).T
+        denominator = tables[:, 1].sum(axis=1) + true_positives + false_positives
+        scores.append(2 * true_positives / np.where(denominator > 0, denominator, np.nan))
     contrast: Floats = scores[0] if len(scores) == 1 else scores[1] - scores[0]
     return contrast

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import scipy  # loads scipy.stats on first use
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 
 from .arrays import (
     DEFAULT_RESAMPLES,
@@ -30,9 +30,30 @@ from .units import group_units, row_units
 
 
 def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimate:
-    """Return the rate `successes / n` with Wilson's score interval.
+    """Estimate a proportion with Wilson's score interval.
 
-    >>> round(wilson_interval(38, 38).low, 3)
+    Parameters
+    ----------
+    successes : int
+        The number of successes.
+    n : int
+        The number of trials.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+
+    Returns
+    -------
+    Estimate
+        The proportion ``successes / n``, which is None without trials.
+
+    References
+    ----------
+    .. [1] Wilson, E. B. (1927). Probable inference, the law of succession, and statistical
+           inference. Journal of the American Statistical Association, 22(158), 209-212.
+
+    Examples
+    --------
+    >>> round(md.stats.wilson_interval(38, 38).low, 3)
     0.908
     """
     n = whole_number("n", n)
@@ -40,10 +61,8 @@ def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimat
     confidence = real_number("confidence", confidence)
     if n == 0:
         return without_interval(None, confidence, 0, "there are no rows to compute it from")
-    z = float(ndtri((1 + confidence) / 2))
-    centre = (successes + z**2 / 2) / (n + z**2)
-    margin = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
-    low, high = centre - margin if successes else 0.0, centre + margin if successes < n else 1.0
+    interval = scipy.stats.binomtest(successes, n).proportion_ci(confidence, method="wilson")
+    low, high = float(interval.low), float(interval.high)
     estimate = Estimate(successes / n, low, high, confidence, "Wilson score interval", n)
     # Coverage dips as low as 84% where only a few rows are expected to differ from the rest.
     if 0 < min(successes, n - successes) <= 3:
@@ -80,14 +99,40 @@ def bootstrap_interval(
     n_resamples: int | None = None,
     random_state: int = DEFAULT_SEED,
 ) -> Estimate:
-    """Return the mean of one sample, or `statistic(*samples)`, with a bootstrap interval.
+    """Estimate a mean, or any other statistic, with a bootstrap interval.
 
-    Rows are resampled together across the samples, or whole `groups` where given. The interval
-    is the percentile one; a mean's is studentised where there are few units or it is skewed.
-    `n_resamples` is 10,000 for a mean and 2,000 for a `statistic`, which is called each time.
+    The interval is the percentile one. That of a mean is studentised where the data is skewed, or
+    has few rows or groups.
 
-    >>> bootstrap_interval(range(100)).method
-    'percentile bootstrap over rows'
+    Parameters
+    ----------
+    *samples : array-like of float
+        One sample, or with `statistic` several whose rows are resampled together.
+    statistic : callable, optional
+        Called as ``statistic(*samples)`` on each resample. The default is the mean.
+    groups : array-like, optional
+        A label for each row. Whole groups are then resampled.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+    n_resamples : int, optional
+        The default is 10,000 for a mean and 2,000 for a `statistic`.
+    random_state : int, default 2026
+        The seed of the resamples.
+
+    Returns
+    -------
+    Estimate
+        Its `method` names the interval that was used.
+
+    References
+    ----------
+    .. [1] Efron, B. and Tibshirani, R. J. (1993). An Introduction to the Bootstrap. Chapman & Hall.
+
+    Examples
+    --------
+    >>> mean = md.stats.bootstrap_interval(range(100))
+    >>> mean.value, mean.method
+    (49.5, 'percentile bootstrap over rows')
     """
     if not samples or (statistic is None and len(samples) > 1):
         raise TypeError("Pass one sample for its mean, or several with statistic=.")
@@ -118,10 +163,35 @@ def bootstrap_interval(
 def corrected_t_interval(
     scores: ArrayLike, n_train: float, n_test: float, confidence: float = 0.95
 ) -> Estimate:
-    """Return the mean of cross-validation scores with Nadeau and Bengio's corrected t interval.
+    """Estimate the mean of cross-validation scores with the corrected resampled t interval.
 
-    Folds share training rows, so the variance of their mean is `1/k + n_test/n_train` times
-    their variance, not `1/k` times. `n_train` and `n_test` are the sizes within one fold.
+    Folds share training rows, so the variance of the mean of k scores is taken as ``1/k +
+    n_test/n_train`` times their variance, not ``1/k`` times.
+
+    Parameters
+    ----------
+    scores : array-like of float
+        One score for each fold, and at least two.
+    n_train, n_test : float
+        The numbers of training and test rows within one fold.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+
+    Returns
+    -------
+    Estimate
+        The mean score.
+
+    References
+    ----------
+    .. [1] Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine
+           Learning, 52(3), 239-281.
+
+    Examples
+    --------
+    >>> mean = md.stats.corrected_t_interval([0.8, 0.82, 0.78, 0.84, 0.76], n_train=80, n_test=20)
+    >>> round(mean.low, 3), round(mean.high, 3)
+    (0.741, 0.859)
     """
     return corrected_t("scores", scores, n_train, n_test, confidence).effect
 
@@ -131,12 +201,11 @@ def corrected_t(
 ) -> PairedTest:
     """Return the corrected resampled t test of the mean of the argument called `name`."""
     values = numbers(name, scores)
-    ratio = real_number("n_test", n_test, 0, math.inf) / real_number(
-        "n_train", n_train, 0, math.inf
-    )
+    n_test = real_number("n_test", n_test, 0, math.inf)
+    n_train = real_number("n_train", n_train, 0, math.inf)
     folds = len(values)
     if folds < 2:
         raise ValueError(f"{name} has one fold, and a variance needs two. Pass every fold's score.")
-    error = norm(values - values.mean()) * math.sqrt((1 / folds + ratio) / (folds - 1))
+    error = norm(values - values.mean()) * math.sqrt((1 / folds + n_test / n_train) / (folds - 1))
     method = "Nadeau–Bengio corrected resampled t"
     return student_test(float(values.mean()), error, folds - 1, method, folds, confidence)

@@ -5,23 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import scipy  # loads scipy.stats on first use
 
 from .arrays import Floats
 
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
-    """Return q-values, which control the share of false discoveries."""
-
-    def step_up(p: Floats) -> Floats:
-        order = np.argsort(-p, kind="stable")
-        adjusted = np.minimum.accumulate(p[order] * (len(p) / np.arange(len(p), 0, -1)))
-        return adjusted[np.argsort(order)]
-
-    return _adjust(p_values, step_up)
+    """Return q-values, which control the false discovery rate."""
+    return _adjust(p_values, scipy.stats.false_discovery_control)
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
-    """Return p-values adjusted to control the chance of any false discovery."""
+    """Return p-values adjusted to control the family-wise error rate."""
 
     def step_down(p: Floats) -> Floats:
         order = np.argsort(p, kind="stable")
@@ -35,5 +30,7 @@ def _adjust(
     p_values: Sequence[float | None], correct: Callable[[Floats], Floats]
 ) -> list[float | None]:
     tested = [p for p in p_values if p is not None]
+    if not tested:
+        return list(p_values)
     adjusted = iter(correct(np.array(tested)))
     return [None if p is None else float(next(adjusted)) for p in p_values]

@@ -45,19 +45,51 @@ def block_bootstrap_interval(
     n_resamples: int = DEFAULT_RESAMPLES,
     random_state: int = DEFAULT_SEED,
 ) -> Estimate:
-    """Return the mean of a time series with a studentised moving-block bootstrap interval.
+    """Estimate the mean of a time series with a studentised moving-block bootstrap interval.
 
-    Unless `block_length` is given, blocks are at least `horizon` and the cube root of the length,
-    and longer where the autocorrelation calls for it (twice Politis and White's length).
+    Parameters
+    ----------
+    values : array-like of float
+        The series, in time order.
+    horizon : int, default 1
+        How many steps ahead the forecasts behind the values look.
+    block_length : int, optional
+        By default at least `horizon` and the cube root of the length, and longer where the
+        autocorrelation calls for it: twice the length of [2]_.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+    n_resamples : int, default 10000
+        The number of resamples.
+    random_state : int, default 2026
+        The seed of the resamples.
+
+    Returns
+    -------
+    Estimate
+        It has no interval if the series holds too few blocks.
+
+    References
+    ----------
+    .. [1] Künsch, H. R. (1989). The jackknife and the bootstrap for general stationary
+           observations. The Annals of Statistics, 17(3), 1217-1241.
+    .. [2] Politis, D. N. and White, H. (2004). Automatic block-length selection for the dependent
+           bootstrap. Econometric Reviews, 23(1), 53-70. Corrected by Patton, Politis and White
+           (2009), 28(4), 372-375.
+
+    Examples
+    --------
+    >>> values = np.random.default_rng(0).normal(size=500)
+    >>> md.stats.block_bootstrap_interval(values, horizon=12).method
+    'studentised moving-block bootstrap, blocks of 12'
     """
     series = numbers("values", values)
     n, mean, horizon = len(series), float(series.mean()), whole_number("horizon", horizon, 1)
     settings = make_resampler(n, None, confidence, n_resamples, random_state)
     confidence, n_resamples = settings.confidence, settings.n_resamples
-    # Their length is best for a variance; an interval needs less bias than that.
+    # Politis and White's length is best for a variance; an interval needs less bias than that.
     wanted = math.ceil(2 * politis_white_length(series))
     if block_length is None:
-        length = max(round(n ** (1 / 3)), wanted, -(-n // MOST_UNITS))
+        length = max(round(n ** (1 / 3)), wanted, math.ceil(n / MOST_UNITS))
         length = max(horizon, min(length, n // FEWEST_UNITS))
     else:
         length = whole_number("block_length", block_length, 1, n)
@@ -80,11 +112,11 @@ def block_bootstrap_interval(
 
 
 def _block_t_statistics(windows: Floats, blocks: int, resamples: int, seed: int) -> Floats:
-    rng, at_once = stream(seed, "blocks"), max(1, 100_000 // blocks)
+    rng, batch_size = stream(seed, "blocks"), max(1, 100_000 // blocks)
     windows = windows / np.abs(windows).max()
     smallest, statistics = LEAST_ERROR * windows.std() / math.sqrt(blocks), []
-    for done in range(0, resamples, at_once):
-        drawn = rng.choice(windows, (min(at_once, resamples - done), blocks))
+    for done in range(0, resamples, batch_size):
+        drawn = rng.choice(windows, (min(batch_size, resamples - done), blocks))
         error = drawn.std(axis=1, ddof=1) / math.sqrt(blocks)
         statistics.append(drawn.mean(axis=1) / np.maximum(error, smallest))
     return np.concatenate(statistics)
@@ -97,14 +129,43 @@ def diebold_mariano_test(
     power: float = 2,
     confidence: float = 0.95,
 ) -> PairedTest:
-    """Return the Diebold–Mariano test with the Harvey–Leybourne–Newbold correction.
+    """Compare two forecasts with the Diebold–Mariano test, corrected for small samples.
 
-    The loss is `abs(error) ** power`, and `effect` is the candidate's mean loss minus the
-    baseline's. It equals R's `forecast::dm.test(candidate, baseline)`, except that a variance
-    that is not positive is replaced by one with Bartlett weights, which `method` then names.
+    It equals R's ``forecast::dm.test(candidate, baseline)``, except that a variance that is not
+    positive is replaced by one with Bartlett weights, which `method` then names.
 
-    The test assumes that loss gaps `horizon` or more steps apart are uncorrelated. Where the data
-    says otherwise, `effect.caution` is set, and `block_bootstrap_interval` is the one to trust.
+    The test assumes that loss differences `horizon` or more steps apart are uncorrelated. Where the
+    data says otherwise, `effect.caution` is set: use `block_bootstrap_interval` instead.
+
+    Parameters
+    ----------
+    baseline_errors, candidate_errors : array-like of float
+        The forecast errors, in time order.
+    horizon : int, default 1
+        How many steps ahead the forecasts look.
+    power : float, default 2
+        The loss is ``abs(error) ** power``.
+    confidence : float, default 0.95
+        The level of the interval, between 0 and 1.
+
+    Returns
+    -------
+    PairedTest
+        `effect` is the candidate's mean loss minus the baseline's.
+
+    References
+    ----------
+    .. [1] Diebold, F. X. and Mariano, R. S. (1995). Comparing predictive accuracy. Journal of
+           Business & Economic Statistics, 13(3), 253-263.
+    .. [2] Harvey, D., Leybourne, S. and Newbold, P. (1997). Testing the equality of prediction mean
+           squared errors. International Journal of Forecasting, 13(2), 281-291.
+
+    Examples
+    --------
+    >>> baseline, candidate = np.random.default_rng(0).normal(size=(2, 200))
+    >>> test = md.stats.diebold_mariano_test(baseline, 2 * candidate)
+    >>> test.effect.low > 0, test.p_value < 0.001
+    (True, True)
     """
     before = numbers("baseline_errors", baseline_errors)
     after = numbers("candidate_errors", candidate_errors)
@@ -139,7 +200,7 @@ def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest
         return test
     if horizon > 1 and n < 20 * horizon:
         problem = f"{n} errors are few for a horizon of {horizon}"
-    elif _outlasts(gaps / scale, horizon, variance):
+    elif _correlated_beyond(gaps / scale, horizon, variance):
         problem = "the loss gaps stay correlated beyond the horizon"
     else:
         return test
@@ -147,7 +208,7 @@ def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest
     return replace(test, effect=replace(test.effect, caution=caution))
 
 
-def _outlasts(gaps: Floats, horizon: int, variance: float) -> bool:
+def _correlated_beyond(gaps: Floats, horizon: int, variance: float) -> bool:
     """Return whether the lags that `variance` leaves out matter, one of them or all together."""
     n, covariance = len(gaps), autocovariances(gaps, horizon + QUIET_LAGS)
     correlation = covariance / covariance[0]
@@ -155,5 +216,5 @@ def _outlasts(gaps: Floats, horizon: int, variance: float) -> bool:
     if correlation[horizon:].max() > max(0.1, 3 * noise):
         return True
     # About two standard errors of the ratio of the two variances, and at least a fifth.
-    slack = 1 + max(0.2, 4 * math.sqrt(horizon / n))
-    return bool(variance_inflation(gaps) * covariance[0] > slack * variance)
+    allowed_ratio = 1 + max(0.2, 4 * math.sqrt(horizon / n))
+    return bool(variance_inflation(gaps) * covariance[0] > allowed_ratio * variance)

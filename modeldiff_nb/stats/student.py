@@ -13,9 +13,9 @@ from .resampling import ROUNDING
 
 
 def student_test(
-    value: float, error: float, freedom: float, method: str, n: int, confidence: float
+    value: float, error: float, df: float, method: str, n: int, confidence: float
 ) -> PairedTest:
-    """Test `value` against zero. With infinite degrees of `freedom` this is the normal test."""
+    """Test `value` against zero. With infinite degrees of freedom, `df`, it is the z test."""
     confidence = real_number("confidence", confidence)
     if error <= ROUNDING * abs(value):
         effect = Estimate(value, value, value, confidence, method, n)
@@ -23,7 +23,7 @@ def student_test(
         if value == 0:
             return PairedTest(0.0, 1.0, method, effect)
         return PairedTest(None, None, method, effect, note="the differences do not vary")
-    margin = float(stdtrit(freedom, (1 + confidence) / 2)) * error
+    margin = float(stdtrit(df, (1 + confidence) / 2)) * error
     effect = Estimate(value, value - margin, value + margin, confidence, method, n)
     statistic = value / error
-    return PairedTest(statistic, float(2 * stdtr(freedom, -math.fabs(statistic))), method, effect)
+    return PairedTest(statistic, float(2 * stdtr(df, -math.fabs(statistic))), method, effect)
