@@ -26,6 +26,7 @@ _ROW_COLUMNS = {
     "time_values": "time_column",
     "sample_weight": "weight_column",
 }
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 _SIDES = ("discovery", "validation")
 
 
@@ -57,7 +58,8 @@ def for_comparison(given: Namespace, known: CheckSuite | None) -> Inputs:
     if given.split_column is not None:
         options |= _explicit_split(file.column(given.split_column))
     baseline, candidate = _predictions(file, given)
-    doubts, notes = file.doubts([*features, given.target]), file.notes([*features, given.target])
+    doubts = file.doubts([*features, *_target_and_time(given)])
+    notes = file.notes([*features, given.target])
     notes += [
         f"A column without a name is no feature. To use it, name it in the file, or call it "
         f"{name!r} in a flag such as --time-column."
@@ -76,7 +78,7 @@ def for_check(given: Namespace, suite: CheckSuite) -> Inputs:
         for name, conditions in _conditions_by_feature(suite).items()
         if file.matches(name) and file.find(name) not in excluded
     }
-    doubts = file.doubts(used)
+    doubts = file.doubts([*used, *_target_and_time(given)])
     for check in suite.checks:
         for condition in check.conditions:
             if condition.feature in used and (problem := _unanswerable(condition, file)):
@@ -121,6 +123,11 @@ def _open(given: Namespace, suite: CheckSuite | None, task: str | None) -> Table
 
 def _main_columns(given: Namespace) -> list[str]:
     return [given.target, *given.baseline_pred, *given.candidate_pred]
+
+
+def _target_and_time(given: Namespace) -> list[str]:
+    """Return the columns, besides features, that a misreading would change without an error."""
+    return [name for name in (given.target, given.time_column) if name is not None]
 
 
 def _conditions_by_feature(suite: CheckSuite | None) -> dict[str, list[Condition]]:
@@ -210,7 +217,7 @@ def _labels(flag: str, texts: Sequence[str], y: pd.Series[Any]) -> list[Any]:
     """Return labels typed on the command line in the type that the target column has."""
     held = y.cat.categories.dtype if isinstance(y.dtype, pd.CategoricalDtype) else y.dtype
     if held.kind == "b":
-        return [{"true": True, "false": False}.get(text.lower(), text) for text in texts]
+        return [_BOOLEANS.get(text.lower(), text) for text in texts]
     if held.kind not in "iuf":
         return list(texts)
     try:

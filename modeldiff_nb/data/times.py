@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 _ZONE = re.compile(r":\d\d(?:\.\d+)?(?: ?[AP]M)? ?(Z|UTC|GMT|[+-]\d\d?(?::?\d\d)?)$")
+# "CST" names several zones, and the sign of "GMT+1" is read both ways.
+_UNCLEAR_ZONE = re.compile(r":\d\d.*?(?!(?:UTC|GMT)$)[A-Z]{3}")
 
 
 def written_zones(texts: pd.Series[Any]) -> pd.Series[Any]:
@@ -21,7 +22,8 @@ def written_zones(texts: pd.Series[Any]) -> pd.Series[Any]:
 
 def written_offsets(zones: pd.Series[Any]) -> set[dt.tzinfo | None]:
     """Return the different offsets from UTC among `written_zones`; None stands for no zone."""
-    return {pd.Timestamp(f"2000-01-01 00:00 {zone}".strip()).tzinfo for zone in zones.unique()}
+    offsets = ("Z" if zone.isalpha() else zone for zone in zones.unique())
+    return {pd.Timestamp(f"2000-01-01T00:00{offset}").tzinfo for offset in offsets}
 
 
 def parse_times(texts: pd.Series[Any], *formats: str) -> pd.Series[Any] | None:
@@ -31,27 +33,27 @@ def parse_times(texts: pd.Series[Any], *formats: str) -> pd.Series[Any] | None:
     some have a zone fit no format, since the others could be in any.
     """
     for form in formats:
+        if form == "mixed" and any(map(_UNCLEAR_ZONE.search, texts)):
+            continue
         try:
             offsets = written_offsets(written_zones(texts))
             if None in offsets and len(offsets) > 1:
                 return None
             times = _parse(texts, form, utc=None not in offsets)
-        except (ValueError, FutureWarning):
+        except ValueError:
             continue
         return times.dt.tz_convert(*offsets) if len(offsets) == 1 and None not in offsets else times
     return None
 
 
 def _parse(texts: pd.Series[Any], form: str, utc: bool) -> pd.Series[Any]:
-    # pandas 2 only warns when it drops a zone that it does not know, such as "PST".
-    with warnings.catch_warnings(action="error", category=FutureWarning):
-        try:
-            return pd.to_datetime(texts, format=form, utc=utc)
-        except pd.errors.OutOfBoundsDatetime:
-            # pandas 2 parses a column to nanoseconds, which end in 2262, but not a single time.
-            moments = [
-                pd.Timestamp(dt.datetime.strptime(text, form) if "%" in form else text).asm8
-                for text in texts
-            ]
+    try:
+        return pd.to_datetime(texts, format=form, utc=utc)
+    except pd.errors.OutOfBoundsDatetime:
+        # pandas 2 parses a column to nanoseconds, which end in 2262, but not a single time.
+        moments = [
+            pd.Timestamp(dt.datetime.strptime(text, form) if "%" in form else text).asm8
+            for text in texts
+        ]
     times = pd.Series(np.array(moments, "datetime64[us]"), texts.index)
     return times.dt.tz_localize("UTC") if utc else times

@@ -241,8 +241,8 @@ def test_codes_that_would_merge_as_numbers_stay_text(tmp_path, codes, before):
 
 
 def test_one_number_in_its_usual_spellings_stays_a_number(tmp_path):
-    file = column_of(tmp_path, ["3", "3.0", "0.0", "-0.0", "1200", '"1,200"'])
-    assert values(file, "a") == [3, 3, 0, 0, 1200, 1200]
+    file = column_of(tmp_path, ["3", "3.0", "0.0", "-0.0", "1200", '"1,200"', "5%", "0.05"])
+    assert values(file, "a") == [3, 3, 0, 0, 1200, 1200, 0.05, 0.05]
 
 
 def test_codes_that_a_suite_merges_are_a_doubt(tmp_path):
@@ -294,9 +294,25 @@ def test_one_offset_stays_the_zone_of_its_column(tmp_path):
     assert [time and time.hour for time in values(file, "a")] == [10, None, 11]
 
 
-def test_a_zone_known_only_by_name_is_not_dropped(tmp_path):
-    file = column_of(tmp_path, ["2024-01-05 10:00 PST", "2024-01-05 11:00 EST"])
-    assert "read as text" in doubts(file)[0]
+@pytest.mark.parametrize("zone", ["PST", "CEST", "GMT+1", "UTC-08:00"])
+def test_a_zone_that_could_be_several_is_not_guessed_at(tmp_path, zone):
+    assert "read as text" in doubts(column_of(tmp_path, [f"2024-01-05 10:00 {zone}"]))[0]
+
+
+@pytest.mark.parametrize("zone", ["Z", " UTC", " GMT", "+00", " +0000"])
+def test_utc_is_read_in_each_spelling(tmp_path, zone):
+    file = column_of(tmp_path, [f"2024-01-05 10:00:00{zone}"])
+    assert values(file, "a") == [pd.Timestamp("2024-01-05 10:00Z")]
+
+
+def test_digits_that_fit_the_date_format_are_dates(tmp_path):
+    file = column_of(tmp_path, ["31012024", "01022024"], date_format="%d%m%Y")
+    assert values(file, "a") == list(pd.to_datetime(["2024-01-31", "2024-02-01"]))
+    assert values(file, "y") == [1, 1]
+
+
+def test_several_currencies_in_one_column_are_a_doubt(tmp_path):
+    assert "mixes the units '$', '€'" in doubts(column_of(tmp_path, ["$5", "€7"]))[0]
 
 
 @pytest.mark.parametrize("kind", [str, pd.Timestamp])

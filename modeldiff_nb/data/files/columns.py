@@ -9,9 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..times import written_offsets, written_zones
+from ..table import listed
+from ..times import parse_times, written_offsets, written_zones
 from .dates import as_dates, as_durations, date_forms, odd_date
-from .numbers import MISSING_WORDS, as_numbers, has_leading_zeros, merged_spellings, number_pattern
+from .numbers import (
+    MISSING_WORDS,
+    as_numbers,
+    has_leading_zeros,
+    merged_spellings,
+    number_pattern,
+    written_units,
+)
 
 _MOSTLY = 0.8
 _SAMPLED_ROWS = 10_000
@@ -59,7 +67,7 @@ class TextColumn:
         texts = stripped[~stripped.isin(MISSING_WORDS)]
         if texts.empty:
             return Reading(self._by_row(texts.astype(float)))
-        if (numbers := as_numbers(texts, self.decimal)) is not None:
+        if (numbers := as_numbers(texts, self.decimal)) is not None and not self._fit_format(texts):
             return self._numbers_or_codes(texts, numbers, prefer_numbers)
         if all(text.lower() in ("true", "false") for text in texts):
             return Reading(self._by_row(texts.str.lower() == "true"))
@@ -74,12 +82,21 @@ class TextColumn:
     def _by_row(self, values: pd.Series[Any]) -> pd.Series[Any]:
         return values.reindex(self.codes).reset_index(drop=True).rename(self.name)
 
+    def _fit_format(self, texts: pd.Series[Any]) -> bool:
+        """Return whether numbers such as 31012024 are exactly what the date format writes."""
+        if self.date_format is None or (dates := parse_times(texts, self.date_format)) is None:
+            return False
+        return bool((dates.dt.strftime(self.date_format) == texts).all())
+
     def _numbers_or_codes(
         self, texts: pd.Series[Any], numbers: pd.Series[Any], prefer_numbers: bool
     ) -> Reading:
         if not prefer_numbers and has_leading_zeros(texts):
             return self.as_levels()
         values = self._by_row(numbers)
+        if len(units := written_units(texts)) > 1:
+            mixed = f"Column {self.name!r} mixes the units {listed(units)}. Convert it to one."
+            return Reading(values, mixed)
         # A missing cell makes floats of integers, and floats cannot tell long ones apart.
         merged = merged_spellings(texts, numbers.astype(values.dtype), self.decimal)
         if not merged:

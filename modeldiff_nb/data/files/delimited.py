@@ -49,7 +49,7 @@ def read_cells(
     """Return a file's cells. `as_text` holds the folded names of columns to leave as written."""
     with _opened(path, encoding) as file:
         lines = list(itertools.islice(file, _FIRST_LINES))
-        if any("\0" in line for line in lines[:2]):  # UTF-16 decodes as UTF-8, into this.
+        if lines and "\0" in lines[0]:  # UTF-16 decodes as UTF-8, with zeros between its letters.
             raise UnicodeError
         preview = find_header(lines, expected, separator)
         if len(preview.names) > MAX_COLUMNS:

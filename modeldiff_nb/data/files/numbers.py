@@ -17,7 +17,8 @@ MISSING_WORDS = [
     *("NaN", "nan", "NAN", "NaT", "NULL", "null", "None"),
 ]
 
-_AFFIX = r"[$€£¥₹%\s]"
+_UNITS = "$€£¥₹%"
+_AFFIX = rf"[{_UNITS}\s]"
 _LEADING_ZERO = re.compile(r"0\d+")
 _WHOLE = re.compile(r"[-+]?\d{1,18}")  # Any 18 digits fit in 64 bits.
 
@@ -72,17 +73,24 @@ def _dressed_numbers(texts: pd.Series[Any], decimal: str) -> pd.Series[Any]:
 def merged_spellings(texts: pd.Series[Any], numbers: pd.Series[Any], decimal: str) -> list[str]:
     """Return two cells that differ in their digits but are one number, such as 1.1 and 1.10.
 
-    Programs write one value as both 3 and 3.0, or 0.0 and -0.0, so those do not count.
+    One value is often written as both 3 and 3.0, 0.0 and -0.0, or 5% and 0.05: those do not count.
     """
     shared = numbers.duplicated(keep=False) & (numbers != 0)
     if not shared.any():
         return []
-    digits = _undressed(texts[shared], decimal).str.removesuffix(".0")
-    spellings = pd.DataFrame({"digits": digits, "number": numbers[shared]}).drop_duplicates()
+    cells = texts[shared][~texts[shared].str.contains("%")]
+    digits = _undressed(cells, decimal).str.removesuffix(".0")
+    spellings = pd.DataFrame({"digits": digits, "number": numbers[cells.index]}).drop_duplicates()
     repeated = spellings.number[spellings.number.duplicated()]
     if repeated.empty:
         return []
     return list(texts[spellings.index[spellings.number == repeated.iloc[0]][:2]])
+
+
+def written_units(texts: pd.Series[Any]) -> list[str]:
+    """Return the currency and percent signs that occur."""
+    joined = "".join(texts.tolist())
+    return [unit for unit in _UNITS if unit in joined]
 
 
 def _thousands_marks(decimal: str) -> str:
