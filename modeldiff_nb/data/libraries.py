@@ -46,7 +46,7 @@ def layers(model: Any, step: Literal[0, -1]) -> Iterator[Any]:
         yield from layers(model.__self__, step)
     elif is_a(model, "FrozenEstimator", "FixedThresholdClassifier", "TunedThresholdClassifierCV"):
         yield from layers(vars(model).get("estimator_", model.estimator), step)
-    elif hasattr(model, "best_estimator_"):
+    elif "best_estimator_" in getattr(model, "__dict__", ()):
         yield from layers(model.best_estimator_, step)
     elif is_a(model, "Pipeline"):
         steps = [stage for _, stage in model.steps if stage not in (None, "passthrough")]

@@ -11,6 +11,7 @@ from typing import Any
 import narwhals.stable.v1 as nw
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from . import libraries
 from .doubts import Doubt
@@ -81,7 +82,12 @@ def own_columns(model: Any, X: Any, name: str = "The model") -> Any:
         if not libraries.reads_pandas(model):
             return table.select(_fitted_columns(model, table.columns, name)).to_native()
         X = as_frame(X)
-    return X[_fitted_columns(model, list(X.columns), name)].copy()
+    frame = X[_fitted_columns(model, list(X.columns), name)].copy()
+    if any(comes_from(layer, "lightgbm") for layer in libraries.layers(model, 0)):
+        # LightGBM refuses text, but matches a category's levels to its own by name.
+        text = [column for column, dtype in frame.dtypes.items() if is_string_dtype(dtype)]
+        return frame.astype(dict.fromkeys(text, "category")) if text else frame
+    return frame
 
 
 def _fitted_columns(model: Any, columns: list[Any], name: str) -> list[Any]:

@@ -30,7 +30,7 @@ def polars_series(series: Any) -> pd.Series[Any]:
         return pd.Series(series.to_list(), dtype=object)
     if dtype == pl.Date:
         series = series.cast(pl.Datetime("ms"))
-    elif dtype.is_integer() and series.null_count():
+    elif dtype.is_integer() and (series.null_count() or "128" in str(dtype)):  # Not in NumPy.
         series = series.cast(pl.Float64)
     converted: pd.Series[Any] = pd.Series(series.to_numpy(), copy=False)
     if zone := getattr(dtype, "time_zone", None):

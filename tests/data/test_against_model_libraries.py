@@ -97,6 +97,14 @@ def test_an_xgboost_booster(task, settings):
         assert_predicts(model, booster.predict(matrix), task=task)
 
 
+def test_lightgbm_takes_text_for_the_categories_that_it_was_fitted_on():
+    table = X.assign(plan=pd.Categorical(X.plan, ["pro", "basic", "plus"]))
+    booster = lightgbm_booster(table, SCORE)
+    text = X.astype({"plan": str})
+    for variant in (text, pl.from_pandas(text)):
+        assert output(booster, variant).values == pytest.approx(booster.predict(table))
+
+
 def test_an_xgboost_booster_that_predicts_labels_gives_their_probabilities():
     booster, matrix = xgboost_booster(X, THREE, objective="multi:softmax", num_class=3)
     values = output(booster, X).values

@@ -76,6 +76,8 @@ def test_polars_columns_are_read_as_by_way_of_arrow():
         )
         assert found == expected
     assert list(ours["enum"].levels) == ["b", "c", "a"]
+    wide = pl.Series("wide", [1, 2], dtype=pl.Int128).to_frame()
+    assert Table(wide)["wide"].values.tolist() == [1, 2]
 
 
 WITHOUT_PYARROW = """
