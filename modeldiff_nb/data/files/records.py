@@ -15,50 +15,57 @@ _NUMBER = re.compile(r'[\s"]*[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?[%\s"]*')
 def check_records(file: Iterable[str], preview: Preview) -> int:
     """Refuse rows with too few or too many cells, or lost in a quote. Return the widest's width."""
     separator, width = preview.separator, len(preview.names)
+    lines = itertools.islice(file, preview.header_lines, None)
+    # Counting separators is much quicker than parsing, and as good until a line has a quote.
+    for skipped, line in enumerate(lines, preview.header_lines):
+        if '"' in line or "\0" in line or line.count(separator) != width - 1:
+            return _check_parsed(itertools.chain([line], lines), skipped, preview)
+    return width
+
+
+def _check_parsed(lines: Iterable[str], skipped: int, preview: Preview) -> int:
+    width = widest = len(preview.names)
     named_width = max((i for i, name in enumerate(preview.names, 1) if name), default=0)
-    widest = width
-    lines = itertools.islice(enumerate(file, 1), preview.header_lines, None)
-    for number, line in lines:
-        if "\0" in line:
-            raise ValueError(f"line {number} holds a zero byte. Export the file again.")
-        if '"' not in line and line.count(separator) == width - 1:
-            continue
-        cells, spanned = _record(line, lines, preview)
-        if len(spanned) > 1 and all(_could_be_row(text, preview) for text in spanned):
+    reader = csv.reader(
+        _without_zero_bytes(lines, skipped),
+        delimiter=preview.separator,
+        skipinitialspace=preview.skip_initial_space,
+    )
+    last = skipped
+    for cells in reader:
+        first, last = last + 1, skipped + reader.line_num
+        if last > first and _looks_like_rows(cells, preview):
             raise ValueError(
-                f"a quote opens a cell on line {number} and runs to line "
-                f"{number + len(spanned) - 1}, over lines that look like rows. Remove the quote, "
-                'or write it as "" within a quoted cell.'
+                f"a quote opens a cell on line {first} and runs to line {last}, over lines that "
+                'look like rows. Remove the quote, or write it as "" within a quoted cell.'
             )
+        if len(cells) == width:
+            continue
         if not is_blank(cells[width:]) or (len(cells) < named_width and not is_blank(cells)):
             raise ValueError(
-                f"line {number} has {len(cells)} cells, but the header has {width}. "
+                f"line {first} has {len(cells)} cells, but the header has {width}. "
                 "Mend the line, or pass --separator."
             )
         widest = max(widest, len(cells))
     return widest
 
 
-def _record(
-    first: str, later: Iterator[tuple[int, str]], preview: Preview
-) -> tuple[list[str], list[str]]:
-    """Return the cells of the row that starts on the line `first`, and the lines that it takes."""
-    spanned = [first]
+def _without_zero_bytes(lines: Iterable[str], skipped: int) -> Iterator[str]:
+    for number, line in enumerate(lines, skipped + 1):
+        if "\0" in line:  # pandas would end the cell there.
+            raise ValueError(f"line {number} holds a zero byte. Export the file again.")
+        yield line
 
-    def lines() -> Iterator[str]:
-        yield first
-        for _, line in later:
-            spanned.append(line)
-            yield line
 
-    reader = csv.reader(
-        lines(), delimiter=preview.separator, skipinitialspace=preview.skip_initial_space
+def _looks_like_rows(cells: list[str], preview: Preview) -> bool:
+    """Return whether each line of a record has a row's cells, with a number for each model."""
+    rows = (line.split(preview.separator) for line in preview.separator.join(cells).splitlines())
+    return all(
+        len(row) >= len(preview.names) - 1 and sum(map(_is_number, row)) >= 2
+        for row in rows
+        if not is_blank(row)
     )
-    return next(reader), spanned
 
 
-def _could_be_row(line: str, preview: Preview) -> bool:
-    """Return whether a line is blank, or has a row's cells with a number for each model."""
-    cells = line.split(preview.separator)
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-    return is_blank(cells) or (len(cells) >= len(preview.names) - 1 and numbers >= 2)
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
