@@ -240,6 +240,11 @@ def test_codes_that_would_merge_as_numbers_stay_text(tmp_path, codes, before):
     assert not doubts(file)
 
 
+def test_a_late_code_among_serial_numbers_is_not_merged(tmp_path):
+    assert values(column_of(tmp_path, range(900)), "a") == list(range(900))
+    assert values(column_of(tmp_path, [*range(900), "007"]), "a")[-2:] == ["899", "007"]
+
+
 def test_one_number_in_its_usual_spellings_stays_a_number(tmp_path):
     file = column_of(tmp_path, ["3", "3.0", "0.0", "-0.0", "1200", '"1,200"', "5%", "0.05"])
     assert values(file, "a") == [3, 3, 0, 0, 1200, 1200, 0.05, 0.05]

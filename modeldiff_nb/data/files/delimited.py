@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import itertools
+import re
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ from .records import check_records
 _FIRST_LINES = 500
 _LONGEST_CELL = 2**31 - 1
 _FEWEST_SUMMED = 10
+_SERIAL = re.compile(r"0|[1-9]\d{0,17}")
 _DISTINCT_IN_MEASUREMENTS = 0.9
 # Before pandas 3.1, the default parser can miss the nearest float.
 _PARSES_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
@@ -30,7 +32,7 @@ _PARSES_EXACTLY = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 
 @dataclass(frozen=True)
 class Cells:
-    """A file's rows. Measurements are floats; other columns are categories of text as written."""
+    """A file's rows. Each column is numbers already, or a category of text as written."""
 
     frame: pd.DataFrame
     names: list[str]
@@ -60,20 +62,23 @@ def read_cells(
         has_bare_returns = file.newlines not in ("\n", "\r\n")
     mark = decimal or find_decimal(preview, expected)
 
-    def parse(measured: set[int]) -> pd.DataFrame:
+    def parse(numeric: set[int]) -> pd.DataFrame:
         with _opened(path, encoding) as file:
             # pandas reads a path on several threads, but misreads lines that end in a bare CR.
             source = _with_line_feeds(file) if has_bare_returns else path
-            return _parse(source, preview, width, measured, mark, encoding)
+            return _parse(source, preview, width, numeric, mark, encoding)
 
-    measured = {
-        i
-        for i, name in enumerate(preview.names)
-        if folded(name) not in as_text and _are_measurements(preview.columns[i], mark)
+    # Text is slow where few cells repeat, so pandas parses the numbers that can hide no codes.
+    free = {
+        i: preview.columns[i] for i, name in enumerate(preview.names) if folded(name) not in as_text
     }
-    frame = parse(measured)
-    if with_late_text := {i for i in measured if frame[i].dtype.kind != "f"}:
-        frame = parse(measured - with_late_text)
+    measured = {i for i, cells in free.items() if _are_measurements(cells, mark)}
+    serial = {i for i, cells in free.items() if _are_serial_numbers(cells)}
+    frame = parse(measured | serial)
+    misjudged = {i for i in measured if frame[i].dtype.kind != "f"}
+    misjudged |= {i for i in serial if frame[i].dtype.kind != "i" or not frame[i].is_unique}
+    if misjudged:
+        frame = parse((measured | serial) - misjudged)
     frame = pd.DataFrame({i: _compact(frame[i]) for i in range(len(preview.names))}, copy=False)
     kept = frame.notna().any(axis=1).to_numpy(copy=True)
     had_totals = _ends_in_totals(frame if kept.all() else frame[kept], mark)
@@ -101,9 +106,9 @@ def _with_line_feeds(file: Any) -> Any:
 
 
 def _parse(
-    source: Any, preview: Preview, width: int, measured: set[int], decimal: str, encoding: str
+    source: Any, preview: Preview, width: int, numeric: set[int], decimal: str, encoding: str
 ) -> pd.DataFrame:
-    missing: dict[Any, list[str]] = dict.fromkeys(measured, MISSING_WORDS)
+    missing: dict[Any, list[str]] = dict.fromkeys(numeric, MISSING_WORDS)
     exactly: dict[str, Any] = {} if _PARSES_EXACTLY else {"float_precision": "round_trip"}
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame: pd.DataFrame = pd.read_csv(
@@ -115,7 +120,7 @@ def _parse(
             decimal=decimal,
             names=list(range(width)),
             index_col=False,
-            dtype={i: object for i in range(width) if i not in measured},
+            dtype={i: object for i in range(width) if i not in numeric},
             keep_default_na=False,
             na_values=missing,
             **exactly,
@@ -124,7 +129,7 @@ def _parse(
 
 
 def _are_measurements(first_cells: Sequence[str], decimal: str) -> bool:
-    """Return whether cells are fractions that hardly repeat: no codes, and slow to hold as text."""
+    """Return whether cells are fractions that hardly repeat."""
     cells = present_cells(first_cells)
     texts = pd.Series(list(set(cells)), dtype=object)
     if len(texts) <= _DISTINCT_IN_MEASUREMENTS * len(cells) or len(texts) < _FIRST_LINES / 2:
@@ -137,9 +142,16 @@ def _are_measurements(first_cells: Sequence[str], decimal: str) -> bool:
     return bool((numbers % 1 > 0).any())
 
 
+def _are_serial_numbers(first_cells: Sequence[str]) -> bool:
+    """Return whether cells are many different integers in order, as in an index."""
+    if len(first_cells) < _FIRST_LINES / 2 or not all(map(_SERIAL.fullmatch, first_cells)):
+        return False
+    return all(a < b for a, b in itertools.pairwise(map(int, first_cells)))
+
+
 def _compact(cells: pd.Series[Any]) -> Any:
-    """Return text as a category in which blank cells are missing, and floats as they are."""
-    if cells.dtype.kind == "f":
+    """Return text as a category in which blank cells are missing, and numbers as they are."""
+    if cells.dtype.kind in "if":
         return cells
     codes, texts = pd.factorize(cells.to_numpy(object))
     filled = np.array([bool(text.strip()) for text in texts], bool)
@@ -155,7 +167,7 @@ def _ends_in_totals(frame: pd.DataFrame, decimal: str) -> bool:
 
 
 def _ends_in_sum(cells: pd.Series[Any], decimal: str) -> bool:
-    if cells.dtype.kind == "f":
+    if cells.dtype.kind in "if":
         values = cells.to_numpy()
     else:
         texts = pd.Series(cells.cat.categories).str.strip()

@@ -135,7 +135,7 @@ class TableFile:
 
     def _typed(self, name: str) -> Reading:
         cells = self._frame[name]
-        if not self.is_text or cells.dtype.kind == "f":
+        if not self.is_text or cells.dtype.kind in "if":
             return Reading(cells)
         if self._had_totals:
             cells = cells.cat.remove_unused_categories()
