@@ -30,7 +30,7 @@ _MANY_CLASSES = 10  # Beyond this, macro metrics count as costly statistics.
 def classification_recipes(sample: Sample) -> list[Recipe]:
     """Return accuracy, precision, recall, F1, log loss, Brier score and, for two classes, AUC."""
     losses = [
-        Recipe(name, label, False, paired_means(*loss_tallies(sample, name)))
+        Recipe(name, label, False, loss_tallies(sample, name))
         for name, label in {"log_loss": "log loss", "brier": "Brier score"}.items()
     ]
     if sample.scored.spec.task != BINARY:

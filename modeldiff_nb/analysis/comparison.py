@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..checks.drift import ColumnSummary
+from ..data.dependence import ResamplingUnit
 from ..data.doubts import Doubt
 from ..data.models import ModelRecord
 from ..data.storage import plain_fields
@@ -44,6 +46,9 @@ class Comparison:
     inferred: tuple[str, ...]
     weighted: bool
     slice_on_target: bool
+    thresholds: tuple[float, float] | None = None
+    resampling_unit: ResamplingUnit | None = None
+    columns: dict[str, ColumnSummary] = field(default_factory=dict)
     identical: bool
     sample_count: int
     split: dict[str, Any]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dependence import Timeline, read_timeline
+from ..data.doubts import Doubt
 from ..data.losses import REGRESSION, CustomLoss, LossSpec, loss_label, metric_name
 from ..data.vectors import as_series, as_vector, check_aligned
 from ..stats.arrays import Floats, Ints, whole_number
@@ -75,6 +76,12 @@ class ForecastComparison:
         return self.loss.difference
 
     @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Why the interval or the test may mislead. `warnings` holds mere notes."""
+        cautions = {e.caution: None for e in (self.difference, self.test.effect) if e.caution}
+        return tuple(Doubt("dependence", f"{c[0].upper()}{c[1:]}.") for c in cautions)
+
+    @property
     def verdict(self) -> str:
         """Whether the test and any interval agree on "better" or "worse"; else "inconclusive"."""
         gap, p_value = self.difference, self.test.p_value
@@ -123,8 +130,9 @@ def compare_series(
         before = _last_known(actual, steps, timeline, horizon)
     usable, warnings = ~np.isnan(before), []
     if not usable.all():
-        dropped = f"{np.count_nonzero(~usable):,} rows"
-        warnings.append(f"The first {dropped} have no flat forecast, and are left out for both.")
+        dropped = np.count_nonzero(~usable)
+        rows = "row is" if dropped == 1 else f"{dropped:,} rows are"
+        warnings.append(f"The first {rows} left out for both, for want of a flat forecast.")
 
     spec = LossSpec(REGRESSION, metric_name(metric), custom=metric if callable(metric) else None)
     kept, step = np.unique(steps[usable], return_inverse=True)

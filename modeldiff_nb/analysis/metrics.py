@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -112,13 +112,15 @@ def paired_statistics(
 
 
 def loss_tallies(sample: Sample, metric: str) -> list[Tally]:
-    """Return each model's mean of a per-row loss."""
+    """Return each model's mean of a per-row loss, and their difference."""
     scored, units = sample.scored, sample.resampler.units
-    losses: Iterator[Floats] = iter((scored.baseline_loss, scored.candidate_loss))
+    before, after = scored.baseline_loss, scored.candidate_loss
     if scored.spec.metric != metric:
-        spec = replace(scored.spec, metric=metric, custom=None)
-        outputs = {"baseline": scored.baseline, "candidate": scored.candidate}
-        losses = (spec.losses(name, scored.y, output) for name, output in outputs.items())
+        first, second = replace(scored.spec, metric=metric, custom=None).per_model
+        before = first.losses("baseline", scored.y, scored.baseline)
+        after = second.losses("candidate", scored.y, scored.candidate)
+    # Rows are subtracted before they are summed, or one huge loss would swallow the others.
+    losses = before, after, after - before
     return [_with_sums(sample, units.sums(_weighted(sample, loss))) for loss in losses]
 
 
@@ -143,11 +145,11 @@ def regression_recipes(sample: Sample) -> list[Recipe]:
     def root(errors: Floats, weight: Floats) -> Floats:
         return np.sqrt(errors / weight)
 
-    before, after = ([tally.sums, weights] for tally in squared)
+    before, after = ([tally.sums, weights] for tally in squared[:2])
     r2 = paired_statistics(explained, before + spread, after + spread, rows, "y is constant")
     return [
-        Recipe("mae", "MAE", False, paired_means(*absolute)),
-        Recipe("mse", "MSE", False, paired_means(*squared)),
+        Recipe("mae", "MAE", False, absolute),
+        Recipe("mse", "MSE", False, squared),
         Recipe("rmse", "RMSE", False, paired_statistics(root, before, after, rows, "")),
         Recipe("r2", "R²", True, r2, (-math.inf, 1)),
     ]
@@ -155,13 +157,11 @@ def regression_recipes(sample: Sample) -> list[Recipe]:
 
 def with_chosen_loss(recipes: list[Recipe], sample: Sample) -> list[Recipe]:
     """Return the recipes with one for the chosen metric, if they lack it."""
-    scored, metric = sample.scored, sample.scored.spec.metric
+    metric = sample.scored.spec.metric
     if _LOSS_ROWS.get(metric, metric) in [recipe.name for recipe in recipes]:
         return recipes
-    losses = scored.baseline_loss, scored.candidate_loss
-    tallies = [sample.resampler.units.tally(loss, sample.weights) for loss in losses]
     least = -math.inf if metric.startswith(CUSTOM) else 0
-    own = Recipe(metric, loss_label(metric), False, paired_means(*tallies), (least, math.inf))
+    own = Recipe(metric, loss_label(metric), False, loss_tallies(sample, metric), (least, math.inf))
     return [own, *recipes]
 
 

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
 from ..checks.suite import Suite
 from ..data.doubts import Doubt
 from ..data.models import ModelRecord
 from ..data.predictions import Scored
 from ..data.splits import SplitResult
-from ..data.suspicions import suspicions
 from ..data.table import listed
+from ..data.undeclared_dependence import dependence_doubts
 from ..inference.describing import Describer
 from ..inference.recurrence import Stability
 from ..inference.repeats import Tick, on_folds, on_subsamples
@@ -27,15 +28,13 @@ from ..inference.validation import confirm_segments, validate
 from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
-from .classification import classification_recipes, disagreement_rate
+from .classification import disagreement_rate
 from .comparison import TYPICAL_SHARE, Comparison, Search
+from .doubts import claim_doubts, disagreement_doubts, row_doubts
 from .metrics import (
-    cook,
-    overall_loss,
     prediction_diagnostics,
-    regression_recipes,
-    with_chosen_loss,
 )
+from .overall import overall_metrics
 from .power import Power
 from .progress import progress_bar
 from .stable import StableComparison, StableRegionResult, coverage
@@ -54,6 +53,7 @@ class Job:
     models: dict[str, ModelRecord] = field(default_factory=dict)
     stability: StabilityConfig | None = None
     known_checks: Suite | None = None
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def folds(self) -> int | None:
@@ -95,6 +95,8 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
     least = None
     if not shortage and (noise := all_rows.validation.noise):
         least = discovery.detectable(TYPICAL_SHARE, noise, all_rows.validation_support)
+    findings = [region for region in [*regions, *segments] if region.significant]
+    conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
     fields: dict[str, Any] = figures | {
         "task": scored.spec.task,
         "metric": scored.spec.metric,
@@ -102,7 +104,10 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
         "inferred": job.inferred,
         "weighted": scored.weights is not None,
         "slice_on_target": job.slice_on_target,
-        "identical": bool(np.array_equal(scored.baseline, scored.candidate)),
+        "thresholds": scored.spec.thresholds,
+        "resampling_unit": scored.dependence.unit,
+        "columns": summarise_columns(scored.table, conditions),
+        "identical": scored.identical,
         "sample_count": len(whole),
         "split": _split_record(job),
         "regression_regions": [region for region in regions if region.sign > 0],
@@ -114,8 +119,14 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
             names, discovery.skipped, discovery.smallest_region, validated.p_values, least, shortage
         ),
         "models": job.models,
-        "doubts": (*_doubts(job, all_rows), *power.doubts(regions)),
-        "notes": tuple(_notes(discovery)),
+        "doubts": (
+            *job.doubts,
+            *figures["doubts"],
+            *_design_doubts(job, all_rows),
+            *claim_doubts(figures["loss"], findings, describer.sample),
+            *power.doubts(regions),
+        ),
+        "notes": tuple(_notes(job, discovery)),
         "configuration": config.to_dict(),
     }
     if job.stability is None:
@@ -147,10 +158,14 @@ def _segments(job: Job, whole: Sample) -> list[RegionResult]:
 
 def _overall(whole: Sample) -> dict[str, Any]:
     spec = whole.scored.spec
-    recipes = regression_recipes(whole) if spec.is_regression else classification_recipes(whole)
-    metrics = cook(with_chosen_loss(recipes, whole), whole.resampler)
+    loss, metrics = overall_metrics(whole)
     return {
-        "loss": overall_loss(metrics, spec.metric),
+        "loss": loss,
+        "doubts": [
+            *row_doubts(whole.scored),
+            *disagreement_doubts(loss, metrics.values()),
+            *dependence_doubts(whole.scored),
+        ],
         "metrics": metrics,
         "prediction_diagnostics": prediction_diagnostics(whole),
         "disagreement_rate": None if spec.is_regression else disagreement_rate(whole),
@@ -199,7 +214,13 @@ def _split_record(job: Job) -> dict[str, Any]:
     }
 
 
-def _notes(discovery: Discovery) -> Iterator[str]:
+def _notes(job: Job, discovery: Discovery) -> Iterator[str]:
+    if not job.folds:
+        yield from job.split.notes
+    dependence = job.scored.dependence
+    if dependence.groups is not None and dependence.timeline is not None:
+        used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
+        yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
     if discovery.skipped:
         reasons = dict.fromkeys(discovery.skipped.values())
         kinds = (
@@ -209,14 +230,8 @@ def _notes(discovery: Discovery) -> Iterator[str]:
         yield f"Not searched: {'; '.join(kinds)}."
 
 
-def _doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
+def _design_doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
     if not job.folds:
-        yield from (Doubt("too_few_units", warning) for warning in job.split.warnings)
-    yield from (Doubt("predictions", warning) for warning in suspicions(job.scored))
-    dependence = job.scored.dependence
-    if dependence.groups is not None and dependence.timeline is not None:
-        used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
-        message = f"Intervals resample {used}, and ignore any further dependence through {ignored}."
-        yield Doubt("dependence", message)
+        yield from job.split.doubts
     if all_rows.effect.caution:
         yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.caution}.")

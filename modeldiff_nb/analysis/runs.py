@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..data.columns import as_level
-from ..stats.arrays import Floats, numbers, same_length, whole_number
+from ..data.doubts import Doubt
+from ..stats.arrays import Floats, numbers, same_index, same_length, whole_number
 from ..stats.estimate import Estimate, PairedTest
 from ..stats.intervals import corrected_t
 from .metrics import MetricComparison
@@ -76,7 +77,18 @@ class FoldComparison(Runs):
     @property
     def verdict(self) -> str:
         """Whether the difference's interval says "better", "worse" or "inconclusive"."""
-        return "inconclusive" if self.test.p_value is None else self.score.verdict
+        return self.score.verdict
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Why the verdict may mislead."""
+        if self.test.p_value is not None:
+            return ()
+        message = (
+            "The scores differ by exactly the same amount on every fold, so there is no variance "
+            "to test against, and the verdict follows the folds' wins. Check how they were made."
+        )
+        return (Doubt("input", message),)
 
 
 def _spread(values: Floats) -> Spread:
@@ -89,6 +101,7 @@ def _runs(baseline_scores: Any, candidate_scores: Any, greater_is_better: bool) 
     before = numbers("baseline_scores", baseline_scores)
     after = numbers("candidate_scores", candidate_scores)
     same_length(baseline_scores=before, candidate_scores=after)
+    same_index(baseline_scores=baseline_scores, candidate_scores=candidate_scores)
     if not isinstance(greater_is_better, bool | np.bool_):
         raise TypeError(f"greater_is_better must be True or False, but is {greater_is_better!r}.")
     gains = (after - before) * (1 if greater_is_better else -1)

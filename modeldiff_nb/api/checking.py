@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
+from ..analysis.doubts import disagreement_doubts, row_doubts
+from ..analysis.overall import overall_metrics
+from ..checks.doubts import check_doubts, settings_doubts
 from ..checks.evaluation import evaluate
 from ..checks.policy import CheckDecisionPolicy, check_level
 from ..data.dependence import read_dependence
-from ..data.doubts import Doubt
 from ..data.losses import CUSTOM, CustomLoss
 from ..data.predictions import read_output, score
 from ..data.storage import PathLike
-from ..data.suspicions import suspicions
 from ..data.table import Table
+from ..data.undeclared_dependence import dependence_doubts
 from ..data.vectors import as_weights, check_aligned
 from ..inference.sample import whole_sample
 from ..results.checks import CheckEvaluationResult, CheckSuite, as_suite
@@ -31,6 +34,7 @@ def evaluate_checks(
     sample_weight: Any = None,
     classes: Any = None,
     metric: CustomLoss | None = None,
+    thresholds: Any = None,
 ) -> CheckEvaluationResult:
     """Run a suite, or the suite in a file, on two models' predictions. Nothing is searched.
 
@@ -43,6 +47,8 @@ def evaluate_checks(
     suite = as_suite("checks", checks)
     if decision_policy is not None:
         suite = suite.with_decision_policy(decision_policy)
+    if thresholds is not None:
+        suite = replace(suite, thresholds=thresholds)
     if metric is not None and not (suite.metric.startswith(CUSTOM) and callable(metric)):
         raise ValueError(
             f"metric takes the function of a custom loss, and this suite's is {suite.metric!r}."
@@ -65,7 +71,8 @@ def evaluate_checks(
         sample_weight=sample_weight,
     )
     outputs = [read_output(name, values, classes) for name, values in given.items()]
-    weights, dependence = as_weights(sample_weight), read_dependence(groups, time_values)
+    weights = as_weights(sample_weight)
+    dependence = read_dependence(groups, time_values, suite.resampling_unit == "time")
     scored = score(table, y, outputs, suite.loss_spec(metric), weights, dependence)
     policy = suite.decision_policy
     sample = whole_sample(
@@ -76,8 +83,15 @@ def evaluate_checks(
         policy.random_state,
     )
     outcomes = evaluate(suite, sample)
-    doubts = [Doubt("predictions", warning) for warning in suspicions(scored)]
-    doubts += [Doubt("drift", o.drift, o.id) for o in outcomes if o.drift]
+    loss, metrics = overall_metrics(sample)
+    doubts = [
+        *row_doubts(scored),
+        *disagreement_doubts(loss, metrics.values()),
+        *settings_doubts(suite, scored),
+        *check_doubts(suite, outcomes, sample),
+    ]
+    if policy.method == "confidence":  # An observed mean is the same however rows depend.
+        doubts += dependence_doubts(scored)
     return CheckEvaluationResult(
         suite=suite,
         outcomes=outcomes,

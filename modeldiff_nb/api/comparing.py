@@ -53,6 +53,7 @@ def compare(
     segments: Mapping[str, Any] | None = None,
     slice_on_target: bool = False,
     progress: bool = True,
+    thresholds: Any = None,
 ) -> ModelDiffReport:
     """Compare two fitted models row by row, and find where the candidate is worse or better.
 
@@ -83,6 +84,7 @@ def compare_predictions(
     segments: Mapping[str, Any] | None = None,
     slice_on_target: bool = False,
     progress: bool = True,
+    thresholds: Any = None,
 ) -> ModelDiffReport:
     """Compare two models' predictions row by row, and find where the candidate is worse or better.
 

@@ -8,10 +8,18 @@ from typing import Any
 
 from ..analysis.pipeline import Job, run
 from ..data.dependence import read_dependence
-from ..data.losses import REGRESSION, CustomLoss, LossSpec, is_for_regression, metric_name
+from ..data.losses import (
+    REGRESSION,
+    CustomLoss,
+    LossSpec,
+    as_thresholds,
+    is_for_regression,
+    metric_name,
+)
 from ..data.models import predict, record_model
 from ..data.predictions import Output, choose_spec, choose_task, read_output, score
 from ..data.splits import SplitStrategy, split_rows
+from ..data.suspect_predictions import inferred_task_doubts, own_decision_doubts
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
 from ..results.checks import CheckSuite, as_suite
@@ -43,6 +51,7 @@ class Request:
     sample_weight: Any = None
     segments: Mapping[str, Any] | None = None
     slice_on_target: bool = False
+    thresholds: Any = None
     progress: bool = True
     are_models: bool = True
     stability: StabilityConfig | None = None
@@ -95,7 +104,13 @@ class Request:
         outputs = outputs or self._ask(pair)
         task = self.task or choose_task(self.y, outputs, self.metric)
         spec = choose_spec(task, self.metric, outputs, config.threshold, config.epsilon)
+        spec = replace(spec, thresholds=as_thresholds(self.thresholds))
         scored = score(table, self.y, outputs, spec, weights, dependence, self.pos_label)
+        doubts = [] if self.task else list(inferred_task_doubts(scored))
+        if not spec.is_regression and self.thresholds is None:
+            # A threshold of the user's own is meant to differ from an untuned model's.
+            tuned = config.threshold != ModelDiffConfig.threshold
+            doubts += [] if tuned else own_decision_doubts(scored, outputs)
         return Job(
             scored.with_true_class() if self.slice_on_target else scored,
             split,
@@ -106,6 +121,7 @@ class Request:
             models={name: record_model(m) for name, m in pair.items() if self.are_models},
             stability=self.stability,
             known_checks=self.known_checks,
+            doubts=tuple(doubts),
         )
 
     def _config(self) -> ModelDiffConfig:

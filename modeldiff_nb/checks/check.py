@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..data.losses import loss_label
 from ..data.storage import convert, plain
 from ..inference.result import RegionResult
 from ..rules.conditions import Condition, Conditions, as_conditions
@@ -33,6 +34,8 @@ class SavedCheck(Selection):
     max_loss_increase: float = 0.0
     min_samples: int = DEFAULT_MIN_SAMPLES
     provenance: dict[str, Any] = field(default_factory=dict, hash=False)
+    # The metric in whose units `provenance["noise"]` is, where that is known.
+    _noise_metric: str | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         for name in ("check_id", "name"):
@@ -86,7 +89,7 @@ class SavedCheck(Selection):
     @classmethod
     def from_dict(cls, data: Any) -> SavedCheck:
         """Return the check that `to_dict` describes."""
-        return convert(data, StoredCheck).check()
+        return convert(data, StoredCheck, forbid_unknown=True).check()
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,22 @@ def check_of(region: RegionResult) -> SavedCheck:
         "share": measure.share,
         "noise": measure.noise,
     }
-    return SavedCheck(name=region.name or "", conditions=region.conditions, provenance=provenance)
+    return SavedCheck(
+        name=region.name or "",
+        conditions=region.conditions,
+        provenance=provenance,
+        _noise_metric=region.metric,
+    )
+
+
+def on_metric(check: SavedCheck, metric: str) -> SavedCheck:
+    """Return a check for a suite on `metric`, without any noise that another metric measured."""
+    if check._noise_metric == metric:
+        return check
+    provenance = dict(check.provenance)
+    if check._noise_metric and loss_label(check._noise_metric) != loss_label(metric):
+        provenance.pop("noise", None)
+    return replace(check, provenance=provenance, _noise_metric=metric)
 
 
 def fits_first_format(conditions: Conditions) -> bool:

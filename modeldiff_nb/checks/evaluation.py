@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -15,13 +14,13 @@ from ..rules.expressions import Selection
 from ..stats.arrays import Mask
 from ..stats.estimate import Estimate
 from .check import SavedCheck
+from .drift import slice_drift
 from .policy import CheckDecisionPolicy, any_of, noise_chance, suggested_tolerance
 from .suite import Suite
 
 Status = Literal["pass", "fail", "inconclusive", "insufficient_data"]
 
-ROUNDING = 1e-12  # A delta this near its tolerance, for the size of the losses, equals it.
-_DRIFT_RATIO, _DRIFT_Z = 1.5, 3.0
+ROUNDING = 1e-10  # A delta this near its tolerance, for its size, equals it.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +109,7 @@ class Evaluation:
     @property
     def schema_version(self) -> str:
         """The format version of `to_dict`: the lowest that can hold the content."""
-        return "2.0" if self.weighted else self.suite.schema_version
+        return max(self.suite.schema_version, "2.0" if self.weighted else "1.0")
 
     @property
     def loss_unit(self) -> str:
@@ -173,6 +172,7 @@ class Evaluation:
             "metric": self.metric,
             "loss_unit": self.loss_unit,
             "metric_settings": {"threshold": self.threshold, "epsilon": self.epsilon},
+            "thresholds": self.suite.thresholds,
             "labels": self.suite.labels,
             "weighted": self.weighted,
             "decision_policy": self.decision_policy,
@@ -219,7 +219,7 @@ def members(check: SavedCheck, sample: Sample) -> Mask:
 
 def _outcome(check: SavedCheck, measure: Measure, suite: Suite, rows: int) -> CheckOutcome:
     policy, count = suite.decision_policy, len(suite.checks)
-    status, explanation = _decide(check, measure, policy)
+    status, explanation = status_of(check, measure, policy)
     enough, by_interval = status != "insufficient_data", policy.method == "confidence"
     effect, noise = measure.delta, measure.noise if enough else None
     bounds = None if effect.low is None or effect.high is None else (effect.low, effect.high)
@@ -243,22 +243,30 @@ def _outcome(check: SavedCheck, measure: Measure, suite: Suite, rows: int) -> Ch
         noise_chance=noise_chance(check.max_loss_increase, noise, policy, count),
         suggested_tolerance=suggested_tolerance(noise, policy, count),
         saved_fraction=check.provenance.get("share"),
-        drift=drift(check, measure.share, rows),
+        drift=slice_drift(check, measure.share, rows),
     )
 
 
 def slack(measure: Measure) -> float:
     """Return how far rounding alone can put a delta above a tolerance that it equals."""
-    return ROUNDING * max(abs(measure.baseline_loss or 0), abs(measure.candidate_loss or 0))
+    return ROUNDING * abs(measure.delta.value or 0)
 
 
-def _decide(check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy) -> tuple[Status, str]:
+def status_of(
+    check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy
+) -> tuple[Status, str]:
+    """Return a check's status on the measured rows, and the reason for it."""
     effect, tolerance = measure.delta, f"the tolerance {check.max_loss_increase:g}"
     limit = check.max_loss_increase + slack(measure)
     if measure.rows < check.min_samples:
         return "insufficient_data", f"{measure.rows:,} rows, and it needs {check.min_samples:,}."
     if effect.value is None:
         return "insufficient_data", "All its rows have a weight of zero."
+    if measure.effective_rows is not None and measure.effective_rows < check.min_samples:
+        return "insufficient_data", (
+            f"Its {measure.rows:,} rows are weighted so unevenly that they count as "
+            f"{measure.effective_rows:,}, and it needs {check.min_samples:,}."
+        )
     if policy.method == "observed" or effect.degenerate:
         if effect.value > limit:
             return "fail", f"The mean loss rose by {effect.value:.4g}, above {tolerance}."
@@ -271,17 +279,3 @@ def _decide(check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy) ->
     if effect.high <= limit:
         return "pass", f"{interval} is wholly within {tolerance}."
     return "inconclusive", f"{interval} includes {tolerance}."
-
-
-def drift(check: SavedCheck, share: float, rows: int) -> str | None:
-    """Return a warning if the slice's share has moved by half, and by more than chance would."""
-    saved = check.provenance.get("share")
-    if saved is None or max(saved, share) <= _DRIFT_RATIO * min(saved, share):
-        return None
-    if abs(share - saved) <= _DRIFT_Z * math.sqrt(saved * (1 - saved) / rows):
-        return None
-    return (
-        f"The slice of check {check.name!r} held {saved:.1%} of the rows when it was saved and "
-        f"holds {share:.1%} now. It may no longer guard the same rows: look for missing or "
-        "recoded values in its features."
-    )

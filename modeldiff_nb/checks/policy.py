@@ -48,7 +48,7 @@ class CheckDecisionPolicy:
     @classmethod
     def from_dict(cls, data: Any) -> CheckDecisionPolicy:
         """Return the policy that `to_dict` describes."""
-        return convert(data, cls)
+        return convert(data, cls, forbid_unknown=True)
 
 
 def check_level(policy: CheckDecisionPolicy, checks: int) -> float:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, get_args
 
+from ..data.dependence import ResamplingUnit
 from ..data.labels import as_labels
-from ..data.losses import BINARY, MULTICLASS, CustomLoss, LossSpec, metric_name
+from ..data.losses import BINARY, MULTICLASS, CustomLoss, LossSpec, as_thresholds, metric_name
 from ..data.storage import PathLike, check_version, convert, from_json, load, plain, save, to_json
 from ..data.table import listed, suggestion
 from ..inference.result import RegionResult
 from ..rules.conditions import as_conditions
-from .check import DEFAULT_MIN_SAMPLES, SavedCheck, StoredCheck, check_of, fits_first_format
+from .check import SavedCheck, StoredCheck, check_of, fits_first_format, on_metric
+from .drift import ColumnSummary
 from .policy import CheckDecisionPolicy, suggested_tolerance
 
-VERSIONS = ("1.0", "1.1", "2.0")
+VERSIONS = ("1.0", "1.1", "2.0", "3.0")
 MAX_CHECKS = 1000
 _NEWER_METRICS = ("custom:", "poisson_deviance", "pinball")
 
@@ -35,6 +38,9 @@ class Suite:
     labels: tuple[str | bool | int | float, ...] | None = None
     weighted: bool = False
     slice_on_target: bool = False
+    thresholds: tuple[float, float] | None = None
+    resampling_unit: ResamplingUnit | None = None
+    columns: Mapping[str, ColumnSummary] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "metric", metric_name(self.metric))
@@ -53,13 +59,40 @@ class Suite:
             wanted = {BINARY: 2, MULTICLASS: max(len(labels), 2)}.get(self.task)
             if not len(labels) == len(set(labels)) == wanted:
                 raise ValueError(f"labels ({listed(labels)}) do not suit the task {self.task}.")
+        if self.resampling_unit not in (None, *get_args(ResamplingUnit)):
+            raise ValueError(
+                f"resampling_unit must be one of {listed(get_args(ResamplingUnit))}, "
+                f"but is {self.resampling_unit!r}."
+            )
+        object.__setattr__(self, "thresholds", as_thresholds(self.thresholds))
         self.loss_spec()
+        object.__setattr__(self, "checks", tuple(on_metric(c, self.metric) for c in self.checks))
         check_version({"schema_version": self.schema_version}, VERSIONS)
         object.__setattr__(self, "schema_version", self._lowest_version())
 
     def loss_spec(self, custom: CustomLoss | None = None) -> LossSpec:
         """Return how this suite computes losses."""
-        return LossSpec(self.task, self.metric, self.threshold, self.epsilon, self.labels, custom)
+        return LossSpec(
+            self.task,
+            self.metric,
+            self.threshold,
+            self.epsilon,
+            self.labels,
+            custom,
+            self.thresholds,
+        )
+
+    def scored_like(self, other: Suite) -> Self:
+        """Return a new suite with the labels, thresholds, weighting and grouping of `other`."""
+        return replace(
+            self,
+            labels=other.labels,
+            weighted=other.weighted,
+            slice_on_target=other.slice_on_target,
+            thresholds=other.thresholds,
+            resampling_unit=other.resampling_unit,
+            columns={**other.columns, **self.columns},
+        )
 
     def with_check_settings(
         self,
@@ -81,11 +114,13 @@ class Suite:
         conditions: Any = (),
         *,
         name: str | None = None,
-        max_loss_increase: float = 0.0,
-        min_samples: int = DEFAULT_MIN_SAMPLES,
+        max_loss_increase: float | None = None,
+        min_samples: int | None = None,
     ) -> Self:
         """Return a new suite with one more check: on a region, on conditions, or on all rows."""
-        if isinstance(conditions, RegionResult):
+        if isinstance(conditions, SavedCheck):
+            check = conditions
+        elif isinstance(conditions, RegionResult):
             check = check_of(conditions)
         else:
             check = SavedCheck(conditions=as_conditions(conditions))
@@ -118,6 +153,7 @@ class Suite:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the suite as JSON types, in the lowest format version that can hold it."""
+        used = {condition.feature for check in self.checks for condition in check.conditions}
         data = {
             "schema_version": self.schema_version,
             "task": self.task,
@@ -126,6 +162,9 @@ class Suite:
             "labels": self.labels,
             "weighted": self.weighted or None,
             "slice_on_target": self.slice_on_target or None,
+            "thresholds": self.thresholds,
+            "resampling_unit": self.resampling_unit,
+            "columns": {name: c for name, c in self.columns.items() if name in used} or None,
             "decision_policy": None if self.schema_version == "1.0" else self.decision_policy,
             "checks": self.checks,
         }
@@ -141,7 +180,7 @@ class Suite:
         check_version(data, VERSIONS)
         if isinstance(data.get("checks"), list):
             _refuse_too_many(len(data["checks"]))
-        stored = convert(data, _StoredSuite)
+        stored = convert(data, _StoredSuite, forbid_unknown=True)
         return cls(
             stored.task,
             stored.metric,
@@ -152,6 +191,9 @@ class Suite:
             labels=stored.labels,
             weighted=stored.weighted,
             slice_on_target=stored.slice_on_target,
+            thresholds=stored.thresholds,
+            resampling_unit=stored.resampling_unit,
+            columns=stored.columns,
         )
 
     @classmethod
@@ -172,6 +214,8 @@ class Suite:
         return by_id[check_id]
 
     def _lowest_version(self) -> str:
+        if self.thresholds is not None:
+            return "3.0"
         if (
             self.task == MULTICLASS
             or self.metric.startswith(_NEWER_METRICS)
@@ -192,6 +236,7 @@ class _MetricSettings:
 
 @dataclass(frozen=True)
 class _StoredSuite:
+    schema_version: str
     task: str
     metric: str
     metric_settings: _MetricSettings
@@ -200,6 +245,9 @@ class _StoredSuite:
     labels: tuple[str | bool | int | float, ...] | None = None
     weighted: bool = False
     slice_on_target: bool = False
+    thresholds: tuple[float, float] | None = None
+    resampling_unit: ResamplingUnit | None = None
+    columns: dict[str, ColumnSummary] = field(default_factory=dict)
 
 
 def _refuse_too_many(count: int) -> None:

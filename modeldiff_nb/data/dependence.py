@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from ..stats.units import Units, group_units, row_units, time_units
 from .columns import Column, read_column
 from .times import parse_times, written_zones
 from .vectors import as_series
+
+ResamplingUnit = Literal["rows", "groups", "time"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ class Dependence:
     @property
     def follows_time(self) -> bool:
         return self.timeline is not None and (self.by_time or self.groups is None)
+
+    @property
+    def unit(self) -> ResamplingUnit:
+        if self.independent:
+            return "rows"
+        return "time" if self.follows_time else "groups"
 
     def units(self, deltas: Floats, seed: int, rows: Ints | None = None) -> Units:
         """Return the units of all rows, or of those given."""

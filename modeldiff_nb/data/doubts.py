@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+# The z-score from which a test raises a doubt. A dozen such tests then trouble fewer than one
+# clean run in a hundred.
+CLEAR_Z = 3.5
+
 # Each kind of doubt, and the few words with which a headline names it.
 DOUBT_KINDS = {
     "input": "the input may be misread",

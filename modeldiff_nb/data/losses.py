@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,10 @@ CustomLoss = Callable[[Any, Any], Any]
 
 @dataclass(frozen=True)
 class LossSpec:
-    """What turns a prediction into a loss. Binary `labels` end with the positive."""
+    """What turns a prediction into a loss. Binary `labels` end with the positive.
+
+    `thresholds`, where set, gives the baseline and the candidate each its own `threshold`.
+    """
 
     task: str
     metric: str
@@ -33,6 +36,7 @@ class LossSpec:
     epsilon: float = 1e-15
     labels: Labels | None = None
     custom: CustomLoss | None = None
+    thresholds: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         if self.task not in TASKS:
@@ -44,6 +48,10 @@ class LossSpec:
                 f"{listed(fitting)}, or pass a function that returns one loss a row."
             )
         real_number("threshold", self.threshold, ends="[]")
+        if self.thresholds is not None and self.task != BINARY:
+            raise ValueError(f"thresholds are for two classes, but task is {self.task!r}.")
+        for threshold in self.thresholds or ():
+            real_number("Each of thresholds", threshold, ends="[]")
         real_number("epsilon", self.epsilon, 0, 0.5)
         if _family(self.metric) == "pinball":
             _pinball_quantile(self.metric)
@@ -51,6 +59,12 @@ class LossSpec:
     @property
     def is_regression(self) -> bool:
         return self.task == REGRESSION
+
+    @property
+    def per_model(self) -> list[LossSpec]:
+        """The baseline's and the candidate's own settings."""
+        thresholds = self.thresholds or (self.threshold, self.threshold)
+        return [replace(self, threshold=threshold, thresholds=None) for threshold in thresholds]
 
     def decisions(self, predictions: Floats) -> Target:
         """Return the class that each row is called."""
@@ -153,10 +167,29 @@ def _family(metric: str) -> str:
     return "pinball" if metric.startswith("pinball:") else metric
 
 
+def as_thresholds(thresholds: Any) -> tuple[float, float] | None:
+    """Return the baseline's and the candidate's threshold, if the user gave any."""
+    if thresholds is None:
+        return None
+    if np.ndim(thresholds) != 1 or len(thresholds) != 2:
+        raise TypeError(
+            f"thresholds must be the baseline's and the candidate's, such as (0.5, 0.06), "
+            f"but is {thresholds!r}."
+        )
+    baseline, candidate = (real_number("Each of thresholds", t, ends="[]") for t in thresholds)
+    return baseline, candidate
+
+
 def metric_name(metric: object) -> str:
     """Return the name under which a metric is reported and saved."""
     if callable(metric):
         function = getattr(metric, "func", metric)
+        if str(getattr(function, "__module__", "")).startswith("sklearn.metrics"):
+            raise TypeError(
+                f"metric is scikit-learn's {getattr(function, '__name__', 'scorer')}, which gives "
+                f"one number for all rows. Pass a name ({listed(LOSSES, 20)}), or a function "
+                "that returns one loss a row."
+            )
         return CUSTOM + getattr(function, "__name__", type(function).__name__)
     if not isinstance(metric, str):
         raise TypeError(f"metric must be a name or a function, but is {metric!r}.")

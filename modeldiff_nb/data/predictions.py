@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..stats.arrays import Floats, Ints
+from .class_columns import labels_from_names
 from .columns import Level
 from .dependence import Dependence
 from .doubts import Doubt
@@ -53,6 +54,7 @@ class Output:
     threshold: float | None = None
     threshold_label: Level | None = None
     doubts: tuple[Doubt, ...] = ()
+    column_names: tuple[str, ...] | None = None
 
 
 def read_output(name: str, predictions: Any, classes: Any = None) -> Output:
@@ -61,7 +63,28 @@ def read_output(name: str, predictions: Any, classes: Any = None) -> Output:
     columns = None if classes is None else as_labels(classes)
     if columns is not None and len(set(columns)) < len(columns):
         raise ValueError(f"classes has duplicates: {listed(columns)}. List each label once.")
-    return Output(name, values, columns)
+    names = getattr(predictions, "column_names", getattr(predictions, "columns", None))
+    if values.ndim == 1 or names is None:
+        return Output(name, values, columns)
+    return Output(name, values, columns, column_names=tuple(map(str, names)))
+
+
+def _with_named_columns(output: Output, seen: Labels) -> Output:
+    """Return the output with the labels that its columns' names give, unless `classes` does."""
+    if output.column_names is None:
+        return output
+    if output.columns is None:
+        return replace(output, columns=labels_from_names(output.name, output.column_names, seen))
+    try:
+        named = labels_from_names(output.name, output.column_names, output.columns)
+    except ValueError:  # The names settle nothing, and classes does.
+        return output
+    if named not in (None, output.columns):
+        raise ValueError(
+            f"classes lists {listed(output.columns)}, but the columns of {output.name} are named "
+            f"{listed(output.column_names)}. Leave classes out, or put it in the columns' order."
+        )
+    return output
 
 
 @dataclass(frozen=True)
@@ -77,6 +100,7 @@ class Scored:
     candidate_loss: Floats
     weights: Floats | None
     dependence: Dependence
+    doubts: tuple[Doubt, ...] = ()
 
     @cached_property
     def delta(self) -> Floats:
@@ -85,7 +109,15 @@ class Scored:
     @cached_property
     def calls(self) -> tuple[Target, Target]:
         """The class that the baseline and the candidate call each row."""
-        return self.spec.decisions(self.baseline), self.spec.decisions(self.candidate)
+        first, second = self.spec.per_model
+        return first.decisions(self.baseline), second.decisions(self.candidate)
+
+    @property
+    def identical(self) -> bool:
+        """Whether the two models give the same predictions and make the same decisions."""
+        if not np.array_equal(self.baseline, self.candidate):
+            return False
+        return self.spec.is_regression or np.array_equal(*self.calls)
 
     def mean_delta(self, rows: Ints) -> float | None:
         """Return the weighted mean delta of some rows, or None if they weigh nothing."""
@@ -130,15 +162,50 @@ def score(
         predictions = [as_vector(output.name, output.values) for output in outputs]
     else:
         series = as_series("y", y)
-        labels = spec.labels or _labels(distinct_labels(series), outputs, spec.task, pos_label)
+        seen = spec.labels or distinct_labels(series)
+        outputs = [_with_named_columns(output, seen) for output in outputs]
+        labels = spec.labels or _labels(seen, outputs, spec.task, pos_label)
         spec, target = replace(spec, labels=labels), encode_labels(series, labels)
         binary = spec.task == BINARY
         predictions = [probabilities(o.name, o.values, o.columns, labels, binary) for o in outputs]
     baseline, candidate = predictions
+    if spec.task == BINARY and spec.thresholds is None:
+        spec = _with_own_thresholds(spec, outputs)
     before, after = (
-        spec.losses(output.name, target, p) for output, p in zip(outputs, predictions, strict=True)
+        own.losses(output.name, target, prediction)
+        for own, output, prediction in zip(spec.per_model, outputs, predictions, strict=True)
     )
-    return Scored(table, spec, target, baseline, candidate, before, after, weights, dependence)
+    doubts = [doubt for output in outputs for doubt in output.doubts]
+    doubts += [doubt for output in outputs for doubt in _unknown_classes(output, spec)]
+    return Scored(
+        table, spec, target, baseline, candidate, before, after, weights, dependence, tuple(doubts)
+    )
+
+
+def _with_own_thresholds(spec: LossSpec, outputs: Sequence[Output]) -> LossSpec:
+    """Give each model with a tuned cut-off that one, and any other the common threshold."""
+
+    def own(output: Output) -> float:
+        if output.threshold is None:
+            return spec.threshold
+        if spec.labels and output.threshold_label == spec.labels[0]:
+            return float(np.nextafter(1 - output.threshold, 1))  # Ties go to the other class.
+        return output.threshold
+
+    baseline, candidate = map(own, outputs)
+    if baseline == candidate == spec.threshold:
+        return spec
+    return replace(spec, thresholds=(baseline, candidate))
+
+
+def _unknown_classes(output: Output, spec: LossSpec) -> Iterator[Doubt]:
+    known = output.columns or spec.labels or ()
+    if unknown := [label for label in spec.labels or () if label not in known]:
+        yield Doubt(
+            "predictions",
+            f"There is no probability of {listed(unknown)} in {output.name}, whose classes are "
+            f"{listed(known)}. Check that both models and y code the classes alike.",
+        )
 
 
 def _labels(seen: Labels, outputs: Sequence[Output], task: str, pos_label: object) -> Labels:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..stats.arrays import DEFAULT_SEED, Ints, Mask, real_number, refuse_rows, stream, whole_number
 from .dependence import Dependence, Timeline, read_dependence
+from .doubts import Doubt
 from .table import suggestion
 from .vectors import check_aligned
 
@@ -27,8 +28,14 @@ class SplitResult:
     validation_indices: Ints
     strategy: SplitStrategy
     requested_discovery_fraction: float | None
-    warnings: tuple[str, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    notes: tuple[str, ...] = ()
     metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The message of each doubt, and then the notes."""
+        return (*map(str, self.doubts), *self.notes)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the strategy, the counts and the audit data, without the row positions."""
@@ -94,14 +101,16 @@ def split_rows(
         discovers, audit = choose_rows(n, fraction, stream(seed, "split")), {"random_state": seed}
 
     sides = {"discovery": np.flatnonzero(discovers), "validation": np.flatnonzero(~discovers)}
-    warnings = [
-        f"Only {len(rows)} {side} rows; with fewer than {FEW_ROWS}, the results are unreliable."
+    unreliable = f"with fewer than {FEW_ROWS}, the results are unreliable"
+    doubts = [
+        Doubt("too_few_units", f"Only {len(rows)} {side} rows; {unreliable}.")
         for side, rows in sides.items()
         if len(rows) < FEW_ROWS
     ]
+    notes = []
     share = len(sides["discovery"]) / n
     if strategy != "explicit" and abs(share - fraction) > FAR_FROM_ASKED:
-        warnings.append(
+        notes.append(
             f"The {strategy} split gives discovery {share:.0%} of the rows, not the "
             f"{fraction:.0%} asked for; no nearer share is possible."
         )
@@ -110,13 +119,14 @@ def split_rows(
         audit["group_count"] = total = int(dependence.groups.max()) + 1
         audit |= {f"{side}_group_count": count for side, count in counts.items()}
         if shared := sum(counts.values()) - total:
-            warnings.append(
+            message = (
                 f"{shared:,} groups have rows on both sides of the split, so validation is not "
                 "independent of discovery. Use validation_strategy='group' to keep them apart."
             )
+            doubts.append(Doubt("dependence", message))
     asked = None if strategy == "explicit" else fraction
     discovery, validation = sides.values()
-    return SplitResult(discovery, validation, strategy, asked, tuple(warnings), audit)
+    return SplitResult(discovery, validation, strategy, asked, tuple(doubts), tuple(notes), audit)
 
 
 def _check_arguments(strategy: str, dependence: Dependence, explicit: tuple[Any, Any]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from .table import listed, suggestion
 from .writing import PathLike as PathLike
 from .writing import save as save
 
@@ -63,14 +65,33 @@ def load(path: PathLike, what: str, build: Callable[[Any], T]) -> T:
 def from_json(text: str) -> Any:
     """Return the data in strict JSON text."""
     try:
-        return msgspec.json.decode(text)
+        data = msgspec.json.decode(text)
+        json.loads(text, object_pairs_hook=_refuse_repeated_keys)
+        return data
     except RecursionError:
         raise ValueError(f"it is nested deeper than {MAX_NESTING} levels.") from None
     except msgspec.DecodeError as error:
         raise ValueError(f"{error}. Restore the file, or save it again.") from None
 
 
-def convert(data: Any, kind: type[T]) -> T:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> None:
+    if twice := [key for key, times in Counter(key for key, _ in pairs).items() if times > 1]:
+        raise ValueError(f"the key {listed(twice)} is given twice in one object. Keep one.")
+
+
+def _refuse_unknown_keys(data: Any, built: Any) -> None:
+    if dataclasses.is_dataclass(built) and isinstance(data, dict):
+        known = [field.name for field in dataclasses.fields(built)]
+        for key, value in data.items():
+            if key not in known:
+                raise ValueError(f"the key {key!r} is unknown. {suggestion(str(key), known)}")
+            _refuse_unknown_keys(value, getattr(built, key))
+    elif isinstance(built, tuple) and isinstance(data, list):
+        for value, item in zip(data, built, strict=True):
+            _refuse_unknown_keys(value, item)
+
+
+def convert(data: Any, kind: type[T], forbid_unknown: bool = False) -> T:
     """Return plain data as the dataclass `kind`, or raise an error that names the bad field."""
     level = [data]
     for _ in range(MAX_NESTING):
@@ -79,9 +100,12 @@ def convert(data: Any, kind: type[T]) -> T:
     if level:
         raise ValueError(f"it is nested deeper than {MAX_NESTING} levels.")
     try:
-        return msgspec.convert(data, kind)
+        built = msgspec.convert(data, kind)
     except (msgspec.ValidationError, OverflowError) as error:
         raise ValueError(str(error)) from None
+    if forbid_unknown:
+        _refuse_unknown_keys(data, built)
+    return built
 
 
 def check_version(data: Any, known: tuple[str, ...]) -> None:

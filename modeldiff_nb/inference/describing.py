@@ -72,7 +72,7 @@ class Describer:
 
     def region(self, conditions: Conditions, origin: Origin, measure: Measure) -> RegionResult:
         """Return a measured region, with its figures on the discovery rows."""
-        region = measured_region(conditions, origin, measure)
+        region = measured_region(conditions, origin, measure, self.sample.scored.spec.metric)
         if self.discovery_rows is None:
             return region
         scored = self.sample.scored

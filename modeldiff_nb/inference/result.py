@@ -74,6 +74,7 @@ class RegionResult(Selection):
     test_method: str | None = None
     note: str | None = None
     name: str | None = None
+    metric: str | None = None
     overlap: float | None = None
     contrast: Estimate | None = None
     outside: Measure | None = None
@@ -130,7 +131,7 @@ class RegionResult(Selection):
 
     @property
     def contribution(self) -> float:
-        """What it adds to the overall mean delta: its share of the rows times its delta."""
+        """What it adds to the overall mean delta: its share of the weight times its delta."""
         return self.validation.contribution
 
     @property
@@ -168,9 +169,11 @@ class RegionResult(Selection):
         return f"<{type(self).__name__} {self.description}: {delta}, {status}>"
 
 
-def measured_region(conditions: Conditions, origin: Origin, measure: Measure) -> RegionResult:
+def measured_region(
+    conditions: Conditions, origin: Origin, measure: Measure, metric: str | None = None
+) -> RegionResult:
     """Return an untested region, in the direction that its delta has."""
     direction: Direction = "regression" if (measure.delta.value or 0) > 0 else "improvement"
     return RegionResult(
-        conditions=conditions, direction=direction, origin=origin, validation=measure
+        conditions=conditions, direction=direction, origin=origin, validation=measure, metric=metric
     )

@@ -14,7 +14,14 @@ from ..data.predictions import Scored
 from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask
 from ..stats.estimate import Estimate
-from ..stats.resampling import ROUNDING, Resampler, Statistic, standard_error, t_multiplier
+from ..stats.resampling import (
+    ROUNDING,
+    Resampler,
+    Statistic,
+    effective_units,
+    standard_error,
+    t_multiplier,
+)
 from ..stats.units import Tally
 
 
@@ -22,8 +29,10 @@ from ..stats.units import Tally
 class Measure:
     """How some rows fare.
 
-    `contribution` is what they add to the mean delta of all rows: their share times their delta.
+    `contribution` is what they add to the mean delta of all rows: their share of the weight
+    times their delta.
     `noise` is the delta's standard error, widened by Student's factor where units are few.
+    `effective_rows` is how many equal rows weighted ones are worth (Kish); None without weights.
     A classifier's `broken` rows are those that only the baseline gets right; `fixed`, the reverse.
     """
 
@@ -36,6 +45,7 @@ class Measure:
     candidate_loss: float | None
     broken: int | None = None
     fixed: int | None = None
+    effective_rows: int | None = None
 
 
 class Part(NamedTuple):
@@ -102,8 +112,9 @@ class Sample:
         if noise := standard_error(tally):
             noise *= t_multiplier(tally.weights, 0.95) / float(ndtri(0.975))
         before = after = broken = fixed = None
+        weights = None if self.weights is None else self.weights.take(rows)
+        effective = None if weights is None else round(effective_units(weights))
         if tally.mean is not None:
-            weights = None if self.weights is None else self.weights.take(rows)
             before = float(np.average(self._baseline_loss.take(rows), weights=weights))
             after = before + tally.mean
         if self._changes is not None:
@@ -111,7 +122,9 @@ class Sample:
             broken, fixed = int(np.count_nonzero(changes > 0)), int(np.count_nonzero(changes < 0))
         contribution = float(tally.sums.sum() / (self.total.weights.sum() or 1))
         share = len(rows) / len(self)
-        return Measure(len(rows), share, delta, contribution, noise, before, after, broken, fixed)
+        return Measure(
+            len(rows), share, delta, contribution, noise, before, after, broken, fixed, effective
+        )
 
     def contrast(self, tally: Tally) -> Statistic:
         """Return the statistic that is a part's mean delta less that of the remaining rows."""

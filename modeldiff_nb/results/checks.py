@@ -11,10 +11,11 @@ from ..data.doubts import Doubt
 from ..data.storage import PathLike, check_version, convert, load, save
 from ..inference.describing import Describer
 from ..inference.sample import Sample
-from ..views.checks import junit_xml, result_document, suite_document
+from ..views.checks import result_document, suite_document
 from ..views.document import Document
 from ..views.explorer.packing import result_overview
 from ..views.explorer.tuning import Subject
+from ..views.junit import junit_xml
 from .shown import Shown
 
 if TYPE_CHECKING:
@@ -58,9 +59,9 @@ class CheckEvaluationResult(Evaluation, Shown):
     def _document(self) -> Document:
         return result_document(self)
 
-    def to_junit_xml(self, path: PathLike | None = None) -> str:
+    def to_junit_xml(self, path: PathLike | None = None, *, strict: bool = False) -> str:
         """Return JUnit XML with one test case a check, and write it to `path` if given."""
-        return save(junit_xml(self), path)
+        return save(junit_xml(self, strict), path)
 
     def raise_for_status(self, strict: bool = False) -> None:
         """Raise an `AssertionError` with the summary, unless a non-empty suite passed whole.

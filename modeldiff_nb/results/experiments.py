@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis.forecasts import ForecastComparison
 from ..analysis.runs import FoldComparison, SeedComparison
-from ..data.storage import plain_fields
+from ..data.storage import plain, plain_fields
 from ..views.document import Document
 from ..views.experiments import folds_document, forecast_document, seeds_document
 from .shown import Shown
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 class _Experiment(Shown):
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON types."""
-        verdict = {"verdict": self.verdict} if hasattr(self, "verdict") else {}
-        return plain_fields(self) | verdict | {"headline": self.headline}
+        derived = (name for name in ("verdict", "doubts", "headline") if hasattr(self, name))
+        return plain_fields(self) | {name: plain(getattr(self, name)) for name in derived}
 
 
 class ForecastReport(_Experiment, ForecastComparison):

@@ -37,7 +37,7 @@ def _with_typed_doubts(data: dict[str, Any]) -> dict[str, Any]:
     if "doubts" in data:
         return data
     warnings = convert(data.get("warnings", []), list[str])
-    notes = [warning for warning in warnings if warning.startswith(("Not searched", "The first"))]
+    notes = [warning for warning in warnings if warning.startswith("Not searched")]
     doubts = [{"kind": "unspecified", "message": w} for w in warnings if w not in notes]
     return data | {"doubts": doubts, "notes": notes}
 

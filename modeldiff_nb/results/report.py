@@ -20,6 +20,7 @@ from ..inference.describing import Describer
 from ..inference.result import RegionResult
 from ..rules.conditions import as_conditions, select
 from ..rules.expressions import describe
+from ..views.console import ConsoleText
 from ..views.document import Document
 from ..views.explorer.packing import listed_regions, report_overview
 from ..views.explorer.tuning import Subject
@@ -77,7 +78,7 @@ class ModelDiffReport(Comparison, Shown):
     @property
     def headline(self) -> str:
         """The verdict and the worst finding in one sentence."""
-        return headline(self)
+        return ConsoleText(headline(self))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON types. It holds no model and no rows."""
@@ -171,6 +172,9 @@ class ModelDiffReport(Comparison, Shown):
             labels=self.labels,
             weighted=self.weighted,
             slice_on_target=self.slice_on_target,
+            thresholds=self.thresholds,
+            resampling_unit=self.resampling_unit,
+            columns=self.columns,
         )
 
     def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from ..data.storage import PathLike, save, to_json
+from ..views.console import ConsoleText
 from ..views.document import Document
 from ..views.html import as_fragment, as_page
 from ..views.text import as_markdown, as_text
@@ -24,11 +25,11 @@ class Shown(ABC):
     @property
     def headline(self) -> str:
         """The result in one sentence."""
-        return self._document().headline
+        return ConsoleText(self._document().headline)
 
     def summary(self) -> str:
         """Return the result as plain text, headline first."""
-        return as_text(self._document())
+        return ConsoleText(as_text(self._document()))
 
     def to_json(self, path: PathLike | None = None, *, indent: int | None = 2) -> str:
         """Return the result as strict JSON, and write it to `path` if given."""
@@ -46,7 +47,10 @@ class Shown(ABC):
         return as_fragment(self._document())
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.headline}>"
+        return f"<{type(self).__name__}: " + self.headline + ">"
+
+    def __str__(self) -> str:
+        return str(ConsoleText(repr(self)))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..data.columns import Column, as_level
+from ..data.columns import Column, Level, as_level
 from ..data.table import Table, listed
 from ..stats.arrays import Mask
 
@@ -176,9 +176,18 @@ def bind(condition: Condition, column: Column) -> Condition:
         ]
         changes["value"] = zoned if isinstance(condition.value, tuple) else zoned[0]
     ordered_category = column.kind == "category" and column.ordered
-    if ordered_category and condition.operator in ORDERING and condition.order is None:
-        changes["order"] = tuple(column.levels) if condition.value in column.levels else None
+    if ordered_category and condition.operator in ORDERING and condition.value in column.levels:
+        changes["order"] = _extended_order(condition.order, tuple(column.levels))
     return replace(condition, **changes)
+
+
+def _extended_order(saved: tuple[Level, ...] | None, own: tuple[Level, ...]) -> tuple[Level, ...]:
+    """Return a column's own order, with any new levels, unless it contradicts the saved one."""
+    if saved is None:
+        return own
+    shared = set(saved) & set(own)
+    agree = [level for level in saved if level in shared] == [x for x in own if x in shared]
+    return own if agree and len(shared) < len(own) else saved
 
 
 def _holds(condition: Condition, column: Column) -> Mask:

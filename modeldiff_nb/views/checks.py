@@ -1,17 +1,15 @@
-"""Suites and their results as documents, and results as JUnit XML."""
+"""Suites and their results as documents."""
 
 from __future__ import annotations
-
-from xml.etree import ElementTree
 
 from ..checks.evaluation import CheckOutcome, Evaluation
 from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolerance
 from ..checks.suite import Suite
 from ..data.losses import BINARY, loss_label
-from .document import Axis, Cell, Document, Row, Section, Tone, estimate_cell
+from .document import Axis, Cell, Document, Row, Section, Tone, doubt_sections, estimate_cell
+from .headline import doubt_sentence
 from .methods import interval_methods
 from .numbers import NOTHING, capitalised, counted, level, percent
-from .text import printable
 
 CAUTIONS = (
     "A status compares an observed mean with a limit, and proves nothing statistically.",
@@ -25,7 +23,13 @@ def suite_context(suite: Suite) -> str:
     parts = [suite.task.replace("_", " "), f"tolerances in mean {loss_label(suite.metric)} per row"]
     if suite.labels and suite.task == BINARY:
         parts.append(f"positive label {suite.labels[1]!r}")
-    return " · ".join(parts + ["weighted"] * suite.weighted)
+    if suite.thresholds:
+        parts.append("thresholds {:g} and {:g}".format(*suite.thresholds))
+    if suite.weighted:
+        parts.append("weighted")
+    if suite.resampling_unit in ("groups", "time"):
+        parts.append(f"resampled by {suite.resampling_unit}")
+    return " · ".join(parts)
 
 
 def _name_cell(name: str, description: str) -> Cell:
@@ -100,18 +104,16 @@ def suite_document(suite: Suite) -> Document:
 
 def result_headline(result: Evaluation) -> str:
     status, outcomes = result.overall_status, result.outcomes
-    drifted = sum(outcome.drift is not None for outcome in outcomes)
-    doubts = f"; {counted(drifted, 'slice')} changed much in size" * bool(drifted)
-    doubts += "; the predictions look suspect" * bool(result.prediction_warnings)
+    doubts = doubt_sentence(result.doubts)
     if status == "no_checks":
         return "No checks: an empty suite never passes."
     if status == "pass":
-        return f"Pass: {len(outcomes)} of {counted(len(outcomes), 'check')} passed{doubts}."
+        return f"Pass: {len(outcomes)} of {counted(len(outcomes), 'check')} passed.{doubts}"
     first, *others = (outcome.name for outcome in outcomes if outcome.status == status)
     did = {"fail": "failed", "inconclusive": "could not be decided"}.get(status, "had too few rows")
     count = f"{len(others) + 1} of {counted(len(outcomes), 'check')}"
     names = first + f" and {len(others)} more" * bool(others)
-    return f"{status_words(status)}: {count} {did} ({names}){doubts}."
+    return f"{status_words(status)}: {count} {did} ({names}).{doubts}"
 
 
 def status_words(status: str) -> str:
@@ -130,13 +132,16 @@ def result_document(result: Evaluation) -> Document:
     delta = f"Δ {loss_label(result.metric)} (CI)"
     headers = ["Check", "Status", "Rows", delta, "Tolerance", "Fails by noise"]
     rows = [_outcome_row(outcome, axis) for outcome in outcomes]
+    badge, tone = status_words(result.overall_status), _TONES.get(result.overall_status, "caution")
+    if result.overall_status == "pass" and result.doubts:
+        badge, tone = "Pass, in doubt", "caution"
     return Document(
-        status_words(result.overall_status),
-        _TONES.get(result.overall_status, "caution"),
+        badge,
+        tone,
         result_headline(result),
         f"{counted(result.sample_count, 'row')} · {suite_context(result.suite)}",
         [
-            Section("Warnings", lines=result.warnings, tone="caution"),
+            *doubt_sections(result.doubts, result.notes),
             Section("Checks", headers, rows, _noise_lines(result.noise_chance, "this many rows")),
             Section("Cautions", lines=CAUTIONS),
             Section("Methods and seeds", lines=result_methods(result), folded=True),
@@ -156,31 +161,3 @@ def _outcome_row(outcome: CheckOutcome, axis: Axis) -> Row:
     ]
     notes = [outcome.explanation] * (outcome.status != "pass")
     return Row(cells, notes, axis.bar(outcome.effect, tone, outcome.max_loss_increase))
-
-
-def junit_xml(result: Evaluation) -> str:
-    """Return one test case a check. A check that was not decided is skipped, with the reason."""
-    skipped = result.inconclusive_count + result.insufficient_data_count
-    counts = {"tests": len(result.outcomes), "failures": result.failed_count, "skipped": skipped}
-    attributes = {"name": "modeldiff-nb checks", "errors": "0"} | {
-        k: str(n) for k, n in counts.items()
-    }
-    root = ElementTree.Element("testsuite", attributes)
-    for outcome in result.outcomes:
-        name = printable(f"{outcome.name} ({outcome.id})")
-        case = ElementTree.SubElement(root, "testcase", classname="modeldiff_nb.checks", name=name)
-        if outcome.status != "pass":
-            tag = "failure" if outcome.status == "fail" else "skipped"
-            problem = ElementTree.SubElement(case, tag, message=printable(outcome.explanation))
-            problem.text = printable(outcome.description)
-        noise = (
-            f"Chance of failing by noise: {percent(outcome.noise_chance)}."
-            if outcome.noise_chance
-            else None
-        )
-        said = filter(None, [outcome.explanation, noise, outcome.drift])
-        ElementTree.SubElement(case, "system-out").text = "\n".join(map(printable, said))
-    notes = [result_headline(result), *result_methods(result), *CAUTIONS]
-    ElementTree.SubElement(root, "system-out").text = "\n".join(map(printable, notes))
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..data.doubts import Doubt
 from ..stats.estimate import Estimate
 from .numbers import interval, point
 
@@ -72,6 +73,13 @@ class Document:
 
     def __post_init__(self) -> None:
         self.sections[:] = [section for section in self.sections if section.rows or section.lines]
+
+
+def doubt_sections(doubts: Sequence[Doubt], notes: Sequence[str]) -> list[Section]:
+    return [
+        Section("Doubts", lines=[doubt.message for doubt in doubts], tone="caution"),
+        Section("Notes", lines=notes),
+    ]
 
 
 def tone_of(verdict: str) -> Tone:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..analysis.forecasts import ForecastComparison
 from ..analysis.runs import FoldComparison, Runs, SeedComparison
-from .document import Cell, Document, Row, Section, tone_of
-from .headline import opening
+from .document import Cell, Document, Row, Section, doubt_sections, tone_of
+from .headline import doubt_sentence, opening
 from .methods import interval_methods, named_estimates
 from .numbers import capitalised, counted, equals, number, probability, with_interval
 from .report import metrics_section
@@ -23,7 +23,9 @@ def forecast_document(result: ForecastComparison) -> Document:
     record = f"better on {result.candidate_wins:,} and worse on {result.baseline_wins:,} of {steps}"
     by_signs = test.smallest_p is not None
     said = [record] * by_signs + [equals("p", test.p_value)] * (test.p_value is not None)
-    headline = f"{start}{': ' * bool(said)}{', '.join(said)}."
+    headline = f"{start}: {', '.join(said)}." if said else f"{start}."
+    if verdict == "inconclusive":
+        headline += _forecast_disagreement(result)
     effect = "median gap over origins" if by_signs else "mean gap in loss"
     outcome = f"{equals('p', test.p_value)}; {effect} {with_interval(test.effect, signed=True)}"
     if test.p_value is None:
@@ -37,8 +39,6 @@ def forecast_document(result: ForecastComparison) -> Document:
     methods = interval_methods(
         [*named_estimates([result.loss]), ("the test's effect", test.effect)]
     )
-    doubts = {e.caution: None for e in (result.difference, test.effect) if e.caution}
-    cautions = [f"{capitalised(doubt)}." for doubt in doubts]
     return Document(
         capitalised(verdict),
         tone_of(verdict),
@@ -46,10 +46,37 @@ def forecast_document(result: ForecastComparison) -> Document:
         f"{counted(result.sample_count, 'row')} · horizon {result.horizon} · {result.metric}",
         [
             metrics_section("Forecast error", [result.loss], lines, verdict),
-            Section("Warnings", lines=[*result.warnings, *cautions], tone="caution"),
+            *doubt_sections(result.doubts, result.warnings),
             Section("Methods and seeds", lines=[*methods, _UNCORRECTED], folded=True),
         ],
     )
+
+
+def _forecast_disagreement(result: ForecastComparison) -> str:
+    """Return why there is no verdict, where the test or the interval alone would give one."""
+    gap, p_value = result.difference, result.test.p_value
+    test_is_clear = p_value is not None and p_value <= 1 - gap.confidence
+    if test_is_clear and gap.low is not None:
+        return (
+            " The test alone would see a difference, but the interval, which also allows for "
+            "errors that stay correlated beyond the horizon, includes zero; a verdict needs both."
+        )
+    if test_is_clear:
+        return " Most origins go one way and the mean goes the other, so there is no verdict."
+    if gap.sign:
+        return " The interval excludes zero, but the test does not agree; a verdict needs both."
+    return ""
+
+
+def _fold_disagreement(result: FoldComparison) -> str:
+    if result.verdict == "inconclusive" and (result.candidate_wins == 0) != (
+        result.baseline_wins == 0
+    ):
+        return (
+            " Folds share training rows, so their wins are not independent; the verdict follows "
+            "the interval, which allows for that."
+        )
+    return doubt_sentence(result.doubts)
 
 
 def _record(runs: Runs, noun: str) -> str:
@@ -92,10 +119,12 @@ def folds_document(result: FoldComparison) -> Document:
     return Document(
         capitalised(result.verdict),
         tone_of(result.verdict),
-        f"{opening(result.verdict, result.score)}: {_record(result, 'fold')}.",
+        f"{opening(result.verdict, result.score)}: {_record(result, 'fold')}."
+        + _fold_disagreement(result),
         f"{result.n_train:,.0f} training and {result.n_test:,.0f} test rows a fold · "
         f"{_direction(result)}",
         [
+            *doubt_sections(result.doubts, ()),
             metrics_section("Mean over folds", [result.score], [], result.verdict),
             _spread_section(result, "fold"),
             Section("Methods and seeds", lines=methods, folded=True),

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..analysis.comparison import Comparison
+from ..analysis.doubts import clearly_worse
 from ..analysis.metrics import MetricComparison
+from ..data.doubts import DOUBT_KINDS, Doubt
 from ..inference.result import RegionResult
 from .document import Tone, tone_of
-from .numbers import counted, percent, point, with_interval
+from .numbers import counted, number, percent, point, with_interval
 
 _OPENINGS = {"better": "Better", "worse": "Worse", "inconclusive": "No clear difference"}
 
@@ -17,6 +21,22 @@ def opening(verdict: str, metric: MetricComparison, scope: str = "") -> str:
 
 
 def headline(report: Comparison) -> str:
+    moves = [
+        f"{m.label} {number(m.baseline.value)} → {number(m.candidate.value)}"
+        for m in clearly_worse(report.loss, report.metrics.values())
+    ]
+    return _result(report) + doubt_sentence(report.doubts, moves)
+
+
+def doubt_sentence(doubts: Sequence[Doubt], worse_metrics: Sequence[str] = ()) -> str:
+    """Return the sentence that follows a headline with doubts, led by a space."""
+    causes = {doubt.kind: DOUBT_KINDS.get(doubt.kind, doubt.kind) for doubt in doubts}
+    if worse_metrics and "metrics_disagree" in causes:
+        causes["metrics_disagree"] = f"other metrics got worse ({', '.join(worse_metrics[:2])})"
+    return f" In doubt: {'; '.join(causes.values())}." if causes else ""
+
+
+def _result(report: Comparison) -> str:
     if report.identical:
         rows = counted(report.sample_count, "row")
         return f"No difference: the two models' predictions are the same on all {rows}."
@@ -43,6 +63,8 @@ def badge(report: Comparison) -> tuple[str, Tone]:
         return "Worse in places", "worse"
     if report.verdict != "worse" and report.search.shortage and not report.identical:
         return "Too little data", "caution"
+    if report.verdict != "worse" and report.doubts and not report.identical:
+        return "In doubt", "caution"
     return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
 
 
@@ -55,7 +77,13 @@ def _harms(report: Comparison) -> list[str]:
             rows = "the other" if local else "all"
             later = " (the later ones)" if report.split["strategy"] == "time" else ""
             delta = point((region.outside or region.validation).delta, True)
-            harms.append(f"worse across {rows} validation rows{later}, by {delta}")
+            harm = f"worse across {rows} validation rows{later}, by {delta}"
+            if not local and report.verdict != "worse":
+                harm = (
+                    f"worse on the validation rows alone{later}, by {delta}; the verdict follows "
+                    "all rows, which hold more evidence"
+                )
+            harms.append(harm)
     if not findings and report.remainder and report.remainder.delta.sign > 0:
         size = f"{percent(report.remainder.share)} of rows, {point(report.remainder.delta, True)}"
         harms.append(f"worse in the rows outside its improvements ({size})")

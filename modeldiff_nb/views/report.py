@@ -11,7 +11,17 @@ from ..data.losses import BINARY, loss_label
 from ..inference.result import RegionResult
 from ..inference.sample import Measure
 from ..rules.expressions import describe, value_text
-from .document import Axis, Cell, Document, Row, Section, Tone, estimate_cell, tone_of
+from .document import (
+    Axis,
+    Cell,
+    Document,
+    Row,
+    Section,
+    Tone,
+    doubt_sections,
+    estimate_cell,
+    tone_of,
+)
 from .headline import badge, headline
 from .methods import report_methods
 from .numbers import (
@@ -45,7 +55,7 @@ def report_document(report: Comparison) -> Document:
         headline(report),
         context(report),
         [
-            Section("Warnings", lines=report.warnings, tone="caution"),
+            *doubt_sections(report.doubts, report.notes),
             section("Where the candidate is worse", worse),
             section("Where the candidate is better", better),
             Section(
@@ -70,6 +80,8 @@ def context(report: Comparison) -> str:
     parts = [counted(report.sample_count, "weighted row" if report.weighted else "row"), task]
     if report.labels and report.task == BINARY:
         parts.append(f"positive label {report.labels[1]!r}")
+    if report.thresholds:
+        parts.append("thresholds {:g} and {:g}".format(*report.thresholds))
     return " · ".join([*parts, f"metric {metric}"])
 
 
@@ -194,10 +206,23 @@ def agreement(report: Comparison) -> Iterator[str]:
         )
 
 
+def _tests_that_disagree(metrics: Sequence[MetricComparison]) -> Iterator[str]:
+    for metric in metrics:
+        is_clear, p_value = metric.verdict != "inconclusive", metric.p_value
+        if p_value is not None and is_clear != (p_value <= 1 - metric.difference.confidence):
+            yield (
+                f"For {metric.label}, the interval {'excludes' if is_clear else 'includes'} zero "
+                f"although {equals('p', p_value)}. The two methods differ this near the limit, and "
+                "the verdict follows the interval, which also shows the size."
+            )
+
+
 def metrics_section(
     title: str, metrics: Sequence[MetricComparison], lines: Sequence[str], verdict: str = ""
 ) -> Section:
     """Return both models' metrics side by side. `verdict` overrules each metric's own."""
+    if not verdict:
+        lines = [*lines, *_tests_that_disagree(metrics)]
     rows = []
     for metric in metrics:
         said = verdict or metric.verdict

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.analysis import pipeline
 from tests.cases import compare, features, findings, harmed, quick, three_classes
 
 X = features()
@@ -138,14 +137,6 @@ def test_multiclass_findings_name_the_true_class_and_the_confusions_that_grew():
         md.compare_predictions(*flipped, classes=["dog", "cat", "bird"], config=quick()).overall
         == report.overall
     )
-
-
-@pytest.mark.parametrize("shown", [True, False])
-def test_long_work_shows_a_progress_bar_that_can_be_silenced(monkeypatch, capsys, shown):
-    monkeypatch.setattr(pipeline, "_QUIET_SECONDS", 0)
-    compare(X, OLD, progress=shown)
-    printed = capsys.readouterr()
-    assert (printed.out, "Comparing" in printed.err) == ("", shown)
 
 
 def test_an_interrupt_stops_the_work_and_the_next_comparison_runs():

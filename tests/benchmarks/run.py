@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, quality, speed
+from . import coverage, doubts, quality, speed
 from .bugs import BUGS, MORE_BUGS
 from .pages import markdown, published, write
 from .quality import OURS, RECOVERED, THEIRS
@@ -21,6 +21,7 @@ PARTS = {
     "recovery": quality.recovery,
     "bugs": quality.bugs,
     "nulls": quality.nulls,
+    "doubts": doubts.table_of_doubts,
     "coverage": coverage.table,
 }
 

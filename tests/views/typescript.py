@@ -27,9 +27,7 @@ def typescript(hint):
 
 
 def source():
-    parts = [
-        "// Generated from views/explorer/payload.py by `make bundle`. Do not edit.\n"
-    ]
+    parts = ["// Generated from views/explorer/payload.py by `make bundle`. Do not edit.\n"]
     for kind in filter(dataclasses.is_dataclass, vars(payload).values()):
         hints = typing.get_type_hints(kind).items()
         fields = "".join(f"  {name}: {typescript(hint)};\n" for name, hint in hints)

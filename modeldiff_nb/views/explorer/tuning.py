@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...checks.check import SavedCheck
-from ...checks.evaluation import drift, members
+from ...checks.drift import slice_drift
+from ...checks.evaluation import members
 from ...checks.policy import check_level
 from ...checks.suite import Suite
 from ...data.losses import loss_label
@@ -57,7 +58,7 @@ class Subject:
     def checks(self, suite: Suite) -> list[payload.Check]:
         rows = self.root.validation_support
         measures = ((check, self._measure(check)) for check in suite.checks)
-        return [pack_check(check, m, drift(check, m.share, rows)) for check, m in measures]
+        return [pack_check(check, m, slice_drift(check, m.share, rows)) for check, m in measures]
 
     def gate(self, suite: Suite) -> payload.Gate:
         policy = suite.decision_policy

@@ -1,0 +1,183 @@
+"""Whether a saved check still sees the rows that it was made for."""
+
+from __future__ import annotations
+
+import difflib
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.columns import Column, Level, as_level
+from ..data.doubts import CLEAR_Z, Doubt
+from ..data.table import Table, listed
+from ..rules.conditions import Condition, bind
+from ..stats.arrays import count, real_number, stream, whole_number
+from .check import SavedCheck
+
+_RATIO = 1.5  # Shares that differ by less are the ordinary change from month to month.
+_SAMPLED_ROWS = 20_000
+_FEWEST_VALUES = 30
+_NEAR_SPELLING = 0.8
+_MOST_COMPARED = 5_000
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    """What a column was like, on a sample of so many `rows`.
+
+    `usual_range` holds the middle 90% of a column of numbers. `level_shares` lists only levels
+    that a rule names.
+    """
+
+    rows: int
+    missing_share: float
+    usual_range: tuple[float, float] | None = None
+    level_shares: tuple[tuple[Level, float], ...] = ()
+
+    def __post_init__(self) -> None:
+        whole_number("rows", self.rows, 1)
+        for share in (self.missing_share, *(share for _, share in self.level_shares)):
+            real_number("A column's share", share, ends="[]")
+
+
+def summarise_columns(table: Table, conditions: Iterable[Condition]) -> dict[str, ColumnSummary]:
+    """Return a summary of every column, with the levels that these conditions name."""
+    named: dict[str, dict[Level, None]] = {}
+    for condition in conditions:
+        named.setdefault(condition.feature, {}).update(dict.fromkeys(_named_levels(condition)))
+    rows = np.arange(len(table))
+    if len(rows) > _SAMPLED_ROWS:
+        rows = np.sort(stream(0, "columns").integers(0, len(rows), _SAMPLED_ROWS))
+    return {name: _summary(table[name].take(rows), named.get(name, {})) for name in table.names}
+
+
+def _summary(column: Column, levels: Iterable[Level]) -> ColumnSummary:
+    rows, usual, shares = len(column.values), None, {}
+    if column.kind == "number" and len(finite := column.values[np.isfinite(column.values)]):
+        ordered = np.sort(finite)
+        usual = float(ordered[len(finite) // 20]), float(ordered[-1 - len(finite) // 20])
+    if column.kind == "category" and levels:
+        sizes = _level_sizes(column)
+        shares = {level: sizes.get(level, 0) / rows for level in levels}
+    return ColumnSummary(rows, count(column.missing) / rows, usual, tuple(shares.items()))
+
+
+def slice_drift(check: SavedCheck, share: float, rows: int) -> str | None:
+    """Return a warning if the slice's share of the rows has moved far, and not by chance."""
+    saved, support = check.provenance.get("share"), check.provenance.get("validation_support")
+    if saved is None:
+        return None
+    saved_rows = support / saved if saved and isinstance(support, int) and support > 0 else math.inf
+    if not _has_moved(saved, saved_rows, share, rows):
+        return None
+    return (
+        f"The slice of check {check.name!r} held {saved:.1%} of the rows when it was saved and "
+        f"holds {share:.1%} now. It may no longer guard the same rows: look for missing or "
+        "recoded values in its features."
+    )
+
+
+def column_doubts(
+    check: SavedCheck, table: Table, saved: Mapping[str, ColumnSummary]
+) -> Iterator[Doubt]:
+    """Yield each way in which a check's columns no longer fit its conditions."""
+    changes: list[str] = []
+    for condition in check.conditions:
+        column, summary = table[condition.feature], saved.get(condition.feature)
+        if column.kind == "category":
+            changes += _level_changes(condition, column, summary)
+            changes += _order_changes(condition, column)
+        if summary is not None:
+            changes += _distribution_changes(column, summary)
+    for change in dict.fromkeys(changes):
+        yield Doubt("drift", f"Check {check.name!r} may miss rows: {change}", check.id)
+
+
+def _level_changes(
+    condition: Condition, column: Column, summary: ColumnSummary | None
+) -> Iterator[str]:
+    if not (named := _named_levels(condition)):
+        return
+    sizes, rows = _level_sizes(column), len(column.values)
+    others: dict[str, list[Level]] = {}
+    for level in sizes.keys() - set(named):
+        others.setdefault(_canonical(level), []).append(level)
+    saved_shares = dict(summary.level_shares) if summary else {}
+    for level in named:
+        found = f"{level!r} matches {sizes.get(level, 0):,} rows of {column.name!r}"
+        spellings = [_canonical(level)]
+        if level not in sizes and len(others) <= _MOST_COMPARED:
+            spellings += _near_spellings(spellings[0], others)
+        if alike := sorted((o for text in spellings for o in others.get(text, ())), key=str):
+            yield f"{found}, which also holds {listed(dict.fromkeys(alike))}. Spell them alike."
+        elif summary and level in saved_shares:
+            saved, now = saved_shares[level], sizes.get(level, 0) / rows
+            if now < saved and _has_moved(saved, summary.rows, now, rows):
+                yield f"{found} ({now:.1%}), but matched {saved:.1%} when it was saved."
+
+
+def _near_spellings(text: str, others: Iterable[str]) -> list[str]:
+    # Codes that differ in a digit are different things, not misspellings.
+    digits = re.findall(r"\d+", text)
+    same_digits = [other for other in others if re.findall(r"\d+", other) == digits]
+    return difflib.get_close_matches(text, same_digits, cutoff=_NEAR_SPELLING)
+
+
+def _order_changes(condition: Condition, column: Column) -> Iterator[str]:
+    if (order := bind(condition, column).order) is None:
+        return
+    if unplaced := [level for level in _level_sizes(column) if level not in order]:
+        yield (
+            f"{column.name!r} holds {listed(unplaced)}, which the saved order {listed(order)} "
+            "lacks. Pass the column as an ordered category, or write the check again."
+        )
+
+
+def _distribution_changes(column: Column, summary: ColumnSummary) -> Iterator[str]:
+    rows, saved = len(column.values), summary.missing_share
+    missing = count(column.missing)
+    if _has_moved(saved, summary.rows, missing / rows, rows):
+        yield (
+            f"{column.name!r} is missing in {missing / rows:.1%} of the rows, and was in "
+            f"{saved:.1%} when it was saved."
+        )
+    if column.kind == "number" and summary.usual_range and rows - missing >= _FEWEST_VALUES:
+        low, high = summary.usual_range
+        room = 1e-6 * max(abs(low), abs(high))  # A file may hold float32 values in fewer digits.
+        outside = count((column.values < low - room) | (column.values > high + room))
+        if 2 * outside > rows - missing:
+            yield (
+                f"{outside / (rows - missing):.0%} of {column.name!r} lies outside {low:g} to "
+                f"{high:g}, which held 90% of it when it was saved. Its unit may have changed."
+            )
+
+
+def _has_moved(saved: float, saved_rows: float, share: float, rows: int) -> bool:
+    """Return whether two shares differ by a large ratio, and by more than chance."""
+    if max(saved, share) <= _RATIO * min(saved, share):
+        return False
+    # The arcsine transform gives a share of n rows the variance 1 / (4n), however small it is.
+    gap = abs(math.asin(math.sqrt(share)) - math.asin(math.sqrt(saved)))
+    return gap > CLEAR_Z * math.sqrt((1 / rows + 1 / saved_rows) / 4)
+
+
+def _named_levels(condition: Condition) -> tuple[Level, ...]:
+    is_membership = condition.operator in ("==", "!=", "in", "not_in")
+    return condition.values if is_membership and condition.value_type is None else ()
+
+
+def _level_sizes(column: Column) -> dict[Level, int]:
+    sizes = np.bincount(column.values[column.values >= 0], minlength=len(column.levels))
+    present = np.flatnonzero(sizes)
+    return dict(zip(map(as_level, column.levels[present]), sizes[present].tolist(), strict=True))
+
+
+def _canonical(level: Level) -> str:
+    """Return a level without what spreadsheets and people change: case, accents, zeros, spaces."""
+    text = unicodedata.normalize("NFKD", str(level)).casefold().strip(" '\"")
+    text = "".join(character for character in text if not unicodedata.combining(character))
+    return re.sub(r"^0+(?=\d)|(?<=\d)\.0+$|(?<=.)[\s_-]+(?=\D)|\s", "", text)

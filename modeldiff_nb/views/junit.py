@@ -1,0 +1,49 @@
+"""Check results as JUnit XML."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from ..checks.evaluation import CheckOutcome, Evaluation
+from .checks import CAUTIONS, result_headline, result_methods
+from .numbers import percent
+from .text import printable
+
+
+def junit_xml(result: Evaluation, strict: bool) -> str:
+    """Return one test case a check, and one a doubt, which fails only if `strict`."""
+    root = Element("testsuite", name="modeldiff-nb checks", errors="0")
+    for outcome in result.outcomes:
+        _add_check(root, outcome)
+    for number, doubt in enumerate(result.doubts, 1):
+        name = printable(f"Doubt {number} ({doubt.kind})")
+        case = SubElement(root, "testcase", classname="modeldiff_nb.doubts", name=name)
+        _add_problem(case, "failure" if strict else "skipped", doubt.message)
+    counted = {"tests": "testcase", "failures": "*/failure", "skipped": "*/skipped"}
+    root.attrib |= {name: str(len(root.findall(path))) for name, path in counted.items()}
+    _add_output(root, [result_headline(result), *result.notes, *result_methods(result), *CAUTIONS])
+    indent(root)
+    return tostring(root, encoding="unicode")
+
+
+def _add_check(root: Element, outcome: CheckOutcome) -> None:
+    name = printable(f"{outcome.name} ({outcome.id})")
+    case = SubElement(root, "testcase", classname="modeldiff_nb.checks", name=name)
+    if outcome.status != "pass":
+        tag = "failure" if outcome.status == "fail" else "skipped"
+        _add_problem(case, tag, outcome.explanation, f"Rows: {outcome.description}")
+    lines = [outcome.explanation]
+    if outcome.noise_chance:
+        lines.append(f"Chance of failing by noise: {percent(outcome.noise_chance)}.")
+    _add_output(case, lines)
+
+
+def _add_problem(case: Element, tag: str, reason: str, *details: str) -> None:
+    # Some CI services show only the message, and others only the text.
+    problem = SubElement(case, tag, message=printable(reason))
+    problem.text = "\n".join(map(printable, [reason, *details]))
+
+
+def _add_output(parent: Element, lines: Iterable[str]) -> None:
+    SubElement(parent, "system-out").text = "\n".join(map(printable, lines))
