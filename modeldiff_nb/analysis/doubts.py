@@ -77,7 +77,9 @@ def claim_doubts(
     for region in findings:
         judged_on = sample.whole() if region.origin == "segment" else sample
         rows = judged_on.positions(np.flatnonzero(judged_on.members(region.conditions)))
-        doubts = list(tail_doubts(scored, rows, region.sign, f"The finding in {region.description}"))
+        doubts = list(
+            tail_doubts(scored, rows, region.sign, f"The finding in {region.description}")
+        )
         if not doubts:
             return  # The models surely differ, and a lesser finding then decides nothing.
         fragile += doubts

@@ -72,7 +72,11 @@ def table_of_doubts(runs=NULL_RUNS):
     names = [*CLEAN, "log loss", "next month's checks", *MISLEADING]
     outcomes = each(_outcome, names, range(runs))
     rows = [
-        [name, "misleading" if name in MISLEADING else "clean", *np.mean(outcomes[name].tolist(), axis=0)]
+        [
+            name,
+            "misleading" if name in MISLEADING else "clean",
+            *np.mean(outcomes[name].tolist(), axis=0),
+        ]
         for name in names
     ]
     return pd.DataFrame(
