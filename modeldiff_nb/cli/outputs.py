@@ -19,7 +19,16 @@ from ..search.config import ModelDiffConfig
 from .messages import say
 
 # The checks of one suite share these, and a tolerance means something else under others.
-_SCORING = ("task", "metric", "threshold", "epsilon", "labels", "weighted")
+_SCORING = (
+    "task",
+    "metric",
+    "threshold",
+    "thresholds",
+    "epsilon",
+    "labels",
+    "weighted",
+    "resampling_unit",
+)
 
 
 def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
@@ -65,9 +74,12 @@ def export_checks(found: CheckSuite, existing: CheckSuite | None, path: Path) ->
     added = [c for c in found.checks if c.id not in ids and frozenset(c.conditions) not in known]
     if added:
         _refuse_other_scoring(path, existing, {name: getattr(found, name) for name in _SCORING})
-        slice_on_target = existing.slice_on_target or found.slice_on_target
-        checks = (*existing.checks, *added)
-        replace(existing, checks=checks, slice_on_target=slice_on_target).to_json(path)
+        extended = replace(
+            existing.scored_like(found),
+            checks=(*existing.checks, *added),
+            slice_on_target=existing.slice_on_target or found.slice_on_target,
+        )
+        extended.to_json(path)
     say(
         "note",
         f"{path} keeps its checks ({len(existing.checks)}) with their own tolerances, and gains "

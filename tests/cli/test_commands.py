@@ -198,7 +198,7 @@ def test_a_doubt_of_the_reader_reaches_every_file_and_trips_strict(run, tmp_path
     data = table(0)
     data.loc[0, "plan"] = "plus "
     data.to_csv("odd.csv")
-    files = ["json", "html", "markdown"]
+    files = ["json", "html", "markdown", *(["junit"] if command == "check" else [])]
     flags = " ".join(f"--{kind} out.{kind}" for kind in files)
     assert run(command, flags, "odd.csv")[0] == 0
     for kind in files:
@@ -265,3 +265,14 @@ def test_a_saved_index_of_times_can_be_the_time_column(run, name):
     assert main(["compare", "--data", name, *COLUMNS.split(), *QUICK.split(), *flags]) == 0
     report = md.load_report("r.json")
     assert (report.split["strategy"], report.notes) == ("time", ())
+
+
+def test_a_suite_asks_for_its_grouping_by_the_flag(run):
+    table().assign(site=np.arange(4000) // 8).to_csv("sites.csv")
+    grouped = "--validation-strategy group --group-column site"
+    export = "--export-checks checks.json --check-max-loss-increase 5"
+    run("compare", f"{grouped} {export}", "sites.csv")
+    code, _, err = run("check", "--strict", "sites.csv")
+    assert code == 1
+    assert "Pass --group-column again." in err
+    assert run("check", "--strict --group-column site", "sites.csv")[::2] == (0, "")

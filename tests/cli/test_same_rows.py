@@ -95,7 +95,7 @@ def test_every_form_and_order_gives_the_true_statuses_and_supports(from_file, fo
 
     suite = suite_of(*(condition for condition, _ in SLICES))
     data = data.iloc[rng.permutation(ROWS), rng.permutation(data.shape[1])]
-    old, new = sorted(OLD), sorted(NEW)
+    old, new = rng.permutation(OLD).tolist(), rng.permutation(NEW).tolist()
     if form.startswith("data."):
         result = from_file(suite, data, form, old, new)
     else:
@@ -103,6 +103,12 @@ def test_every_form_and_order_gives_the_true_statuses_and_supports(from_file, fo
         result = md.evaluate_checks(suite, data[old], data[new], data, data["y"])
     assert [(outcome.status, outcome.support_count) for outcome in result.outcomes] == expected
     assert not result.doubts
+
+
+def test_a_code_that_a_spreadsheet_shortened_is_a_doubt_that_names_it(from_file):
+    data = table(0)
+    result = from_file(suite_of(SLICES[0][0]), data.assign(zip=data.zip.astype(int)))
+    assert any("'02134'" in doubt.message for doubt in result.doubts)
 
 
 def test_a_time_without_a_zone_is_refused_where_the_offsets_differ(from_file):
@@ -126,6 +132,13 @@ def test_a_threshold_on_levels_of_unknown_order_is_refused(from_file):
     assert "in which order the levels of 'size' are" in from_file(suite, table(0))
     (outcome,) = from_file(suite, table(0), "data.parquet").outcomes
     assert outcome.support_count == (table(0)["size"] > "M").sum()
+
+
+def test_a_level_beyond_the_saved_order_is_never_left_out_silently(from_file):
+    data = table(0)
+    data["size"] = data["size"].astype(object).mask(data.index % 9 == 0, "XXL")
+    result = from_file(suite_of(SLICES[-1][0]), data)
+    assert "'XXL'" in (result if isinstance(result, str) else " ".join(map(str, result.doubts)))
 
 
 def test_a_word_that_may_mean_missing_is_a_doubt_where_that_matters(from_file):
