@@ -1,4 +1,5 @@
-import type { Model, Reply } from "./model";
+import { uniqueId } from "./ids";
+import { type Model, PATIENCE, type Reply, SILENT } from "./model";
 
 export interface Handlers<T> {
   answer(value: T): void;
@@ -6,13 +7,9 @@ export interface Handlers<T> {
   problem(message: string): void;
 }
 
-export const SILENT =
-  "The kernel is not answering. It may be busy; if it was restarted, run this cell again. " +
-  "Checks can still be tuned, copied and downloaded.";
-
 /** Asks the kernel one question at a time. Only the newest is ever answered. */
 export class Channel<T> {
-  private readonly name = Math.random().toString(36).slice(2);
+  private readonly name = uniqueId();
   private count = 0;
   private waitingFor: string | null = null;
   private queued: object | null = null;
@@ -22,14 +19,14 @@ export class Channel<T> {
   constructor(
     private readonly model: Model,
     private readonly handlers: Handlers<T>,
-    private readonly patience = 6000,
+    private readonly patience = PATIENCE,
   ) {
     model.on("msg:custom", this.receive);
   }
 
-  ask(request: object) {
+  ask(question: object) {
     this.wanted = true;
-    this.queued = request;
+    this.queued = question;
     if (this.waitingFor === null) this.sendQueued();
   }
 
@@ -45,12 +42,12 @@ export class Channel<T> {
   }
 
   private sendQueued() {
-    const request = this.queued;
+    const question = this.queued;
     this.queued = null;
     this.waitingFor = `${this.name}-${++this.count}`;
     this.timer = setTimeout(() => this.handlers.problem(SILENT), this.patience);
     try {
-      this.model.send({ id: this.waitingFor, request });
+      this.model.send?.({ id: this.waitingFor, question });
     } catch {
       this.handlers.problem(SILENT);
     }

@@ -1,48 +1,37 @@
-/** The tuned suite as Python and as a file. Neither needs a kernel. */
-import type { Check, Gate } from "./payload";
+/** The suite as Python and as a file: the page's settings, set into parts that Python wrote. */
+import type { SuiteState } from "./payload";
 
-function python(value: unknown): string {
+function literal(value: unknown): string {
   if (value === null) return "None";
   if (typeof value === "boolean") return value ? "True" : "False";
-  if (Array.isArray(value)) return `[${value.map(python).join(", ")}]`;
-  if (typeof value !== "object") return JSON.stringify(value);
-  const items = Object.entries(value).map(([key, item]) => `${python(key)}: ${python(item)}`);
-  return `{${items.join(", ")}}`;
+  return JSON.stringify(value);
 }
 
-export function suiteAsPython(checks: Check[], gate: Gate): string {
-  const policy = gate.code.some((line) => line.startsWith("decision_policy="));
-  const saved = checks.flatMap(({ slice, name, tolerance, min_samples }) => [
-    "        SavedCheck(",
-    `            name=${python(name)},`,
-    `            conditions=${slice.code},`,
-    `            max_loss_increase=${python(tolerance)},`,
-    `            min_samples=${python(min_samples)},`,
-    `            check_id=${python(slice.id)},`,
-    `            provenance=${python(slice.provenance)},`,
-    "        ),",
-  ]);
+const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
+const listed = (items: string[]) => indented(items.map((item) => `${item},`));
+
+export function suiteAsPython({ checks, code, imports }: SuiteState): string {
+  const saved = checks.flatMap(({ slice, settings }) => {
+    const own = Object.entries(settings).map(([name, value]) => `${name}=${literal(value)}`);
+    return ["SavedCheck(", ...listed([...own, ...slice.code]), "),"];
+  });
   return [
-    `from modeldiff_nb import ${policy ? "CheckDecisionPolicy, " : ""}CheckSuite, Condition, SavedCheck`,
+    `from modeldiff_nb import ${imports.join(", ")}`,
     "",
     "suite = CheckSuite(",
-    ...gate.code.map((line) => `    ${line},`),
-    "    checks=[",
-    ...saved,
-    "    ],",
+    ...listed(code),
+    ...indented(["checks=[", ...indented(saved), "],"]),
     ")",
     "",
   ].join("\n");
 }
 
-/** Conditions and settings are spliced in as the kernel wrote them, so no digit is lost. */
-export function suiteAsJson(checks: Check[], gate: Gate): string {
-  const version = checks.every(({ slice }) => slice.fits_first_format) ? gate.version : "2.0";
-  const saved = checks.map(({ slice, name, tolerance, min_samples }) => {
-    const { id, provenance } = slice;
-    const rest = { id, name, max_loss_increase: tolerance, min_samples, provenance };
-    return `\n    ${JSON.stringify(rest).slice(0, -1)},"conditions":${slice.key}}`;
-  });
-  const fields = [`"schema_version": "${version}"`, gate.settings.slice(1, -1)];
-  return `{\n  ${fields.join(",\n  ")},\n  "checks": [${saved.join(",")}\n  ]\n}\n`;
+const inside = (object: string) => object.slice(1, -1);
+
+/** Python's parts are spliced in as text, so that no digit is lost. */
+export function suiteAsJson({ checks, stored }: SuiteState): string {
+  const saved = checks.map(
+    ({ slice, settings }) => `\n    {${inside(JSON.stringify(settings))}, ${inside(slice.stored)}}`,
+  );
+  return `{\n  ${inside(stored)},\n  "checks": [${saved.join(",")}\n  ]\n}\n`;
 }

@@ -2,6 +2,7 @@ import { format } from "d3-format";
 import type { Interval } from "./payload";
 
 const NOTHING = "–";
+const ROUNDING = 1e-14;
 const magnitude = (value: number) => Math.floor(Math.log10(value));
 const within = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 
@@ -10,28 +11,33 @@ export const count = format(",d");
 /** A number down to the second digit of `width`, or else with three digits, as in Python. */
 export function number(value: number | null, signed = false, width = 0): string {
   if (value === null) return NOTHING;
-  if (value === 0 && !width) return "0";
+  if (value === 0 && width < 1e-6) return "0";
   const size = Math.max(Math.abs(value), width);
   const usual = width ? magnitude(width) - 1 : magnitude(size) - 2;
   // Show which side of zero it is on, within reason.
   const last = value ? within(magnitude(Math.abs(value)), usual - 2, usual) : usual;
   const plain = size < 1e12 && (size >= 1e-4 || width >= 1e-6);
   const form = plain ? `,.${within(-last, 0, 8)}f` : `.${within(magnitude(size) - last, 1, 8)}e`;
+  const restAreZeros = format(form)(Number(value.toPrecision(3))) === format(form)(value);
+  if (width && width < 1e-5 * size && restAreZeros) return number(value, signed);
   return format((signed && value !== 0 ? "+" : "") + form)(value).replace("-", "−");
 }
 
-const widthOf = ({ low, high }: Interval) => (low === null || high === null ? 0 : high - low);
+const widthOf = ({ low, high, degenerate }: Interval) =>
+  low === null || high === null || degenerate ? 0 : high - low;
 
 /** The width that gives two estimates the same digits. */
 export const sharedWidth = (...estimates: Interval[]) =>
   estimates.map(widthOf).reduce((a, b) => (a && b ? Math.min(a, b) : a || b));
 
-export const point = (estimate: Interval, signed = true, width = widthOf(estimate)) =>
-  number(estimate.value, signed, width);
+export function point(estimate: Interval, signed = true, width = widthOf(estimate)): string {
+  const { value, degenerate } = estimate;
+  return degenerate && value && Math.abs(value) < ROUNDING ? "≈0" : number(value, signed, width);
+}
 
 export function interval(estimate: Interval, signed = true, width = widthOf(estimate)): string {
   if (estimate.degenerate) return "no variation";
-  if (estimate.low === null) return estimate.value === null ? "" : "no interval";
+  if (estimate.low === null) return estimate.value === null ? "undefined" : "no interval";
   return [estimate.low, estimate.high].map((end) => number(end, signed, width)).join(" to ");
 }
 

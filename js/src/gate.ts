@@ -1,29 +1,24 @@
-/** Statuses and noise while tuning. Every statistic comes from the kernel; this only compares. */
+/**
+ * The kernel rules on checks. This estimates its rulings where it has given none: on a saved page,
+ * during a drag and while it is busy. Both are tested on the same cases.
+ */
 import type { Tone } from "./format";
-import type { Check, Gate, Interval, Slice } from "./payload";
+import type { Check, Gate, Ruling } from "./payload";
 
-export type Status = "pass" | "fail" | "inconclusive" | "insufficient data" | "no checks";
+export type Status = Ruling["status"] | "pending" | "no_checks";
 
 export const statusTone = (status: Status): Tone =>
   status === "pass" ? "better" : status === "fail" ? "worse" : "caution";
 
-export const decidingInterval = (check: Check, gate: Gate): Interval =>
-  gate.intervals[check.slice.id] ?? check.slice.figures.delta;
-
-export function statusOf(check: Check, gate: Gate): Status {
-  const { rows, slack } = check.slice.figures;
-  const { value, low, high, degenerate } = decidingInterval(check, gate);
-  const limit = check.tolerance + slack;
-  if (rows < check.min_samples || value === null) return "insufficient data";
+function statusOf({ slice: { figures }, settings }: Check, gate: Gate): Ruling["status"] {
+  const { value, low, high, degenerate } = figures.delta;
+  const limit = settings.max_loss_increase + figures.slack;
+  const rows = Math.min(figures.rows, figures.effective_rows ?? figures.rows);
+  if (rows < settings.min_samples || value === null) return "insufficient_data";
   if (!gate.by_interval || degenerate) return value > limit ? "fail" : "pass";
-  if (low !== null && low > limit) return "fail";
-  return high !== null && high <= limit ? "pass" : "inconclusive";
-}
-
-export function suiteStatus(checks: Check[], gate: Gate): Status {
-  const found = checks.map((check) => statusOf(check, gate));
-  const gravestFirst: Status[] = ["fail", "inconclusive", "insufficient data", "pass"];
-  return gravestFirst.find((status) => found.includes(status)) ?? "no checks";
+  if (low === null || high === null) return "inconclusive";
+  if (low > limit) return "fail";
+  return high <= limit ? "pass" : "inconclusive";
 }
 
 const at = (table: number[], index: number) => table[Math.min(index, table.length - 1)] ?? 0;
@@ -35,33 +30,33 @@ function upperTail(z: number, gate: Gate): number {
   return before + (after - before) * (place % 1);
 }
 
-/** The chance that an equally good candidate does not pass, in a suite of `count` checks. */
-export function noiseChance(check: Check, gate: Gate, count: number): number | null {
-  const { noise, rows } = check.slice.figures;
-  if (!noise || rows < check.min_samples) return null;
-  return upperTail(check.tolerance / noise - at(gate.margins, count), gate);
+function roundedUpToTwoDigits(value: number): number {
+  const exponent = Math.floor(Math.log10(value)) - 1;
+  return Number(`${Math.ceil(value / 10 ** exponent)}e${exponent}`);
 }
 
-export function suiteNoise(checks: Check[], gate: Gate): number | null {
-  const chances = checks.flatMap((check) => noiseChance(check, gate, checks.length) ?? []);
-  return chances.length ? 1 - chances.reduce((all, chance) => all * (1 - chance), 1) : null;
+/** The ruling on a check in a suite of `count` checks. */
+export function rulingOn(check: Check, gate: Gate, count: number): Ruling {
+  if (check.ruling) return check.ruling;
+  const status = statusOf(check, gate);
+  const { noise } = check.slice.figures;
+  if (!noise || status === "insufficient_data")
+    return { status, noise_chance: null, suggested_tolerance: null };
+  const z = check.settings.max_loss_increase / noise - at(gate.margins, count);
+  return {
+    status,
+    noise_chance: upperTail(z, gate),
+    suggested_tolerance: roundedUpToTwoDigits(noise * at(gate.headrooms, count)),
+  };
 }
 
-/** The least two-digit tolerance that keeps the suite within its noise budget. */
-export function suggestedTolerance(check: Check, gate: Gate, count: number): number | null {
-  const least = (check.slice.figures.noise ?? 0) * at(gate.headrooms, count);
-  if (!least) return null;
-  const exponent = Math.floor(Math.log10(least)) - 1;
-  return Number(`${Math.ceil(least / 10 ** exponent)}e${exponent}`);
+export function gravest(statuses: Status[]): Status {
+  const order: Status[] = ["fail", "pending", "inconclusive", "insufficient_data", "pass"];
+  return order.find((status) => statuses.includes(status)) ?? "no_checks";
 }
 
-export const checkOn = (slice: Slice, checks: Check[]) =>
-  checks.find((check) => check.slice.id === slice.id || check.slice.key === slice.key);
-
-export const newCheck = (slice: Slice, name: string | null): Check => ({
-  slice,
-  name: name ?? slice.description,
-  tolerance: 0,
-  min_samples: 30,
-  drift: null,
-});
+/** The chance that any check trips by noise. */
+export function anyOf(chances: (number | null)[]): number | null {
+  const known = chances.filter((chance) => chance !== null);
+  return known.length ? 1 - known.reduce((none, chance) => none * (1 - chance), 1) : null;
+}

@@ -1,27 +1,31 @@
 import { render } from "preact";
 import { App } from "./components/App";
+import { Editor } from "./editor";
 import { type Model, offlineModel } from "./model";
+import { Sync } from "./sync";
 
 declare const STYLES: string;
 
 function mount({ model, el }: { model: Model; el: HTMLElement }) {
+  const sync = new Sync(model);
   render(
     <>
       <style>{STYLES}</style>
-      <App model={model} />
+      <App editor={new Editor(sync)} />
     </>,
     el,
   );
-  return () => render(null, el);
+  return () => {
+    render(null, el);
+    sync.close();
+  };
 }
 
-// A saved page holds the widget's state, and its static report as a fallback.
-const state = document.getElementById("modeldiff-state");
-const page = document.getElementById("report");
-if (state?.textContent && page) {
-  const model = offlineModel(JSON.parse(state.textContent));
-  page.replaceChildren();
-  mount({ model, el: page });
+// A saved page holds the widget's traits, and a place for it.
+const traits = document.getElementById("modeldiff-state");
+const place = document.getElementById("modeldiff-explorer");
+if (traits?.textContent && place) {
+  mount({ model: offlineModel(JSON.parse(traits.textContent)), el: place });
 }
 
 export default { render: mount };

@@ -1,32 +1,32 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Channel } from "./channel";
 import type { Model } from "./model";
-import type { DetailsRequest, RowsRequest } from "./payload";
+import type { Question } from "./payload";
 
-/** A channel that lasts as long as the component, and its latest problem. */
-export function useChannel<T>(model: Model, onAnswer: (value: T) => void) {
+/**
+ * The kernel's answer to `question`, if there is one to ask.
+ *
+ * The previous answer stays, marked stale, until the new one comes.
+ */
+export function useAnswer<T>(model: Model, question: Question | null) {
+  const asked = JSON.stringify(question);
+  const latest = useRef(asked);
+  const [last, setLast] = useState<{ asked: string; answer: T } | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
-  const latest = useRef(onAnswer);
-  latest.current = onAnswer;
   const channel = useMemo(() => {
-    const answer = (value: T) => {
+    function answer(value: T) {
       setProblem(null);
-      latest.current(value);
-    };
+      setLast({ asked: latest.current, answer: value });
+    }
     return new Channel<T>(model, { answer, problem: setProblem });
   }, [model]);
-  useEffect(() => () => channel.close(), [channel]);
-  return { channel, problem, clearProblem: () => setProblem(null) };
-}
 
-/** The answer to `request`. The previous answer stays, marked stale, until the new one comes. */
-export function useAnswer<T>(model: Model, request: DetailsRequest | RowsRequest) {
-  const question = JSON.stringify(request);
-  const [last, setLast] = useState<{ question: string; answer: T } | null>(null);
-  const { channel, problem } = useChannel<T>(model, (answer) => setLast({ question, answer }));
+  useEffect(() => () => channel.close(), [channel]);
   useEffect(() => {
-    channel.ask(JSON.parse(question));
+    latest.current = asked;
+    if (question) channel.ask(question);
+    else setLast(null);
     return () => channel.cancel();
-  }, [channel, question]);
-  return { answer: last?.answer ?? null, stale: last?.question !== question, problem };
+  }, [channel, asked]);
+  return { answer: last?.answer ?? null, stale: last?.asked !== asked, problem };
 }

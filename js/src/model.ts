@@ -1,12 +1,10 @@
-import { useEffect, useState } from "preact/hooks";
-import type { Check, Gate, Overview, Selection } from "./payload";
+import type { Findings, Overview, ViewState } from "./payload";
 
-/** The synced traits. The kernel owns the first two; both sides write the others. */
-export interface State {
+/** The synced traits. The kernel owns them all, and the page only reads them. */
+export interface Traits {
   _overview: Overview;
-  _gate: Gate;
-  _selection: Selection | null;
-  _checks: Check[];
+  _findings: Findings;
+  _state: ViewState;
 }
 
 export interface Reply {
@@ -17,47 +15,22 @@ export interface Reply {
 
 type Listener = (reply: Reply) => void;
 
-/** The part of anywidget's model that the explorer uses. */
+/** The part of anywidget's model that the explorer uses. A saved page has no way to `send`. */
 export interface Model {
-  get<K extends keyof State>(name: K): State[K];
-  set<K extends keyof State>(name: K, value: State[K]): void;
-  save_changes(): void;
+  get<K extends keyof Traits>(name: K): Traits[K];
   on(event: string, listener: Listener): void;
   off(event: string, listener: Listener): void;
-  send(message: unknown): void;
+  send?(message: unknown): void;
 }
 
-export function offlineModel(state: State): Model {
-  const listeners = new Map<string, Set<Listener>>();
-  return {
-    get: (name) => state[name],
-    set(name, value) {
-      state[name] = value;
-      for (const listener of listeners.get(`change:${name}`) ?? []) listener({ id: "" });
-    },
-    on: (event, listener) => listeners.set(event, new Set(listeners.get(event)).add(listener)),
-    off: (event, listener) => listeners.get(event)?.delete(listener),
-    save_changes() {},
-    send() {},
-  };
-}
+export const offlineModel = (traits: Traits): Model => ({
+  get: (name) => traits[name],
+  on() {},
+  off() {},
+});
 
-export function useTrait<K extends keyof State>(model: Model, name: K) {
-  const [value, setValue] = useState(model.get(name));
-  useEffect(() => {
-    const read = () => setValue(model.get(name));
-    model.on(`change:${name}`, read);
-    read();
-    return () => model.off(`change:${name}`, read);
-  }, [model, name]);
+/** How long the kernel may be silent, in milliseconds, before the page says so. */
+export const PATIENCE = 4000;
 
-  function write(next: State[K]) {
-    model.set(name, next);
-    try {
-      model.save_changes();
-    } catch {
-      // The kernel is gone. The view keeps the change, so it can still be copied or downloaded.
-    }
-  }
-  return [value, write] as const;
-}
+export const SILENT =
+  "The kernel is not answering. It may be busy; if it was restarted, run this cell again.";

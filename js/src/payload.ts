@@ -10,6 +10,7 @@ export interface Interval {
 
 export interface Figures {
   rows: number;
+  effective_rows: number | null;
   share: number;
   delta: Interval;
   contribution: number;
@@ -19,41 +20,44 @@ export interface Figures {
   fixed: number | null;
 }
 
+export interface CheckSettings {
+  name: string;
+  max_loss_increase: number;
+  min_samples: number;
+}
+
 export interface Slice {
   id: string;
   key: string;
-  code: string;
   description: string;
   label: string;
-  fits_first_format: boolean;
-  provenance: Record<string, unknown>;
+  stored: string;
+  code: string[];
   figures: Figures;
 }
 
-export interface Level {
-  label: string;
-  kept: Slice | null;
-  shut_out: Figures;
+export interface Branch {
+  kept: Slice;
+  shut_out: Figures | null;
 }
 
 export interface Region {
   uid: string;
-  slice: Slice;
-  as_check: Slice | null;
   name: string | null;
   origin: "discovered" | "segment" | "hot_spot" | "alternative" | "exploratory" | "check";
   direction: "regression" | "improvement";
   significant: boolean;
   q_value: number | null;
   note: string | null;
-  features: string[];
+  rows: string;
+  figures: Figures;
   facts: string[];
-  levels: Level[];
+  branches: Branch[];
   hot_spots: Slice[];
   alternatives: Slice[];
 }
 
-export interface Metric {
+export interface MetricRow {
   label: string;
   baseline: Interval;
   candidate: Interval;
@@ -64,37 +68,36 @@ export interface Metric {
 
 export interface Overview {
   kind: "report" | "checks";
-  live: boolean;
   badge: string;
   tone: "better" | "worse" | "caution" | "neutral";
   headline: string;
   context: string;
   loss: string;
   rows: string;
+  cross_validated: boolean;
   confidence: number;
   significance: number;
-  root: Region;
-  regions: Region[];
-  metrics: Metric[];
+  metrics: MetricRow[];
   features: string[];
   rest: string[];
   agreement: string[];
-  warnings: string[];
+  doubts: string[];
+  notes: string[];
   methods: string[];
   cautions: string[];
 }
 
-export interface Selection {
-  region: Region;
-  key: string;
+export interface Ruling {
+  status: "pass" | "fail" | "inconclusive" | "insufficient_data";
+  noise_chance: number | null;
+  suggested_tolerance: number | null;
 }
 
 export interface Check {
   slice: Slice;
-  name: string;
-  tolerance: number;
-  min_samples: number;
+  settings: CheckSettings;
   drift: string | null;
+  ruling: Ruling | null;
 }
 
 export interface Gate {
@@ -103,18 +106,23 @@ export interface Gate {
   headrooms: number[];
   tail: number[];
   tail_step: number;
-  intervals: Record<string, Interval>;
-  version: string;
-  settings: string;
+}
+
+export interface SuiteState {
+  checks: Check[];
+  defaults: CheckSettings;
+  gate: Gate;
+  stored: string;
   code: string[];
+  imports: string[];
   methods: string[];
 }
 
-export interface Term {
+export interface TypedCondition {
   feature: string;
   operator: string;
   values: string[];
-  place: number | null;
+  key: string | null;
 }
 
 export interface ProfileBar {
@@ -126,41 +134,108 @@ export interface ProfileBar {
 
 export interface Profile {
   feature: string;
+  kind: "number" | "date" | "duration" | "category" | "other";
   ordered: boolean;
   stops: string[];
   stops_a_bar: number;
+  places: Record<string, number>;
+  levels: number;
   bars: ProfileBar[];
 }
 
 export interface Details {
-  key: string;
-  terms: Term[];
+  conditions: TypedCondition[];
   profiles: Profile[];
   over_time: ProfileBar[];
 }
 
-export interface RowsPage {
-  page: number;
-  pages: number;
-  columns: string[];
-  cells: string[][];
-}
-
-export interface DetailsRequest {
-  kind: "details";
+export interface Inspected {
+  region: Region;
   key: string;
-  extra_feature: string | null;
+  details: Details | null;
 }
 
-export interface RowsRequest {
+export interface Receipt {
+  applied: number;
+  refusals: Record<string, string>;
+}
+
+export interface Findings {
+  root: Slice;
+  regions: Region[];
+}
+
+export interface ViewState {
+  suite: SuiteState;
+  inspected: Inspected;
+  receipts: Record<string, Receipt>;
+}
+
+export interface AddCheck {
+  kind: "add_check";
+  stored: string;
+  settings: CheckSettings;
+  position: number | null;
+}
+
+export interface CheckWhatIf {
+  kind: "check_what_if";
+  conditions: TypedCondition[];
+}
+
+export interface RemoveCheck {
+  kind: "remove_check";
+  id: string;
+}
+
+export interface ChangeChecks {
+  kind: "change_checks";
+  changes: Record<string, Record<string, unknown>>;
+}
+
+export interface Select {
+  kind: "select";
+  uid: string;
+  key: string;
+}
+
+export interface WhatIf {
+  kind: "what_if";
+  conditions: TypedCondition[];
+}
+
+export interface ShowFeature {
+  kind: "show_feature";
+  feature: string;
+  shown: boolean;
+}
+
+export interface RowsQuestion {
   kind: "rows";
   key: string;
   page: number;
 }
 
-export interface WhatIfRequest {
-  kind: "what_if";
-  key: string;
-  index: number | null;
-  term: Term | null;
+export interface RowsPage {
+  rows: number;
+  page: number;
+  pages: number;
+  columns: string[];
+  cells: string[][];
+  features_left_out: number;
 }
+
+export interface LevelsQuestion {
+  kind: "levels";
+  key: string;
+  feature: string;
+  search: string;
+}
+
+export interface SuiteFileQuestion {
+  kind: "suite_file";
+}
+
+export type Edit = AddCheck | CheckWhatIf | RemoveCheck | ChangeChecks | Select | WhatIf | ShowFeature;
+
+export type Question = RowsQuestion | LevelsQuestion | SuiteFileQuestion;

@@ -1,4 +1,4 @@
-import type { Figures, Region, Slice } from "./payload";
+import type { Branch, Figures, Region, Slice } from "./payload";
 
 export interface TreeNode {
   slice: Slice;
@@ -9,23 +9,29 @@ export interface TreeNode {
   hasChildren: boolean;
 }
 
+/** The region itself, which ends its tree. */
+export const sliceOf = (region: Region) => (region.branches.at(-1) as Branch).kept;
+
+/** A slice in words. "All rows" would be taken for the whole table, so `rows` says which. */
+export const ruleOf = (slice: Slice, root: Slice, rows: string) =>
+  slice.key === root.key ? `all ${rows}` : slice.description;
+
 /** All rows, one node for each condition, then the region's hot spots and alternatives. */
-export function nodesOf(region: Region, root: Slice): TreeNode[] {
-  const depth = region.levels.length + 1;
-  const leaf = (slice: Slice, label: string, tag: string): TreeNode => {
-    return { slice, label, tag, depth, shutOut: null, hasChildren: false };
+export function nodesOf(region: Region, root: Slice, rows: string): TreeNode[] {
+  const top: Branch[] = sliceOf(region).key === root.key ? [] : [{ kept: root, shut_out: null }];
+  const branches = [...top, ...region.branches];
+  const leaf = (slice: Slice, tag: string): TreeNode => {
+    const depth = branches.length;
+    return { slice, label: slice.label, tag, depth, shutOut: null, hasChildren: false };
   };
   const leaves = [
-    ...region.hot_spots.map((spot) => leaf(spot, spot.label, "hot spot")),
-    ...region.alternatives.map((other) => leaf(other, other.label, "alternative")),
+    ...region.hot_spots.map((spot) => leaf(spot, "hot spot")),
+    ...region.alternatives.map((other) => leaf(other, "alternative")),
   ];
-  const path = [
-    { slice: region.levels.length ? root : region.slice, label: "all rows", shutOut: null },
-    ...region.levels.map(({ kept, label, shut_out }) => {
-      return { slice: kept ?? region.slice, label, shutOut: shut_out };
-    }),
-  ].map((node, index): TreeNode => {
-    return { ...node, tag: null, depth: index, hasChildren: index + 1 < depth || !!leaves.length };
+  const path = branches.map(({ kept, shut_out }, depth): TreeNode => {
+    const label = depth ? kept.label : ruleOf(kept, root, rows);
+    const hasChildren = depth + 1 < branches.length || leaves.length > 0;
+    return { slice: kept, label, tag: null, depth, shutOut: shut_out, hasChildren };
   });
   return [...path, ...leaves];
 }

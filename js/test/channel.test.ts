@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Channel, SILENT } from "../src/channel";
-import type { Model, Reply } from "../src/model";
+import { Channel } from "../src/channel";
+import { type Model, type Reply, SILENT } from "../src/model";
 
 function connected(patience?: number) {
-  const sent: { id: string; request: object }[] = [];
+  const sent: { id: string; question: object }[] = [];
   const heard: unknown[] = [];
   const listeners = new Set<(reply: Reply) => void>();
   const model = {
@@ -27,7 +27,7 @@ test("only the newest question is answered, and those in between are never sent"
   reply(1, { answer: "third" });
   reply(0, { answer: "first, again" });
   assert.deepEqual(
-    sent.map(({ request }) => request),
+    sent.map(({ question }) => question),
     [{ n: 1 }, { n: 3 }],
   );
   assert.deepEqual(heard, ["third"]);

@@ -3,21 +3,35 @@ import { test } from "node:test";
 import { passes, qStops } from "../src/filters";
 import type { Region } from "../src/payload";
 
-function shownAt(q: number, region: Partial<Region>) {
-  const slice = { description: "age > 60", figures: { share: 0.1 } };
-  const whole = { origin: "discovered", features: [], slice, ...region } as Region;
-  return passes(whole, { q, direction: "both", share: 0, search: "" }, 0.05);
+function shownAt(q: number, region: Partial<Region>, search = "") {
+  const whole = {
+    origin: "discovered",
+    figures: { share: 0.1 },
+    branches: [{ kept: { description: 'score ≤ −1.55 and plan = "basic"' } }],
+    hot_spots: [{ label: "income > 60000" }],
+    alternatives: [],
+    ...region,
+  } as Region;
+  return passes(whole, { q, direction: "both", share: 0, search }, 0.05);
 }
+
+test("search finds a rule as it is typed, and its hot spots", () => {
+  const found = (search: string) => shownAt(1, {}, search);
+  for (const search of ["-1.55", "<=", "SCORE<=-1", "plan == basic", "income"])
+    assert.ok(found(search), search);
+  assert.ok(!found("age"));
+});
 
 test("an unconfirmed region stays hidden at the significance level, however small its q", () => {
   const wrongSign = { significant: false, q_value: 0.001 };
   assert.deepEqual([shownAt(0.05, wrongSign), shownAt(0.1, wrongSign)], [false, true]);
 });
 
-test("an untested region shows only at q = 1, and a declared segment always", () => {
+test("an untested region shows only at q = 1, and segments are filtered too", () => {
   const untested = { significant: false, q_value: null };
   assert.deepEqual([shownAt(0.5, untested), shownAt(1, untested)], [false, true]);
-  assert.ok(shownAt(0.001, { ...untested, origin: "segment" }));
+  const segment = { significant: true, q_value: 0.01, origin: "segment" } as const;
+  assert.deepEqual([shownAt(0.001, segment), shownAt(0.05, segment)], [false, true]);
 });
 
 test("the report's own significance level is a stop", () => {

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..data.columns import Column
 from ..inference.sample import Sample
@@ -20,12 +22,12 @@ from ..stats.estimate import Estimate
 from ..stats.units import Tally
 
 _STOPS, _STOPS_A_BAR, _MOST_BARS = 96, 4, 24
-_MOST_LEVELS, _GRID_SAMPLE = 16, 20_000
+MOST_LEVELS, _GRID_SAMPLE = 16, 20_000
 _TIME_BARS = 24
 
 
 @dataclass(frozen=True)
-class Bar:
+class ProfileBin:
     """Some neighbouring values or one level. `inside` is the share of its rows in the region."""
 
     label: str
@@ -35,11 +37,11 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Scale:
+class FeatureScale:
     """A feature's rows in slots.
 
     An ordered feature's slot i holds the values up to `stops[i]`, and one more slot those above.
-    Otherwise slot i is the level `stops[i]`, and one more holds all rarer levels. The last slot
+    Otherwise slot i is the level `stops[i]`, and one more holds all other levels. The last slot
     of either holds the missing values.
     """
 
@@ -51,20 +53,41 @@ class Scale:
     def slots_a_bar(self) -> int:
         return _STOPS_A_BAR if self.column.ordered and len(self.stops) >= _MOST_BARS else 1
 
+    @cached_property
+    def bar_of_row(self) -> Ints:
+        bars = np.arange(len(self.stops) + 1) // self.slots_a_bar
+        return np.append(bars, bars[-1] + 1).astype(np.int16).take(self.slots)
+
+    @cached_property
     def labels(self) -> list[str]:
-        """Return the name of each bar. The missing values come last."""
-        texts = [value_text(stop) for stop in self.stops]
+        """The name of each bar. The missing values come last."""
         if not self.column.ordered:
-            return [
-                *(s if isinstance(s, str) else value_text(s) for s in self.stops),
-                "(other)",
-                "(missing)",
-            ]
-        ends = texts[self.slots_a_bar - 1 :: self.slots_a_bar]
+            names = [stop if isinstance(stop, str) else value_text(stop) for stop in self.stops]
+            return [*names, "(other)", "(missing)"]
+        ends = self.stops[self.slots_a_bar - 1 :: self.slots_a_bar]
         if not ends:
             return ["(present)", "(missing)"]
-        between = [f"{low} to {high}" for low, high in pairwise(ends)]
-        return [f"≤ {ends[0]}", *between, f"> {ends[-1]}", "(missing)"]
+        labels = [
+            f"≤ {value_text(ends[0])}",
+            *(f"{value_text(low)} to {value_text(high)}" for low, high in pairwise(ends)),
+            f"> {value_text(ends[-1])}",
+        ]
+        # Whole numbers and levels are named by what a bar holds: "8 to 9" would claim the 8.
+        present = ~self.column.missing
+        values = pd.Series(self.column.values[present])
+        countable = values.dtype.kind in "iu" or (
+            values.dtype.kind == "f" and bool((values == values.round()).all())
+        )
+        extremes = values.groupby(self.bar_of_row[present]).agg(["min", "max"])
+        for bar, least, most in zip(
+            extremes.index, extremes["min"].to_numpy(), extremes["max"].to_numpy(), strict=True
+        ):
+            first, last = (value_text(self.column.typed(value)) for value in (least, most))
+            if least == most:
+                labels[bar] = first
+            elif countable and 0 < bar < len(ends):
+                labels[bar] = f"{first} to {last}"
+        return [*labels, "(missing)"]
 
     def place(self, threshold: Any) -> float:
         """Return how many slots lie at or below a threshold; half a slot more if it cuts one."""
@@ -81,29 +104,39 @@ class Profiler:
     """Answers questions about a sample's features, and remembers the last few scales."""
 
     sample: Sample
-    _scales: dict[str, Scale] = field(default_factory=dict)
+    _scales: dict[tuple[str, tuple[int, ...] | None], FeatureScale] = field(default_factory=dict)
 
-    def scale(self, name: str) -> Scale:
-        if name not in self._scales:
-            column = self.sample.scored.table[name]
-            own = column if self.sample.rows is None else column.take(self.sample.rows)
-            self._scales = dict(list(self._scales.items())[-15:])
-            self._scales[name] = _ordered_scale(own) if own.ordered else _level_scale(own)
-        return self._scales[name]
+    def column(self, name: str) -> Column:
+        column = self.sample.scored.table[name]
+        return column if self.sample.rows is None else column.take(self.sample.rows)
 
-    def along(self, name: str, conditions: Conditions) -> list[Bar]:
+    def levels(self, name: str) -> Ints:
+        """Return the codes of the levels that a category has in the sample, commonest first."""
+        column = self.column(name)
+        counts = np.bincount(column.values.astype(np.intp) + 1)[1 : len(column.levels) + 1]
+        return np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+
+    def scale(self, name: str, levels: tuple[int, ...] | None = None) -> FeatureScale:
+        """Return a feature's scale. A category's has the codes `levels`, or else the commonest."""
+        if (name, levels) not in self._scales:
+            column = self.column(name)
+            if column.ordered:
+                scale = _ordered_scale(column)
+            else:
+                codes = self.levels(name)[:MOST_LEVELS] if levels is None else levels
+                scale = _level_scale(column, list(codes))
+            self._scales = dict(list(self._scales.items())[-15:]) | {(name, levels): scale}
+        return self._scales[name, levels]
+
+    def along(
+        self, name: str, conditions: Conditions, levels: tuple[int, ...] | None = None
+    ) -> list[ProfileBin]:
         """Return delta along a feature, among the rows that meet the other features' conditions."""
-        scale = self.scale(name)
-        labels = scale.labels()
-        bar_of_slot = np.append(
-            np.arange(len(scale.stops) + 1) // scale.slots_a_bar, len(labels) - 1
-        )
+        scale = self.scale(name, levels)
         among = self.sample.members(tuple(c for c in conditions if c.feature != name))
-        return self._bars(
-            bar_of_slot.take(scale.slots), labels, among, self.sample.members(conditions)
-        )
+        return self._bars(scale.bar_of_row, scale.labels, among, self.sample.members(conditions))
 
-    def over_time(self, conditions: Conditions) -> list[Bar]:
+    def over_time(self, conditions: Conditions) -> list[ProfileBin]:
         """Return a region's delta over stretches of time with about as many rows each."""
         timeline = self.sample.scored.dependence.timeline
         if timeline is None:
@@ -117,10 +150,12 @@ class Profiler:
         inside = self.sample.members(conditions)
         return self._bars(np.searchsorted(used, stretch)[ranks], labels, inside, inside)
 
-    def _bars(self, bar_of_row: Ints, labels: list[str], among: Mask, inside: Mask) -> list[Bar]:
+    def _bars(
+        self, bar_of_row: Ints, labels: list[str], among: Mask, inside: Mask
+    ) -> list[ProfileBin]:
         sample, units, count = self.sample, self.sample.resampler.units, len(labels)
         rows = np.flatnonzero(among)
-        bars = bar_of_row.take(rows)
+        bars = bar_of_row.take(rows).astype(np.intp)
         cells = bars * units.count + units.index.take(rows)
         weights = None if sample.weights is None else sample.weights.take(rows)
         delta = sample.delta.take(rows) * (1 if weights is None else weights)
@@ -131,7 +166,7 @@ class Profiler:
         sizes = np.bincount(bars, minlength=count).tolist()
         within = np.bincount(bars.compress(inside.take(rows)), minlength=count).tolist()
         return [
-            Bar(
+            ProfileBin(
                 label,
                 n,
                 sample.resampler.t_interval(Tally(sums[i], totals[i], n)),
@@ -141,16 +176,13 @@ class Profiler:
         ]
 
 
-def _level_scale(column: Column) -> Scale:
-    codes = column.values.astype(np.intp)
-    counts = np.bincount(codes + 1, minlength=len(column.levels) + 1)[1 : len(column.levels) + 1]
-    kept = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(counts))]
-    slots = np.full(len(counts) + 2, len(kept), np.uint8)
-    slots[kept], slots[-1] = np.arange(len(kept)), len(kept) + 1
-    return Scale(column, [column.typed(code) for code in kept], slots[codes])
+def _level_scale(column: Column, codes: list[int]) -> FeatureScale:
+    slots = np.full(len(column.levels) + 2, len(codes), np.int16)
+    slots[codes], slots[-1] = np.arange(len(codes)), len(codes) + 1
+    return FeatureScale(column, [column.typed(code) for code in codes], slots[column.values])
 
 
-def _ordered_scale(column: Column) -> Scale:
+def _ordered_scale(column: Column) -> FeatureScale:
     missing = column.missing
     seen = column.values[:: max(1, len(missing) // _GRID_SAMPLE)]
     seen = np.sort(seen[~missing[:: max(1, len(missing) // _GRID_SAMPLE)]])
@@ -180,7 +212,7 @@ def _ordered_scale(column: Column) -> Scale:
         )
         slots = np.searchsorted(edges, column.values).astype(np.uint8)
     slots[missing] = len(stops) + 1
-    return Scale(column, stops, slots)
+    return FeatureScale(column, stops, slots)
 
 
 def _round(column: Column, seen: np.ndarray, low: Any, value: Any, high: Any) -> Any:

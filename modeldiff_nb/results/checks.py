@@ -88,7 +88,7 @@ class CheckEvaluationResult(Evaluation, Shown):
             for check in checks
         ]
         root = describer.briefly((), "exploratory")
-        overview = result_overview(self, root, regions, self._sample.scored.table.names)
+        overview = result_overview(self, self._sample.scored.table.names)
         return Explorer(Subject(overview, root, regions, self.suite, describer))
 
     @classmethod

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import keyword
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +17,13 @@ from .conditions import ORDERING, PRESENCE, Condition, select
 ALL_ROWS = "all rows"
 _WORDS = {"<=": "≤", ">": ">", "==": "=", "!=": "≠", "in": "in", "not_in": "not in"}
 _SQL = {"<=": "<=", ">": ">", "==": "=", "!=": "<>", "in": "IN", "not_in": "NOT IN"}
+
+# Invisible, but part of how some scripts and emoji are spelled: joiners, direction marks and tags.
+_SPELLING = {*"\u00ad\u061c\u180e\u200c\u200d\u200e\u200f", *map(chr, range(0xE0020, 0xE0080))}
+_LEFT_TO_RIGHT_MARK = "\u200e"
+# A query takes these for infinity even in backticks. pandas drops its own tag for local
+# names from anywhere in a name, so with the tag at its end, the name is looked up as a column.
+_PANDAS_NAMES, _PANDAS_TAG = ("inf", "Inf"), "__pd_eval_local_"
 
 
 class Selection:
@@ -70,7 +78,7 @@ def describe(conditions: Sequence[Condition]) -> str:
 
 def _clause(clause: tuple[Condition, ...]) -> str:
     *lower, condition = clause
-    name = condition.feature if condition.feature.isprintable() else _quoted(condition.feature)
+    name = _name_text(condition.feature)
     if condition.operator in PRESENCE:
         return f"{name} {condition.operator.replace('_', ' ')}"
     values = ", ".join(map(value_text, condition.values))
@@ -94,13 +102,34 @@ def value_text(value: Any) -> str:
     return repr(value).removesuffix(".0").replace("-", "−")
 
 
+def is_legible(character: str) -> bool:
+    """Return whether a character can be shown as it is, and neither acts nor hides."""
+    is_space = unicodedata.category(character) == "Zs"
+    return character.isprintable() or is_space or character in _SPELLING
+
+
+def _name_text(name: str) -> str:
+    is_plain = name and name == name.strip() and all(map(is_legible, name))
+    return _kept_in_order(name) if is_plain else _quoted(name)
+
+
 def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=not text.isprintable())
+    spelled = (json.dumps(c, ensure_ascii=not is_legible(c))[1:-1] for c in text)
+    return _kept_in_order('"' + "".join(spelled) + '"')
+
+
+def _kept_in_order(text: str) -> str:
+    """Close right-to-left text, which would otherwise reverse the numbers and signs after it."""
+    directions = map(unicodedata.bidirectional, reversed(text))
+    last = next((direction for direction in directions if direction in ("L", "R", "AL", "AN")), "L")
+    return text if last == "L" else text + _LEFT_TO_RIGHT_MARK
 
 
 def _query(condition: Condition) -> str:
     name = condition.feature
-    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
+    if name in _PANDAS_NAMES:
+        name += _PANDAS_TAG
+    elif not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
         name = f"`{name.replace('`', '``')}`"
     if condition.operator in PRESENCE:
         return f"{name}.isna()" if condition.operator == "is_missing" else f"{name}.notna()"

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+import textwrap
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import Any
 
 import altair as alt
@@ -10,13 +13,14 @@ import pandas as pd
 
 from ..analysis.forecasts import ForecastComparison
 from ..analysis.metrics import MetricComparison
-from ..analysis.profiles import Bar
+from ..analysis.profiles import ProfileBin
 from ..analysis.runs import Runs
 from ..inference.result import RegionResult
 from ..stats.estimate import Estimate
 from .document import COLOURS
 from .methods import method_of
 from .numbers import level
+from .text import printable
 
 _WIDTH = 440
 _VERDICTS = alt.Scale(
@@ -26,6 +30,42 @@ _VERDICTS = alt.Scale(
 _SHAPES = alt.Scale(domain=["worse", "better", "unclear"], range=["diamond", "square", "circle"])
 _MODELS = alt.Scale(domain=["baseline", "candidate"], range=[COLOURS["neutral"], COLOURS["better"]])
 _COLUMNS = ["name", "value", "low", "high", "rows", "verdict"]
+_LABEL_WIDTH, _LINE_HEIGHT = 44, 12
+# JupyterLab and VS Code draw this type themselves. The charts use nothing newer.
+_VEGA_LITE = "application/vnd.vegalite.v5+json"
+
+
+class _Offline:
+    """Shows a chart without a network, where Altair's default fetches its scripts from the web."""
+
+    def _repr_mimebundle_(self: Any, *args: Any, **options: Any) -> Any:
+        if alt.renderers.active != "default":
+            return alt.TopLevelMixin._repr_mimebundle_(self, *args, **options)
+        spec = self.to_dict()
+        shown = {_VEGA_LITE: spec, "text/plain": "<Chart: open the notebook in Jupyter to see it>"}
+        if find_spec("vl_convert"):  # A picture too, for viewers that run no scripts.
+            import vl_convert
+
+            shown["image/png"] = vl_convert.vegalite_to_png(spec)
+        return shown
+
+
+class _OfflineChart(_Offline, alt.Chart):
+    pass
+
+
+class _OfflineLayers(_Offline, alt.LayerChart):
+    pass
+
+
+class _OfflineColumn(_Offline, alt.VConcatChart):
+    pass
+
+
+def _label_lines(name: str) -> list[str]:
+    """Return a label in lines, so that no rule is cut. SVG would collapse a run of spaces."""
+    text = re.sub(r"(?<= ) ", "\u00a0", printable(name))
+    return textwrap.wrap(text, _LABEL_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _record(name: str, estimate: Estimate, worse: int) -> list[Any]:
@@ -46,9 +86,17 @@ def _intervals(
     if frame["name"].duplicated().any():
         frame["name"] = [f"{i + 1}. {name}" for i, name in enumerate(frame["name"])]
     across, along = ("y", "x") if names is None else ("x", "y")
-    labels = alt.Axis(labelLimit=320) if names is None else alt.Axis(labelAngle=-40, labelLimit=160)
+    lines = [_label_lines(name) for name in frame["name"]]
+    frame["label"] = ["\n".join(parts) for parts in lines]
+    split = "split(datum.value, '\\n')"
+    if names is None:
+        centred = alt.ExprRef(f"-{_LINE_HEIGHT / 2} * (length({split}) - 1)")
+        labels = alt.Axis(labelOffset=centred, labelLineHeight=_LINE_HEIGHT)
+    else:
+        labels = alt.Axis(labelAngle=-40)
+    labels.labelExpr, labels.labelLimit = split, 0
     position: dict[str, Any] = {
-        across: {"field": "name", "type": "nominal", "sort": None, "title": names, "axis": labels}
+        across: {"field": "label", "type": "nominal", "sort": None, "title": names, "axis": labels}
     }
     colour = alt.Color("verdict:N", scale=_VERDICTS, title=None)
     base = alt.Chart().encode(
@@ -70,8 +118,9 @@ def _intervals(
             shape=alt.Shape("verdict:N", scale=_SHAPES, title=None), **numbers(value="value")
         ),
     ]
-    height = 200 if names else 28 * max(len(frame), 1)
-    return alt.LayerChart(data=frame, layer=layers, title=title, width=_WIDTH, height=height)
+    row_height = 16 + _LINE_HEIGHT * max(map(len, lines), default=1)
+    height = 200 if names else row_height * max(len(frame), 1)
+    return _OfflineLayers(data=frame, layer=layers, title=title, width=_WIDTH, height=height)
 
 
 def regions_chart(regions: Sequence[RegionResult], loss: str) -> alt.LayerChart:
@@ -89,10 +138,10 @@ def metrics_chart(metrics: Sequence[MetricComparison]) -> alt.VConcatChart:
         record = _record(metric.label, metric.difference, worse)
         charts.append(_intervals([record], alt.Title(""), ""))
     title = _title("Candidate minus baseline", [metric.difference for metric in metrics])
-    return alt.VConcatChart(vconcat=charts, title=title, spacing=4)
+    return _OfflineColumn(vconcat=charts, title=title, spacing=4)
 
 
-def profile_chart(bars: Sequence[Bar], along: str, loss: str, rows: str) -> alt.LayerChart:
+def profile_chart(bars: Sequence[ProfileBin], along: str, loss: str, rows: str) -> alt.LayerChart:
     shown = [bar for bar in bars if bar.rows]
     records = [_record(bar.label, bar.delta, bar.delta.sign) for bar in shown]
     note = f"{rows}; descriptive and uncorrected"
@@ -117,14 +166,17 @@ def forecast_chart(result: ForecastComparison) -> alt.Chart:
         anchor="start",
     )
     chart: alt.Chart = (
-        alt.Chart(frame, title=title, width=_WIDTH + 120, height=200)
+        _OfflineChart(frame, title=title, width=_WIDTH + 120, height=200)
         .mark_line(point=len(result.periods) < 30)
         .encode(
             x=alt.X(
                 f"start:{kind}",
                 title=result.step,
                 sort=None,
-                scale=alt.Scale(type="utc") if kind == "T" else alt.Undefined,
+                axis=_time_axis(frame["start"], kind),
+                scale={"T": alt.Scale(type="utc"), "Q": alt.Scale(zero=False)}.get(
+                    kind, alt.Scale()
+                ),
             ),
             y=alt.Y("loss:Q", title="mean loss"),
             color=alt.Color("forecast:N", scale=_MODELS, title=None),
@@ -134,6 +186,18 @@ def forecast_chart(result: ForecastComparison) -> alt.Chart:
         )
     )
     return chart
+
+
+def _time_axis(starts: pd.Series[Any], kind: str) -> alt.Axis:
+    """Dates always show their year, and a year that is a number gets no comma."""
+    if kind == "T":
+        moments = pd.to_datetime(starts, format="ISO8601", utc=True)
+        days = (moments.max() - moments.min()).days
+        form = "%b %Y" if days > 240 else "%Y-%m-%d" if days > 7 else "%Y-%m-%d %H:%M"
+        return alt.Axis(format=form, tickCount=6, labelOverlap=True, labelSeparation=8)
+    if kind == "Q" and (starts % 1 == 0).all():
+        return alt.Axis(format="d", tickMinStep=1)
+    return alt.Axis()
 
 
 def runs_chart(runs: Runs, noun: str) -> alt.Chart:
@@ -146,7 +210,7 @@ def runs_chart(runs: Runs, noun: str) -> alt.Chart:
         anchor="start",
     )
     chart: alt.Chart = (
-        alt.Chart(frame, title=title, width=240, height=220)
+        _OfflineChart(frame, title=title, width=240, height=220)
         .mark_line(
             point={"color": COLOURS["better"]}, color=COLOURS["neutral"], opacity=0.6, strokeWidth=1
         )

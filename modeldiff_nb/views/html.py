@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 
-from .document import COLOURS, Document
+from .document import COLOURS, Document, Section
 from .text import printable
 
 
@@ -28,16 +29,40 @@ def bundle() -> str:
     return (files(__package__ or "") / "static" / "explorer.js").read_text(encoding="utf-8")
 
 
-def as_fragment(document: Document) -> str:
+def as_fragment(document: Document, unfolded: bool = False) -> str:
     """Return HTML that keeps its looks in an untrusted notebook, in light and dark themes."""
     template = _templates().get_template("document.html")
-    return template.render(document=document, colours=COLOURS, printable=printable)
+    return template.render(
+        document=document, colours=COLOURS, printable=printable, widths=_widths, unfolded=unfolded
+    )
 
 
 def as_page(document: Document, title: str, explorer: dict[str, Any] | None = None) -> str:
-    """Return a self-contained page. With scripts on, `explorer` replaces the document."""
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(title=title, body=as_fragment(document), explorer=explorer, bundle=bundle)
-    )
+    """Return a self-contained page. With scripts on, `explorer` stands in for the document.
+
+    On paper it is always the document, with nothing folded away.
+    """
+    body = as_fragment(document, unfolded=True)
+    template = _templates().get_template("page.html")
+    return template.render(title=title, body=body, explorer=explorer, bundle=bundle)
+
+
+def _widths(section: Section) -> list[tuple[int, int]]:
+    """Return each column's least and best width in digits: its longest word, and longest line.
+
+    Rows wrap one by one where space is short, so only equal widths keep their cells in line.
+    """
+    widths = []
+    for index, header in enumerate(section.headers):
+        cells = [row.cells[index] for row in section.rows]
+        # Details, headers and badges are in smaller type. A badge has padding, and never wraps.
+        lines = [(cell.text, 1.0) for cell in cells if not cell.tone]
+        lines += [(cell.detail, 0.85) for cell in cells]
+        words = [
+            len(word) * size for text, size in [*lines, (header, 0.8)] for word in text.split()
+        ]
+        badges = [len(cell.text) * 0.8 + 2 for cell in cells if cell.tone]
+        least = max([*words, *badges], default=0)
+        best = max(least, *(len(text) * size for text, size in lines))
+        widths.append((math.ceil(least), math.ceil(best)))
+    return widths

@@ -7,13 +7,14 @@ import math
 from ..stats.estimate import Estimate
 
 NOTHING = "–"
+_ROUNDING = 1e-14  # A constant this small is what floating point left of a zero.
 
 
 def number(value: float | None, signed: bool = False, width: float | None = None) -> str:
     """Return a number down to the second digit of `width`, or else with three digits."""
     if value is None:
         return NOTHING
-    if value == 0 and not width:
+    if value == 0 and (width or 0) < 1e-6:
         return "0"
     size = max(abs(value), width or 0)
     last = math.floor(math.log10(width)) - 1 if width else math.floor(math.log10(size)) - 2
@@ -23,7 +24,9 @@ def number(value: float | None, signed: bool = False, width: float | None = None
     # Any width that eight decimals can show keeps a value and its bounds in one notation.
     plain = size < 1e12 and (size >= 1e-4 or (width or 0) >= 1e-6)
     form = f",.{min(max(-last, 0), 8)}f" if plain else f".{digits}e"
-    text = format(value, "+" * (signed and value != 0) + form)
+    text = format(value, ("+" if signed and value else "") + form)
+    if width and width < 1e-5 * size and format(float(f"{value:.3g}"), form) == format(value, form):
+        return number(value, signed)  # The further digits would all be zeros.
     return text.replace("e-0", "e-").replace("-", "−")
 
 
@@ -35,6 +38,8 @@ def width_of(estimate: Estimate) -> float | None:
 
 def point(estimate: Estimate, signed: bool = False, width: float | None = None) -> str:
     """Return an estimate's value. A `width` gives it the digits of another estimate."""
+    if estimate.degenerate and estimate.value and abs(estimate.value) < _ROUNDING:
+        return "≈0"
     return number(estimate.value, signed, width or width_of(estimate))
 
 
@@ -85,7 +90,7 @@ def equals(name: str, p: float | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def capitalised(text: str) -> str:

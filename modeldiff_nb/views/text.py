@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from ..rules.expressions import is_legible
 from .document import Cell, Document, Section
 
 _WIDTH, _WIDEST_NAME = 100, 34
@@ -15,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|~$#@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www
 
 def printable(text: str) -> str:
     """Return text with its control characters spelled out, so that none can act."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(c if is_legible(c) else c.encode("unicode_escape").decode() for c in text)
 
 
 def as_text(document: Document) -> str:
@@ -59,7 +60,8 @@ def _table(section: Section) -> Iterator[str]:
 
 def _escaped(text: str) -> str:
     entities = re.sub(r"<(?! )", "&lt;", printable(text).replace("&", "&amp;"))
-    return _MARKUP.sub(lambda match: "\\" + match[0], entities)
+    escaped = _MARKUP.sub(lambda match: "\\" + match[0], entities)
+    return re.sub(r"(?<= ) ", "&nbsp;", escaped)  # A run of spaces would collapse into one.
 
 
 def as_markdown(document: Document) -> str:

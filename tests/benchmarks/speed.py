@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -102,18 +103,39 @@ def explorer():
     arguments = case.baseline, case.candidate, case.X, case.y
     widget = md.compare_predictions(*arguments, progress=False).explore()
     conditions = widget.selected.conditions
-    term = {"feature": conditions[0].feature, "operator": ">", "values": ["0.25"], "place": None}
-    questions = {
-        "A what-if": {"kind": "what_if", "index": 0, "term": term},
-        "Its features' charts": {"kind": "details", "extra_feature": None},
-        "A page of rows": {"kind": "rows", "page": 3},
-    }
-    replies, rows = [], []
+    key, feature = key_of(conditions), conditions[0].feature
+    uid, numbers, replies = widget._state["inspected"]["region"]["uid"], itertools.count(1), []
     widget.send = replies.append
-    for name, request in questions.items():
-        message = {"request": request | {"key": key_of(conditions)}}
-        first, *later = timeit.repeat(partial(widget._handle_custom_msg, message, []), number=1)
+
+    def edit(make):
+        number = next(numbers)
+        widget._handle_custom_msg({"view": "page", "first": number, "edits": [make(number)]}, [])
+        assert not widget._state["receipts"]["page"]["refusals"]
+
+    def what_if(kind, number):
+        moved = {"feature": feature, "operator": ">", "values": [f"0.{number}1"], "key": None}
+        return {"kind": kind, "conditions": [moved]}
+
+    def tuned(number):
+        changes = {widget.checks.checks[0].id: {"max_loss_increase": number}}
+        return {"kind": "change_checks", "changes": changes}
+
+    def page():
+        widget._handle_custom_msg({"question": {"kind": "rows", "key": key, "page": 3}}, [])
         assert "answer" in replies[-1], replies[-1]
+
+    questions = {
+        "A what-if, with its charts": partial(edit, partial(what_if, "what_if")),
+        "A region, with its charts": partial(
+            edit, lambda _: {"kind": "select", "uid": uid, "key": key}
+        ),
+        "A check on a what-if": partial(edit, partial(what_if, "check_what_if")),
+        "A tolerance": partial(edit, tuned),
+        "A page of rows": page,
+    }
+    rows = []
+    for name, work in questions.items():
+        first, *later = timeit.repeat(work, number=1)
         times = {"First time": first, "Slowest of the next four": max(later)}
         rows.append({"Question": name} | {k: f"{1000 * t:.0f} ms" for k, t in times.items()})
     return pd.DataFrame(rows)

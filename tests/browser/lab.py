@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import uuid
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import nbformat
@@ -27,6 +28,7 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
 }
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+CONNECTED = f"{KERNEL}?.connectionStatus === 'connected'"
 
 
 @contextlib.contextmanager
@@ -53,11 +55,16 @@ def watched_page(browser, **options):
     return page
 
 
+def private_folders(folder):
+    """Return the variables that keep all of Jupyter's own files in `folder`."""
+    names = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR JUPYTERLAB_SETTINGS_DIR"
+    return {name: folder / f".{name}" for name in [*names.split(), "IPYTHONDIR"]}
+
+
 @contextlib.contextmanager
 def jupyterlab(folder):
     """Yield the address and token of a server that keeps all its files in `folder`."""
-    names = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR JUPYTERLAB_SETTINGS_DIR"
-    private = {name: folder / f".{name}" for name in [*names.split(), "IPYTHONDIR"]}
+    private = private_folders(folder)
     for name, settings in SETTINGS.items():
         file = private["JUPYTERLAB_SETTINGS_DIR"] / f"@jupyterlab/{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True)
@@ -91,8 +98,7 @@ class Notebook:
         self.page = page
         url, token = server
         page.goto(f"{url}lab/workspaces/{uuid.uuid4().hex}/tree/{path}?token={token}")
-        ready = f"{KERNEL}?.connectionStatus === 'connected' && {KERNEL}.status === 'idle'"
-        page.wait_for_function(ready, timeout=120_000)
+        page.wait_for_function(f"{CONNECTED} && {KERNEL}.status === 'idle'", timeout=120_000)
 
     def command(self, name, **arguments):
         script = "([name, args]) => window.jupyterapp.commands.execute(name, args).then(() => {})"
@@ -130,6 +136,34 @@ class Notebook:
                 return
             self.page.wait_for_timeout(100)
         raise AssertionError(f"Never true in the kernel: {condition}")
+
+    @contextlib.contextmanager
+    def busy(self):
+        """Keep the kernel in a running cell until the block ends."""
+        flag = Path(self.python("import os, time; print(os.getcwd())")) / uuid.uuid4().hex
+        self.queue(
+            f"open({str(flag)!r}, 'x').close()\n"
+            f"while os.path.exists({str(flag)!r}): time.sleep(0.02)"
+        )
+        while not flag.exists():
+            self.page.wait_for_timeout(20)
+        try:
+            yield
+        finally:
+            flag.unlink()
+
+    def queue(self, code):
+        """Send code to the kernel, and do not wait for it."""
+        self.page.evaluate(f"code => void {KERNEL}.requestExecute({{ code }})", code)
+
+    def reload(self):
+        self.command("docmanager:save")
+        self.page.reload()
+        self.page.wait_for_function(CONNECTED, timeout=120_000)
+
+    def restart(self):
+        self.page.evaluate(f"() => {KERNEL}.restart()")
+        self.page.wait_for_function(CONNECTED, timeout=120_000)
 
     def theme(self, name):
         self.command("apputils:change-theme", theme=f"JupyterLab {name}")

@@ -1,10 +1,13 @@
 """A comparison with a bit of everything, for the explorer's tests."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 import modeldiff_nb as md
+from modeldiff_nb.data.doubts import Doubt
 
 HOSTILE = "</script><b>O'Brien|=1+1 $x$"
 
@@ -42,3 +45,27 @@ def report():
         segments={"Top plan": [("plan", "==", "pro")]},
         progress=False,
     )
+
+
+LONG, HEBREW = "average_balance_over_90_days", "גיל"
+
+
+def awkward_report(n=9000):
+    """Long and right-to-left names, large numbers, hundreds of levels, and a doubt."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            LONG: rng.integers(0, 100, n) * 1000,
+            HEBREW: rng.integers(18, 60, n),
+            "東京\u3000本店": rng.choice(["north  east", "south and the outer islands"], n),
+            "shop": [f"shop {i}" for i in rng.integers(0, 300, n)],
+        }
+    )
+    y, before, after = rng.normal(size=(3, n)) * [[1000], [100], [100]]
+    harmed = (X[LONG] > 50_000) & X[HEBREW].between(31, 40)
+    segments = {"The north": [("東京\u3000本店", "==", "north  east")]}
+    found = md.compare_predictions(
+        y + before, y + after + 400 * harmed, X, y, metric="mse", segments=segments, progress=False
+    )
+    doubt = Doubt("input", "Column 'shop' may hold codes that were cut short.")
+    return replace(found, doubts=(doubt,), notes=("The seed was chosen for you.",))

@@ -1,5 +1,7 @@
 """The explorer in a real JupyterLab: act by mouse or keyboard, then ask the kernel."""
 
+import contextlib
+import random
 import shutil
 from pathlib import Path
 
@@ -10,9 +12,9 @@ from playwright.sync_api import expect
 import modeldiff_nb as md
 
 from . import lab, story
+from .acts import MAIN, downloaded, drag, layout_faults, listed, open_checks, retype
 
 ROOT = Path(__file__).parents[2]
-MAIN = 'plan = "basic" and age > 60'
 expect.set_options(timeout=20_000)
 
 
@@ -45,29 +47,8 @@ def view(notebook):
     return notebook.show("explorer = report.explore(); explorer")
 
 
-def listed(view):
-    return view.locator(".mdn-regions .mdn-pick span.mdn-clamp")
-
-
 def selected(expression):
     return f"explorer.selected.description == {expression!r}"
-
-
-def open_checks(view):
-    view.get_by_role("tab", name="Checks").click()
-    return view.get_by_role("group", name=f"Check on {MAIN}")
-
-
-def drag(slider, to):
-    """Drag a slider's handle to a share of its width."""
-    slider.scroll_into_view_if_needed()
-    box, mouse = slider.bounding_box(), slider.page.mouse
-    start = max(slider.evaluate("s => (s.value - s.min) / (s.max - s.min)"), 0.03)
-    mouse.move(box["x"] + start * box["width"], box["y"] + box["height"] / 2)
-    mouse.down()
-    mouse.move(box["x"] + to * box["width"], box["y"] + box["height"] / 2, steps=12)
-    assert slider.bounding_box()["x"] == box["x"], "The slider moved under the pointer."
-    mouse.up()
 
 
 def test_filters_choose_regions_and_change_no_q_value(notebook, view):
@@ -76,9 +57,9 @@ def test_filters_choose_regions_and_change_no_q_value(notebook, view):
     view.get_by_role("button", name="Better", exact=True).click()
     expect(listed(view)).to_have_text(["tenure ≤ 5", "Top plan"])
     view.get_by_role("button", name="Both").click()
-    view.get_by_label("Search features").fill("SCORE")
+    view.get_by_label("Search regions").fill("SCORE")
     expect(listed(view)).to_have_text(["score is missing"])
-    view.get_by_label("Search features").fill("")
+    view.get_by_label("Search regions").fill("")
     drag(view.get_by_label("Minimum size"), 0.58)
     expect(listed(view)).to_have_text([MAIN, "tenure ≤ 5", "Top plan"])
     view.get_by_label("Minimum size").press("Home")
@@ -113,6 +94,11 @@ def test_the_tree_follows_the_keyboard(notebook, view):
     nodes.filter(has_text="hot spot").first.click()
     notebook.eventually("explorer.selected == report.regressions()[0].hot_spots[0]")
     keys.press("b")
+    scrolled = "document.querySelector('.jp-WindowedPanel-outer').scrollTop"
+    before = notebook.page.evaluate(scrolled)
+    keys.press("Space")
+    notebook.page.wait_for_timeout(200)
+    assert notebook.page.evaluate(scrolled) == before
     expect(notebook.page.locator(".jp-Notebook .jp-Cell")).to_have_count(1)
 
 
@@ -124,12 +110,12 @@ def test_a_selection_shows_its_features_time_and_worst_rows(notebook, view):
     expect(view.locator(".mdn-inspector")).to_contain_text(f"{broken} rows broken")
 
     worst = "report.rows(explorer.selected).index"
-    held_out = notebook.python(f"print(*[i for i in {worst} if i >= 12_000][:16])").split()
+    first = notebook.python(f"print(*{worst}[:16])").split()
     view.get_by_text("Worst rows").click()
     indices = view.locator(".mdn-rows td:first-child")
-    expect(indices).to_have_text(held_out[:8])
+    expect(indices).to_have_text(first[:8])
     view.get_by_role("button", name="Next").click()
-    expect(indices).to_have_text(held_out[8:])
+    expect(indices).to_have_text(first[8:])
 
 
 def test_a_dragged_threshold_is_recomputed_and_exploratory(notebook, view):
@@ -144,9 +130,12 @@ def test_a_dragged_threshold_is_recomputed_and_exploratory(notebook, view):
 
 def test_conditions_are_typed_dropped_and_added(notebook, view):
     value = view.get_by_label("age > value")
-    value.fill("old")
-    value.press("Enter")
-    expect(view.get_by_role("alert")).to_contain_text("'old' is not a number")
+    retype(value, "old")
+    view.get_by_role("button", name="Remove check").click()
+    view.get_by_role("button", name="Make a check").click()
+    expect(view.get_by_role("alert")).to_contain_text("Enter a number")
+    expect(value).to_be_focused()
+    notebook.eventually("len(explorer.checks.checks) == 1")
     value.fill("70")
     value.press("Enter")
     notebook.eventually(selected('plan = "basic" and age > 70'))
@@ -177,16 +166,163 @@ def test_a_check_is_tuned_and_its_status_is_pythons(notebook, view):
     status = "md.evaluate_checks(explorer.checks, *[a[12_000:] for a in story.arguments()])"
     notebook.eventually(f"{status}.overall_status == 'pass'")
     card.get_by_label("Minimum samples").fill("5000")
+    notebook.page.keyboard.press("Enter")
     expect(view.get_by_text("Suite: insufficient data")).to_be_visible()
     notebook.eventually(f"{status}.overall_status == 'insufficient_data'")
 
 
 def test_an_invalid_entry_is_explained_and_changes_nothing(notebook, view):
     card = open_checks(view)
-    for label, text in {"Name": " ", "Tolerance": "-1", "Minimum samples": "2.5"}.items():
-        card.get_by_label(label, exact=True).fill(text)
+    for label, text in {"Name": " ", "Tolerance": "5%", "Minimum samples": "17,000"}.items():
+        retype(card.get_by_label(label, exact=True), text, "Tab")
     expect(card.get_by_role("alert")).to_contain_text(["a name", "0 or more", "whole number"])
+    for button in ("Download suite", "Copy as Python"):
+        view.get_by_role("button", name=button).click()
+        expect(view.get_by_text("Nothing was exported")).to_be_visible()
+        expect(card.get_by_label("Name")).to_be_focused()
     notebook.eventually("explorer.checks == report.export_checks()")
+
+
+def test_edits_during_a_running_cell_are_marked_and_then_saved_whole(notebook, view):
+    card = open_checks(view)
+    with notebook.page.expect_download() as download, notebook.busy():
+        notebook.queue("explorer.checks = explorer.checks.with_check(name='Before')")
+        retype(card.get_by_label("Tolerance", exact=True), "0.3", "Enter")
+        retype(card.get_by_label("Tolerance", exact=True), "0.123")
+        notebook.page.locator(".jp-Cell .cm-content").first.click()
+        notebook.queue("explorer.checks = explorer.checks.with_check([('age', '>', 70)])")
+        notebook.queue("saved = explorer.checks")
+        expect(card.get_by_text("Provisional: waiting")).to_be_visible()
+        expect(view.get_by_text("2 edits not yet in Python")).to_be_visible()
+        view.get_by_role("button", name="Download suite").click()
+        expect(view.get_by_text("Waiting for the kernel…")).to_be_visible()
+    tuned = md.CheckSuite.load(download.value.path())
+    assert [check.name for check in tuned.checks[2:]] == ["Before", "age > 70"]
+    assert tuned.checks[0].max_loss_increase == 0.123
+    assert notebook.python("print(saved.to_json())") == tuned.to_json()
+    expect(view.locator(".mdn-mark")).to_have_count(0)
+
+
+def test_what_ifs_during_a_running_cell_build_on_one_another(notebook, view):
+    with notebook.busy():
+        retype(view.get_by_label("age > value"), "70")
+        for level in ("plus", "pro", "basic"):
+            view.get_by_role("checkbox", name=level, exact=True).click()
+        expect(view.get_by_text("from before your what-if")).to_be_visible()
+        view.get_by_role("button", name="Make a check").click()
+    rule = 'plan in {"plus", "pro"} and age > 70'
+    notebook.eventually(selected(rule) + f" and explorer.checks.checks[-1].name == {rule!r}")
+    view.get_by_role("button", name="Undo what-if").click()
+    notebook.eventually("len(explorer.selected.conditions[0].values) == 3")
+
+
+def test_a_typed_threshold_is_in_the_check_without_enter(notebook, view):
+    retype(view.get_by_label("age > value"), "65")
+    view.locator(".mdn-inspected button").click()
+    notebook.eventually("[c.conditions[-1].value for c in explorer.checks.checks[2:]] == [65]")
+
+
+def test_a_status_that_only_python_can_give_is_pending(notebook):
+    view = notebook.show(
+        "policy = md.CheckDecisionPolicy('confidence')\n"
+        "explorer = report.explore(report.export_checks([]).with_decision_policy(policy)); explorer"
+    )
+    with notebook.busy():
+        view.get_by_role("checkbox", name="Check on Top plan").check()
+        view.get_by_role("tab", name="Checks").click()
+        expect(view.get_by_text("Suite: pending")).to_be_visible()
+    status = notebook.python("print(explorer._state['suite']['checks'][0]['ruling']['status'])")
+    expect(view.get_by_text(f"Suite: {status}", exact=True)).to_be_visible()
+
+
+def test_removals_are_single_keep_the_focus_and_can_be_undone(notebook, view):
+    card = open_checks(view)
+    retype(card.get_by_label("Tolerance", exact=True), "0.4", "Enter")
+    notebook.python("tuned = explorer.checks")
+    card.get_by_label("Remove this check").dblclick()
+    notebook.eventually("explorer.checks.checks == tuned.checks[1:]")
+    view.get_by_role("button", name="Undo", exact=True).click()
+    notebook.eventually("explorer.checks == tuned")
+    card.get_by_label("Remove this check").press("Enter")
+    expect(view.get_by_role("tabpanel", name="Checks")).to_be_focused()
+    view.get_by_role("tab", name="Regions").click()
+    view.get_by_role("checkbox", name=f"Check on {MAIN}").check()
+    notebook.eventually("explorer.checks == tuned and tuned.checks[0].max_loss_increase == 0.4")
+
+
+def test_the_scale_holds_still_under_a_drag(notebook, view):
+    card = open_checks(view)
+    retype(card.get_by_label("Tolerance", exact=True), "10", "Enter")
+    drag(card.get_by_label("Tolerance slider"), 0.5)
+    notebook.eventually("4.5 < explorer.checks.checks[0].max_loss_increase < 5.5")
+    expect(card.get_by_label("Tolerance slider")).to_have_attribute("max", "10")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_edit_is_lost_in_a_random_interleaving(notebook, view, seed):
+    rng = random.Random(seed)
+    ids = notebook.python("print(*[check.id for check in explorer.checks.checks])").split()
+    expected = [[0, 30] for _ in ids]
+    view.get_by_role("tab", name="Checks").click()
+
+    def act(value):
+        index = rng.randrange(len(ids))
+        card = view.locator(".mdn-check").nth(index)
+        match rng.choice(["tolerance", "samples", "undone", "python", "python", "add"]):
+            case "tolerance":
+                retype(card.get_by_label("Tolerance", exact=True), f"0.{value}", "Enter")
+                expected[index][0] = float(f"0.{value}")
+            case "samples":
+                retype(card.get_by_label("Minimum samples"), str(value), "Tab")
+                expected[index][1] = value
+            case "undone":
+                retype(card.get_by_label("Name"), str(value), "Enter")
+                view.get_by_role("button", name="Undo", exact=True).click()
+            case "python":
+                change = f"with_check_settings({ids[index]!r}, min_samples={value})"
+                notebook.queue(f"explorer.checks = explorer.checks.{change}")
+                expected[index][1] = value
+            case "add":
+                change = f"with_check([('income', '>', {value})])"
+                notebook.queue(f"explorer.checks = explorer.checks.{change}")
+                expected.append([0, 30])
+
+    for start in range(101, 121, 5):
+        with notebook.busy() if rng.random() < 0.7 else contextlib.nullcontext():
+            for value in range(start, start + 5):
+                act(value)
+    settings = "[[c.max_loss_increase, c.min_samples] for c in explorer.checks.checks]"
+    notebook.eventually(f"{settings} == {expected}")
+    notebook.eventually("all(c.name == c.description for c in explorer.checks.checks)")
+    for index, (tolerance, samples) in enumerate(expected):
+        card = view.locator(".mdn-check").nth(index)
+        expect(card.get_by_label("Tolerance", exact=True)).to_have_value(str(tolerance))
+        expect(card.get_by_label("Minimum samples")).to_have_value(str(samples))
+
+
+def test_levels_are_searched_and_ticked(notebook):
+    view = notebook.show("explorer = story.awkward_report().explore(); explorer")
+    notebook.python("explorer.selected = [('shop', '==', 'shop 299')]")
+    own = view.get_by_role("checkbox", name="shop 299", exact=True)
+    own.click()
+    expect(view.get_by_role("alert")).to_contain_text("A region needs a level")
+    expect(own).to_be_checked()
+    retype(view.get_by_label("Search the levels of shop"), "p 29")
+    view.get_by_role("checkbox", name="shop 291").check()
+    notebook.eventually("explorer.selected.conditions[0].value == ('shop 299', 'shop 291')")
+
+
+@pytest.mark.parametrize("width", [360, 450, 760])
+def test_the_cards_fit_a_narrow_container(notebook, width):
+    view = notebook.show(
+        "explorer = story.awkward_report().explore()\n"
+        "explorer.selected = [*explorer.selected.conditions, ('shop', '!=', 'shop 7')]\n"
+        f"ipywidgets.Box([explorer], layout={{'width': '{width}px'}})"
+    )
+    view.get_by_text("Worst rows").click()
+    expect(view.get_by_role("table", name="Worst rows")).to_be_visible()
+    assert view.bounding_box()["width"] <= width
+    assert layout_faults(view) == []
 
 
 def test_the_suite_is_copied_and_downloaded(notebook, view):
@@ -201,9 +337,7 @@ def test_the_suite_is_copied_and_downloaded(notebook, view):
     expect(view.get_by_text("Copied.")).to_be_visible()
     exec(notebook.page.evaluate("navigator.clipboard.readText()"), fresh := {})
     assert fresh["suite"] == tuned
-    with notebook.page.expect_download() as download:
-        view.get_by_role("button", name="Download suite").click()
-    assert md.CheckSuite.load(download.value.path()) == tuned
+    assert downloaded(view).read_text(encoding="utf-8").strip() == tuned.to_json()
 
 
 def test_python_sets_and_observes_both_traits(notebook, view):
@@ -261,9 +395,31 @@ def test_an_untrusted_notebook_keeps_the_report_and_its_bars(open_notebook, fold
     assert not notebook.page.evaluate(
         "jupyterapp.shell.currentWidget.content.widgets[0].model.trusted"
     )
-    interval = shown.locator("td > div > div").nth(1)
+    interval = shown.locator("td > div:not(:has(b)) > div").nth(1)
     expect(interval).to_have_css("background-color", "rgb(217, 89, 26)")
     assert interval.bounding_box()["width"] > 5
+    notebook.kill_kernel()
+
+
+def test_edits_outlive_a_reload_and_are_marked_after_a_restart(open_notebook, folder):
+    lab.write_notebook(folder / "reload.ipynb", "pass")
+    notebook = open_notebook("reload.ipynb")
+    view = notebook.show("import story; explorer = story.report().explore(); explorer")
+    with notebook.busy():
+        retype(open_checks(view).get_by_label("Tolerance", exact=True), "0.123", "Enter")
+        notebook.reload()
+    notebook.eventually("explorer.checks.checks[0].max_loss_increase == 0.123")
+    card = open_checks(view)
+    expect(card.get_by_label("Tolerance", exact=True)).to_have_value("0.123")
+    retype(card.get_by_label("Minimum samples"), "45", "Enter")
+    notebook.eventually("explorer.checks.checks[0].min_samples == 45")
+
+    notebook.restart()
+    retype(card.get_by_label("Tolerance", exact=True), "0.456", "Enter")
+    expect(view.get_by_text("1 edit not yet in Python")).to_be_visible()
+    view.get_by_role("button", name="Download suite").click()
+    check = md.CheckSuite.load(downloaded(view, "Take the checks as shown here")).checks[0]
+    assert (check.max_loss_increase, check.min_samples) == (0.456, 45)
     notebook.kill_kernel()
 
 
@@ -286,5 +442,6 @@ def test_the_quickstart_filters_and_outlives_its_kernel(open_notebook):
     view.get_by_role("tab", name="Checks").click()
     view.get_by_label("Tolerance", exact=True).first.fill("1.25")
     view.get_by_role("button", name="Copy as Python").click()
+    view.get_by_role("button", name="Take the checks as shown here").click()
     expect(view.locator("pre")).to_contain_text("max_loss_increase=1.25")
     assert notebook.page.outside == []

@@ -1,5 +1,8 @@
 """The saved page, which is the explorer without a kernel."""
 
+import shutil
+import subprocess
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,6 +10,7 @@ import modeldiff_nb as md
 
 from ..cases import HOSTILE, compare, features
 from . import lab, story
+from .acts import downloaded, layout_faults, retype
 
 # What VS Code gives an output in a dark theme. Its --jp-* variables stay light.
 VS_CODE = """() => {
@@ -15,7 +19,7 @@ VS_CODE = """() => {
         background: #1f1f1f; --vscode-editor-background: #1f1f1f;
         --vscode-editor-foreground: #cccccc; --vscode-font-family: sans-serif;
         --jp-layout-color0: white; --jp-layout-color1: white; --jp-ui-font-color1: black;`;
-    const box = document.getElementById("report");
+    const box = document.getElementById("modeldiff-explorer");
     box.className = "cell-output-ipywidget-background";
     document.head.insertAdjacentHTML(
         "beforeend", "<style>.cell-output-ipywidget-background { background: white !important }");
@@ -25,6 +29,11 @@ VS_CODE = """() => {
 @pytest.fixture(scope="module")
 def told():
     return story.report()
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    return story.awkward_report()
 
 
 @pytest.fixture
@@ -52,10 +61,8 @@ def test_filters_trees_and_tuning_need_no_kernel(show, told):
     page.get_by_role("button", name="Make a check").click()
     page.get_by_role("tab", name="Checks").click()
     page.get_by_role("button", name="Raise to suggested tolerances").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download suite").click()
     expected = told.export_checks(told.regressions()).with_suggested_tolerances()
-    assert md.CheckSuite.load(download.value.path()) == expected
+    assert md.CheckSuite.load(downloaded(page.locator(".mdn"))) == expected
 
 
 def test_the_tuner_agrees_with_python_on_status_and_noise(show, told):
@@ -63,7 +70,7 @@ def test_the_tuner_agrees_with_python_on_status_and_noise(show, told):
     page.get_by_role("tab", name="Checks").click()
     card, suite = page.locator(".mdn-check").first, told.export_checks()
     for tolerance in (0, 0.02, 0.9):
-        card.get_by_label("Tolerance", exact=True).fill(str(tolerance))
+        retype(card.get_by_label("Tolerance", exact=True), str(tolerance), "Enter")
         tuned = suite.with_check_settings(suite.checks[0].id, max_loss_increase=tolerance)
         status = md.evaluate_checks(tuned, *held_out).outcomes[0].status
         expect(card.locator(".mdn-pill")).to_have_text(status)
@@ -78,13 +85,87 @@ def test_it_reads_with_scripts_off(show, told):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_tab_is_accessible_and_fits_600_pixels(show, told, scheme, accessibility_faults):
-    page = show(told, color_scheme=scheme, viewport={"width": 600, "height": 900})
+def test_every_tab_is_accessible(show, told, scheme, accessibility_faults):
+    page = show(told, color_scheme=scheme)
     page.get_by_role("button", name="Show all").click()
     for tab in page.get_by_role("tab").all():
         tab.click()
         assert accessibility_faults(page, "main") == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= 600
+
+
+@pytest.mark.parametrize("case", ["told", "awkward"])
+def test_every_tab_reads_at_any_width(show, case, request):
+    page = show(request.getfixturevalue(case))
+    page.get_by_label("Largest q-value").press("End")
+    for tab in page.get_by_role("tab").all():
+        tab.click()
+        for width in (360, 450, 660, 760, 900):
+            page.locator("main").evaluate(f"main => main.style.width = '{width - 32}px'")
+            assert layout_faults(page.locator(".mdn")) == [], (tab.inner_text(), width)
+
+
+def test_static_views_read_at_any_width(show, told, awkward):
+    result = md.evaluate_checks(told.export_checks(min_samples=2000), *story.arguments(1))
+    page = show(result)
+    for shown in (told, awkward, awkward.export_checks(), result):
+        for width in (360, 450, 760):
+            page.set_content(f"<main style='width:{width - 20}px'>{shown._repr_html_()}</main>")
+            assert layout_faults(page.locator("main")) == [], (shown, width)
+
+
+def test_a_right_to_left_name_keeps_its_range_in_order(show, awkward):
+    rule = show(awkward).locator(".mdn-pick b").first
+    lefts = rule.evaluate(
+        """(element, words) => words.map((word) => {
+            const [text, range] = [element.firstChild, new Range()];
+            range.setStart(text, text.data.indexOf(word));
+            range.setEnd(text, text.data.indexOf(word) + word.length);
+            const { top, left } = range.getBoundingClientRect();
+            return [Math.round(top / 10), left];
+        })""",
+        ["30 <", story.HEBREW, "≤", "40"],
+    )
+    assert lefts == sorted(lefts)
+
+
+def test_doubts_stand_apart_from_notes(show, awkward):
+    page = show(awkward)
+    expect(page.get_by_role("note", name="Doubts").locator("p")).to_have_text(
+        [awkward.doubts[0].message]
+    )
+    expect(page.get_by_role("note", name="Notes")).to_have_text(f"Note: {awkward.notes[0]}")
+
+
+def printed(page):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext (Poppler) is not on the PATH")
+    text = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=page.pdf())
+    return " ".join(text.decode().split())
+
+
+def test_the_saved_page_prints_the_whole_report_and_the_tuned_checks(show, told):
+    page = show(told)
+    page.get_by_role("tab", name="Checks").click()
+    retype(page.get_by_label("Tolerance", exact=True).first, "0.4321", "Enter")
+    page.get_by_role("tab", name="Metrics").click()
+    text = printed(page)
+    for section in told._document().sections:
+        cells = [cell.text for row in section.rows for cell in row.cells]
+        for words in [section.title, *section.lines, *cells]:
+            assert words.replace(" ", "").replace("-", "") in text.replace(" ", "").replace("-", "")
+    assert "0.4321" in text
+    assert "Download suite" not in text
+
+
+def test_the_widget_prints_every_tab(show, told):
+    page = show(told)
+    page.evaluate(
+        "document.body.replaceChildren(...document.getElementById('modeldiff-explorer').children)"
+    )
+    text = printed(page)
+    for words in ["tenure ≤ 5", "Fails by noise", "Brier score", "Benjamini"]:
+        assert words in text
+    assert "Size ≥" not in text
 
 
 def test_vs_codes_dark_variables_win_over_its_light_jupyter_ones(show, told, accessibility_faults):
@@ -92,7 +173,7 @@ def test_vs_codes_dark_variables_win_over_its_light_jupyter_ones(show, told, acc
     page.evaluate(VS_CODE)
     expect(page.locator(".mdn")).to_have_css("color", "rgb(204, 204, 204)")
     expect(page.locator(".mdn")).to_have_css("background-color", "rgb(31, 31, 31)")
-    expect(page.locator("#report")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    expect(page.locator("#modeldiff-explorer")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     assert accessibility_faults(page, ".mdn") == []
 
 
@@ -109,6 +190,6 @@ def test_hostile_and_long_names_stay_text_and_fit(show, scripts):
 def test_no_findings_has_its_own_state(show):
     page = show(compare(features(), 0))
     expect(page.get_by_text("No findings.")).to_be_visible()
-    expect(page.get_by_text("would usually have been found")).to_be_visible()
+    expect(page.locator(".mdn").get_by_text("would usually have been found")).to_be_visible()
     page.get_by_role("tab", name="Checks").click()
     expect(page.get_by_text("No checks yet")).to_be_visible()

@@ -88,3 +88,23 @@ def test_a_value_at_the_threshold_is_on_the_printed_side():
 def test_a_bad_condition_names_the_cause(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         Condition(*arguments).apply(X)
+
+
+@pytest.mark.parametrize(
+    "name", ["inf", "Inf", "nan", "index", "columns", "True", "None", "list", "Timestamp", "abs"]
+)
+def test_a_query_finds_a_column_whose_name_means_something_to_pandas(name):
+    table = pd.DataFrame({name: [1, 2, np.nan, 4]})
+    for conditions in ([(name, ">", 1)], [(name, "!=", 2)], [(name, "is_missing")], []):
+        region = SavedCheck(conditions=conditions)
+        assert list(table.query(region.to_query()).index) == list(table.index[region.mask(table)])
+
+
+@pytest.mark.parametrize("name", ["東京\u3000本店", "Durée\u00a0(min)", "👩\u200d🔬", "a  b"])
+def test_a_name_in_any_script_reads_as_written(name):
+    assert SavedCheck(conditions=[(name, "==", name)]).description == f'{name} = "{name}"'
+
+
+def test_only_a_character_that_hides_or_acts_is_spelled_out():
+    region = SavedCheck(conditions=[("é\u202e", "==", "ü\n"), ("x ", ">", 1)])
+    assert region.description == '"é\\u202e" = "ü\\n" and "x " > 1'

@@ -1,4 +1,7 @@
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 import vl_convert
 
@@ -53,3 +56,36 @@ def test_a_reopened_report_draws_what_needs_no_rows(report, tmp_path):
     assert reopened.plot_regions().data.equals(report.plot_regions().data)
     with pytest.raises(ValueError, match="holds no rows"):
         reopened.plot_feature("x1")
+
+
+def test_a_bar_is_named_by_the_values_that_it_holds():
+    X = features().assign(visits=np.arange(4000) % 12)
+    report = compare(X, 0)
+    assert list(report.plot_feature("visits").data.name) == [str(i) for i in range(12)]
+    assert list(report.plot_feature("age").data.name[:3]) == ["≤ 21", "22 to 25", "26 to 29"]
+
+
+def test_a_long_rule_is_drawn_whole():
+    X = features().rename(
+        columns={"age": (name := "age of the holder when the policy began " * 2 + "x")}
+    )
+    chart = compare(X, 2.0 * (X[name] > 60)).plot_regions()
+    lines = re.findall(r"<tspan[^>]*>([^<]*)</tspan>", drawn(chart))
+    assert f"{name} &gt; 60" in " ".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("times", "label"),
+    [(1970 + np.arange(48), "1990"), (pd.date_range("2023-01-01", periods=730), "Jan 2024")],
+)
+def test_a_time_axis_shows_its_years(times, label):
+    y, before, after = np.random.default_rng(0).normal(size=(3, len(times)))
+    chart = md.compare_forecasts(before, after, y, time_values=times).plot()
+    assert f">{label}</text>" in drawn(chart)
+
+
+def test_a_chart_shows_without_a_network(report):
+    shown = report.plot_regions().properties(width=300)._repr_mimebundle_()
+    assert "text/html" not in shown
+    assert shown["image/png"].startswith(b"\x89PNG")
+    assert shown["application/vnd.vegalite.v5+json"]["width"] == 300

@@ -1,24 +1,43 @@
 """The widget's kernel side. `tests/browser` drives the same through JupyterLab."""
 
 import json
+import random
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.views.explorer.packing import key_of
+from modeldiff_nb.views.explorer.exports import settings_of
+from modeldiff_nb.views.explorer.packing import conditions_in, key_of
 
 from ..cases import compare, features, harmed, quick, three_classes
 
 
-def ask(explorer, kind, **request):
+def ask(explorer, kind, **question):
     replies = []
     explorer.send = replies.append
-    request = {"kind": kind, "key": key_of(explorer.selected.conditions), **request}
-    explorer._handle_custom_msg({"id": "q", "request": request}, [])
+    question = {"kind": kind, "key": key_of(explorer.selected.conditions), **question}
+    explorer._handle_custom_msg({"id": "q", "question": question}, [])
     (reply,) = json.loads(json.dumps(replies, allow_nan=False))
     return reply.get("answer") or reply["error"]
+
+
+def edit(explorer, kind, **fields):
+    """Send one edit as the page would, and return why it was refused, if it was."""
+    number = explorer._state["receipts"].get("page", {"applied": 0})["applied"] + 1
+    batch = {"view": "page", "first": number, "edits": [{"kind": kind, **fields}]}
+    explorer._handle_custom_msg(batch, [])
+    return explorer._state["receipts"]["page"]["refusals"].get(str(number))
+
+
+def typed(feature, operator, *values):
+    return {"feature": feature, "operator": operator, "values": list(values), "key": None}
+
+
+def profiles(explorer):
+    return {p["feature"]: p for p in explorer._state["inspected"]["details"]["profiles"]}
 
 
 def test_it_starts_from_the_first_finding_and_the_exported_checks(report):
@@ -35,7 +54,16 @@ def test_it_starts_from_a_saved_suite(report, tmp_path):
     suite.to_json(tmp_path / "suite.json")
     explorer = report.explore(checks=tmp_path / "suite.json")
     assert explorer.checks == suite
-    assert explorer._gate["intervals"].keys() == {check.id for check in suite.checks}
+
+
+def test_a_suite_is_exported_as_it_was_scored():
+    X = features()
+    report = compare(X, 2.0 * (X.age > 60), sample_weight=1 + X.index % 3)
+    by_hand = md.CheckSuite("regression", "mae").with_check([("age", ">", 60)])
+    explorer = report.explore(by_hand)
+    assert explorer.checks.weighted
+    explorer.checks = by_hand.with_check()
+    assert md.CheckSuite.from_json(ask(explorer, "suite_file")).weighted
 
 
 def test_a_suite_that_does_not_fit_is_refused_and_the_old_one_stays(report):
@@ -55,7 +83,7 @@ def test_synced_state_is_small_with_many_findings_and_does_not_grow_with_rows():
         baseline, candidate, X, y = harmed(X, 3 + (X > 0.93) @ signs)
         report = md.compare_predictions(baseline + 3, candidate, X, y, config=quick())
         assert len(report.regressions(True) + report.improvements(True)) >= 15
-        state = report.explore().get_state(["_overview", "_gate", "_selection", "_checks"])
+        state = report.explore().get_state(["_overview", "_findings", "_state"])
         return len(json.dumps(state, allow_nan=False))
 
     few, many = size(20_000), size(100_000)
@@ -73,15 +101,119 @@ def test_synced_state_is_small_with_many_findings_and_does_not_grow_with_rows():
 )
 def test_a_typed_threshold_keeps_its_type_and_digits(column, text, described):
     explorer = compare(pd.DataFrame({"v": column}), 2.0 * (np.arange(4000) > 3000)).explore()
-    (profile,) = ask(explorer, "details", extra_feature=None)["profiles"]
-    assert sum(bar["rows"] for bar in profile["bars"]) == 2000
-    term = {"feature": "v", "operator": ">", "values": [text], "place": None}
-    region = ask(explorer, "what_if", index=0, term=term)
-    assert (region["slice"]["description"], region["q_value"]) == (described, None)
+    assert sum(bar["rows"] for bar in profiles(explorer)["v"]["bars"]) == 2000
+    assert edit(explorer, "what_if", conditions=[typed("v", ">", text)]) is None
+    assert (explorer.selected.description, explorer.selected.q_value) == (described, None)
 
 
-def test_a_bad_question_gets_its_reason(report):
-    assert "Did you mean 'plan'" in ask(report.explore(), "details", extra_feature="plann")
+def test_a_duration_needs_its_unit():
+    X = pd.DataFrame({"v": pd.to_timedelta(np.arange(4000), "h")})
+    explorer = compare(X, 2.0 * (X.index > 3000)).explore()
+    before = explorer.selected, explorer.checks
+    for kind in ("what_if", "check_what_if"):
+        assert "like 2 days" in edit(explorer, kind, conditions=[typed("v", ">", "2")])
+    assert (explorer.selected, explorer.checks) == before
+
+
+def test_a_mistyped_feature_gets_its_reason_and_the_cards_go_on(report):
+    explorer = report.explore()
+    assert "Did you mean 'plan'" in edit(explorer, "show_feature", feature="plann", shown=True)
+    edit(explorer, "show_feature", feature="plan", shown=True)
+    before = list(profiles(explorer))
+    edit(explorer, "what_if", conditions=[])
+    assert list(profiles(explorer)) == before
+    assert "plan" in before
+
+
+def test_a_regions_own_levels_come_first_and_the_rest_can_be_searched():
+    rng = np.random.default_rng(0)
+    shops = [f"shop {i}" for i in range(300)]
+    X = pd.DataFrame({"shop": rng.choice(shops, 8000, p=np.linspace(2, 1, 300) / 450)})
+    explorer = compare(X, 0).explore()
+    explorer.selected = [("shop", "in", ["shop 298", "shop 299"])]
+    shown = profiles(explorer)["shop"]["stops"]
+    assert set(shown[:2]) == {"shop 298", "shop 299"}
+    assert ask(explorer, "levels", feature="shop", search="SHOP 29")["stops"][0] == "shop 29"
+    edit(explorer, "what_if", conditions=[typed("shop", "in", "shop 299", "shop 297")])
+    assert profiles(explorer)["shop"]["stops"] == [*shown, "shop 297"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_edit_is_lost_however_messages_are_delayed_dropped_or_repeated(seed, report):
+    rng, explorer = random.Random(seed), report.explore()
+    expected = {check.id: settings_of(check) for check in explorer.checks.checks}
+    made, on_the_way = [], []
+
+    def send():
+        confirmed = explorer._state["receipts"].get("page", {"applied": 0})["applied"]
+        on_the_way.append({"view": "page", "first": confirmed + 1, "edits": made[confirmed:]})
+
+    for step in range(1, 41):
+        chosen = rng.choice(list(expected))
+        action = rng.choice(["page", "page", "python", "add", "deliver", "repeat", "drop"])
+        if action == "page":
+            made.append({"kind": "change_checks", "changes": {chosen: {"max_loss_increase": step}}})
+            expected[chosen] = replace(expected[chosen], max_loss_increase=step)
+            send()
+        elif action == "python":
+            explorer.checks = explorer.checks.with_check_settings(chosen, min_samples=step)
+            expected[chosen] = replace(expected[chosen], min_samples=step)
+        elif action == "add":
+            explorer.checks = explorer.checks.with_check([("x3", ">", step / 100)])
+            expected[explorer.checks.checks[-1].id] = settings_of(explorer.checks.checks[-1])
+        elif on_the_way:
+            message = rng.choice(on_the_way)
+            if action != "repeat":
+                on_the_way.remove(message)
+            if action != "drop":
+                explorer._handle_custom_msg(message, [])
+    send()
+    for message in reversed(on_the_way):
+        explorer._handle_custom_msg(message, [])
+    assert {check.id: settings_of(check) for check in explorer.checks.checks} == expected
+
+
+def test_a_change_to_a_check_that_python_removed_is_refused(report):
+    explorer = report.explore()
+    gone = explorer.checks.checks[0].id
+    explorer.checks = left = explorer.checks.without_check(gone)
+    assert "was removed" in edit(explorer, "change_checks", changes={gone: {"min_samples": 5}})
+    assert explorer.checks == left
+
+
+@pytest.mark.parametrize("folds", [None, 4])
+def test_every_tree_adds_up_and_ends_in_what_evaluate_gives(folds):
+    X = features()
+    segments = {"Old and pro": [("age", ">", 50), ("plan", "==", "pro")]}
+    harm = 1.0 * (X.income > 25_000) * (X.age > 40)
+    report = md.compare_stable_predictions(
+        *harmed(X, harm),
+        stability_config=md.StabilityConfig(n_resamples=2, n_folds=folds),
+        config=quick(),
+        segments=segments,
+    )
+    findings = report.explore()._findings
+    named = "out-of-fold rows" if folds else "all rows"
+    assert named in [region["rows"] for region in findings["regions"]]
+    for region in findings["regions"]:
+        rows = findings["root"]["figures"]["rows"]
+        for branch in region["branches"]:
+            kept, shut_out = branch["kept"], branch["shut_out"] or {"rows": 0}
+            assert kept["figures"]["rows"] + shut_out["rows"] == rows
+            rows = kept["figures"]["rows"]
+            assert rows == report.evaluate(conditions_in(kept["key"])).validation_support
+
+
+def test_worst_rows_are_those_of_report_rows_with_features_in_full():
+    X = features().assign(latitude=40.7 + np.arange(4000) / 1e5)
+    X = X.join(pd.DataFrame(0, X.index, [f"spare {i}" for i in range(50)]))
+    report = compare(X, 2.0 * (X.age > 60))
+    rows, page = report.rows(report.regressions()[0]), ask(report.explore(), "rows", page=0)
+    shown = pd.DataFrame(page["cells"], columns=page["columns"])
+    assert (page["rows"], page["features_left_out"]) == (len(rows), 5)
+    assert list(shown.latitude.astype(float)) == list(rows.latitude[:8])
+    assert list(shown.used_for) == list(rows.used_for[:8])
+    assert (rows.used_for == "validation").sum() == report.regressions()[0].validation_support
 
 
 def test_rows_of_several_classes_are_paged():
@@ -89,7 +221,7 @@ def test_rows_of_several_classes_are_paged():
     first, last = (ask(explorer, "rows", page=page) for page in (0, 10**6))
     assert last["page"] == first["pages"] - 1
     delta = first["columns"].index("delta")
-    assert float(first["cells"][0][delta]) > float(last["cells"][-1][delta])
+    assert float(first["cells"][0][delta]) > 0 > float(last["cells"][-1][delta].replace("−", "-"))
 
 
 def test_a_reopened_report_is_explored_without_rows(tmp_path):

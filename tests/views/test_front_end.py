@@ -1,15 +1,25 @@
 """What holds the front end to the package."""
 
+import itertools
 import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+import modeldiff_nb as md
+from modeldiff_nb.data.storage import plain
 from modeldiff_nb.views import numbers
+from modeldiff_nb.views.explorer import payload
+from modeldiff_nb.views.explorer.exports import settings_of
+from modeldiff_nb.views.explorer.packing import pack_slice
+from modeldiff_nb.views.explorer.tuning import pack_gate, ruling_on
 from modeldiff_nb.views.html import bundle
 
+from ..cases import HOSTILE, compare, features
 from . import typescript
 
 JS = typescript.TARGET.parents[1]
@@ -41,17 +51,82 @@ def test_its_own_tests_pass():
     assert run.returncode == 0, run.stdout + run.stderr
 
 
+def on_the_page(module, function, cases):
+    """Return what a function of the front end makes of each case's arguments."""
+    script = f"""import {{ {function} }} from "./src/{module}";
+        console.log(JSON.stringify({json.dumps(plain(cases))}.map((c) => {function}(...c))));"""
+    command = [JS / "node_modules" / ".bin" / "esbuild", "--bundle"]
+    built = subprocess.check_output(command, input=script.encode(), cwd=JS)
+    return json.loads(subprocess.check_output(["node"], input=built))
+
+
+VALUES = [0, 0.0004, 0.02, -0.0312, 0.2301, 0.9996, -7.777, 1234.56, 98765432.1, 3.21e-9, -4.56e13]
+SHARES = [[share] for share in (0, 0.0004, 0.0312, 0.0996, 0.512, 0.9951, 1, None)]
+ESTIMATE = md.stats.bootstrap_interval([0.1, 0.4, 0.2, 0.5, 0.3, 0.35], n_resamples=200)
+ESTIMATES = [
+    replace(ESTIMATE, value=0.3, low=0.2, high=0.4),
+    replace(ESTIMATE, value=0.3, low=0.3, high=0.3, degenerate=True),
+    replace(ESTIMATE, value=6.4e-17, low=6.4e-17, high=6.4e-17, degenerate=True),
+    replace(ESTIMATE, value=0.3, low=None, high=None),
+    replace(ESTIMATE, value=None, low=None, high=None),
+]
+WORDINGS = {
+    "number": [[v, True, width] for v in VALUES for width in (0, abs(v) / 7, 0.03, 1e-17)],
+    "percent": SHARES,
+    "probability": SHARES,
+    "point": [[estimate, True] for estimate in ESTIMATES],
+    "interval": [[estimate, True] for estimate in ESTIMATES],
+    "counted": [[count, "row"] for count in (0, 1, 12_345)],
+}
+
+
 @needs_node
-def test_both_sides_print_numbers_alike():
-    values = [0, 0.0004, -0.0312, 0.2301, 0.9996, -7.777, 1234.56, 98765432.1, 3.21e-9, -4.56e13]
-    cases = [(value, True, width) for value in values for width in (0, abs(value) / 7, 0.03)]
-    shares = [0, 0.0004, 0.0312, 0.0996, 0.512, 0.9951, 1]
-    script = f"""import {{ number, percent, probability }} from "./src/format";
-        const both = (share) => [percent(share), probability(share)];
-        const all = [{json.dumps(cases)}.map((c) => number(...c)), {shares}.map(both)];
-        console.log(JSON.stringify(all));"""
-    built = subprocess.check_output(["npx", "esbuild", "--bundle"], input=script.encode(), cwd=JS)
-    assert json.loads(subprocess.check_output(["node"], input=built)) == [
-        [numbers.number(*case) for case in cases],
-        [[numbers.percent(share), numbers.probability(share)] for share in shares],
-    ]
+@pytest.mark.parametrize("function", WORDINGS)
+def test_both_sides_print_numbers_alike(function):
+    cases = WORDINGS[function]
+    expected = [getattr(numbers, function)(*case) for case in cases]
+    assert on_the_page("format", function, cases) == expected
+
+
+def test_numbers_carry_no_digits_that_say_nothing():
+    assert numbers.number(0.02, True, 1e-17) == "+0.0200"
+    assert numbers.number(0.99999912, False, 1e-7) == "0.99999912"
+    assert numbers.point(ESTIMATES[2], True) == "≈0"
+
+
+@needs_node
+@pytest.mark.parametrize("method", ["observed", "confidence"])
+def test_the_page_rules_on_checks_as_python_does(method):
+    X = features()
+    weights = (X.index % 2 == 0) * 1.0
+    measure = compare(X, 2.0 * (X.age > 60), sample_weight=weights).regressions()[0].validation
+    measure, policy = replace(measure, noise=0.051), md.CheckDecisionPolicy(method)
+    ours, theirs = [], []
+    for delta, tolerance, least, count in itertools.product(
+        ESTIMATES,
+        [0, 0.19, 0.2, 0.29, 0.3 - 1e-9, 0.3 - 1e-16, 0.3, 0.39, 0.4],
+        [1, measure.rows * 3 // 4, measure.rows + 1],
+        [1, 7],
+    ):
+        check = md.SavedCheck(max_loss_increase=tolerance, min_samples=least)
+        measured = replace(measure, delta=delta)
+        ours.append(plain(ruling_on(check, measured, policy, count)))
+        unruled = payload.Check(pack_slice(check, measured), settings_of(check), None, None)
+        theirs.append([unruled, pack_gate(policy, 8), count])
+    assert on_the_page("gate", "rulingOn", theirs) == [pytest.approx(r, abs=1e-4) for r in ours]
+    assert len({ruling["status"] for ruling in ours}) == 3 + (method == "confidence")
+
+
+@needs_node
+def test_the_page_writes_any_suite_as_code_and_as_a_file():
+    X = features().assign(token=2**60 + np.arange(4000) % 7)
+    report = compare(X, 2.0 * (X.age > 60), sample_weight=np.ones(4000))
+    suite = report.export_checks().with_decision_policy(md.CheckDecisionPolicy("confidence"))
+    suite = suite.with_check([("token", "in", [2**60 + 1, 2**60 + 2])], name="".join(HOSTILE))
+    odd = md.SavedCheck(max_loss_increase=1e-7, provenance={"run": 2**70, "by": [None, True]})
+    suite = replace(suite, checks=(*suite.checks, odd))
+    state = [[report.explore(suite)._state["suite"]]]
+    saved = md.CheckSuite.from_json(*on_the_page("exports", "suiteAsJson", state))
+    assert saved.to_dict() == suite.to_dict()
+    exec(*on_the_page("exports", "suiteAsPython", state), fresh := {})
+    assert fresh["suite"] == suite

@@ -32,6 +32,8 @@ def source():
         hints = typing.get_type_hints(kind).items()
         fields = "".join(f"  {name}: {typescript(hint)};\n" for name, hint in hints)
         parts.append(f"export interface {kind.__name__} {{\n{fields}}}\n")
+    for name in ("Edit", "Question"):
+        parts.append(f"export type {name} = {typescript(getattr(payload, name))};\n")
     return "\n".join(parts)
 
 

@@ -1,66 +1,75 @@
-import { useState } from "preact/hooks";
-import { checkOn, newCheck, statusOf, statusTone, suiteStatus } from "../gate";
-import { type Model, useTrait } from "../model";
-import type { Slice } from "../payload";
+import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
+import { editsSuite } from "../changes";
+import type { Editor } from "../editor";
+import { keepFocusIn, keepFromNotebook } from "../focus";
+import { statusTone } from "../gate";
+import { suiteStanding } from "../standing";
 import { Checks } from "./Checks";
 import { Inspector } from "./Inspector";
 import { MetricStrip, MetricTable } from "./Metrics";
-import { Lines, Notice, Pill } from "./parts";
+import { Lines, Pill } from "./parts";
 import { RegionList } from "./RegionList";
+import { Refusals, Silence, Unsaved } from "./SyncNotices";
 import { Tabs } from "./Tabs";
+import { Doubts, Notes } from "./Warnings";
 
-/** JupyterLab binds plain keys on whatever has the focus: arrows move cells, and "b" adds one. */
-function keepFromNotebook(event: KeyboardEvent) {
-  const runsCell = event.key === "Enter" && event.shiftKey;
-  if (!(event.ctrlKey || event.metaKey || runsCell || event.key === "Escape"))
-    event.stopPropagation();
-}
-
-export function App({ model }: { model: Model }) {
-  const [overview] = useTrait(model, "_overview");
-  const [gate] = useTrait(model, "_gate");
-  const [checks, setChecks] = useTrait(model, "_checks");
-  const [selection, select] = useTrait(model, "_selection");
+export function App({ editor }: { editor: Editor }) {
+  const { sync } = editor;
+  const overview = sync.model.get("_overview");
+  const shared = { editor, overview, findings: sync.model.get("_findings") };
   const [tab, setTab] = useState(overview.kind === "checks" ? "Checks" : "Regions");
-  const status = suiteStatus(checks, gate);
+  const [, redraw] = useReducer((count: number, _: null) => count + 1, 0);
+  const root = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => sync.subscribe(() => redraw(null)), [sync]);
+  useLayoutEffect(() => keepFocusIn(root.current as HTMLElement), []);
 
-  function toggleCheck(slice: Slice, name: string | null) {
-    const old = checkOn(slice, checks);
-    setChecks(old ? checks.filter((check) => check !== old) : [...checks, newCheck(slice, name)]);
-  }
-  const shared = { overview, selection, select, checks, toggleCheck };
-  const suiteBadge = checks.length > 0 && (
-    <Pill tone={statusTone(status)}>
-      {checks.filter((check) => statusOf(check, gate) === "pass").length} of {checks.length} pass
+  const { count, passing, status, provisional } = suiteStanding(sync);
+  const suiteBadge = count > 0 && (
+    <Pill tone={statusTone(status)} provisional={provisional}>
+      {passing} of {count}
+      <span class="mdn-if-wide"> pass</span>
     </Pill>
   );
+  const notices = (
+    <div class="mdn-sync">
+      <Unsaved edits={sync.pending.filter(editsSuite).length} />
+      <Refusals sync={sync} about={editsSuite} />
+    </div>
+  );
+  const methods = [...new Set([...overview.methods, ...sync.shown.suite.methods])];
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps keys from the notebook
-    <div class="mdn" data-lm-suppress-shortcuts="true" onKeyDown={keepFromNotebook}>
+    <div
+      class="mdn"
+      ref={root}
+      tabIndex={-1}
+      data-lm-suppress-shortcuts="true"
+      onKeyDown={keepFromNotebook}
+    >
       <div class={`mdn-head mdn-${overview.tone}`}>
         <p class="mdn-headline">{overview.headline}</p>
         <p class="mdn-context">
           <Pill tone={overview.tone}>{overview.badge}</Pill> {overview.context}
         </p>
       </div>
+      <Doubts of={overview.doubts} />
       <MetricStrip metrics={overview.metrics} />
-      {overview.warnings.map((warning) => (
-        <Notice key={warning}>{warning}</Notice>
-      ))}
-      <Tabs current={tab} onChange={setTab} badges={{ Checks: suiteBadge }}>
+      <Notes of={overview.notes} />
+      <Tabs current={tab} onChange={setTab} badges={{ Checks: suiteBadge }} notices={notices}>
         {{
           Regions: (
             <>
               <RegionList {...shared} />
-              <Inspector model={model} {...shared} />
+              <Inspector {...shared} />
             </>
           ),
-          Checks: <Checks overview={overview} gate={gate} checks={checks} setChecks={setChecks} />,
+          Checks: <Checks editor={editor} overview={overview} />,
           Metrics: overview.metrics.length > 0 && <MetricTable overview={overview} />,
-          Methods: <Lines of={[...new Set([...overview.methods, ...gate.methods])]} />,
+          Methods: <Lines of={methods} />,
         }}
       </Tabs>
+      <Silence sync={sync} />
     </div>
   );
 }

@@ -1,108 +1,78 @@
-import { useState } from "preact/hooks";
-import { suiteAsJson, suiteAsPython } from "../exports";
+import { useRef } from "preact/hooks";
+import type { Editor } from "../editor";
 import { counted, percent } from "../format";
-import { statusOf, statusTone, suggestedTolerance, suiteNoise, suiteStatus } from "../gate";
-import type { Check, Gate, Overview } from "../payload";
+import { anyOf, statusTone } from "../gate";
+import type { Overview } from "../payload";
+import { suiteStanding } from "../standing";
 import { CheckCard } from "./CheckCard";
 import { Lines, Pill } from "./parts";
+import { TakeAway } from "./TakeAway";
 
-interface Props {
-  overview: Overview;
-  gate: Gate;
-  checks: Check[];
-  setChecks(checks: Check[]): void;
-}
-
-export function Checks({ overview, gate, checks, setChecks }: Props) {
-  if (!checks.length) {
-    return (
-      <p class="mdn-empty">
-        No checks yet, and an empty suite never passes. Under Regions, tick a region or select any
-        node and press “Make a check”.
-      </p>
-    );
-  }
-  const status = suiteStatus(checks, gate);
-  const passing = checks.filter((check) => statusOf(check, gate) === "pass").length;
-  const noise = suiteNoise(checks, gate);
-  const calmer = checks.map((check) => ({
-    ...check,
-    tolerance: Math.max(check.tolerance, suggestedTolerance(check, gate, checks.length) ?? 0),
-  }));
+export function Checks({ editor, overview }: { editor: Editor; overview: Overview }) {
+  const { checks, sync, undoLabel } = editor;
+  const { standings, unmeasured, count, passing, status, provisional } = suiteStanding(sync);
+  const noise = anyOf(standings.map((standing) => standing.noise_chance));
+  const raises = checks.flatMap(({ slice, settings }, index) => {
+    const suggested = standings[index]?.suggested_tolerance ?? 0;
+    if (suggested <= settings.max_loss_increase) return [];
+    return [[slice.id, { max_loss_increase: suggested }] as const];
+  });
+  const raise = () => editor.changeChecks(Object.fromEntries(raises), "the raised tolerances");
+  const cards = useRef<HTMLDivElement>(null);
 
   return (
     <>
       <div class="mdn-title mdn-suite">
         <p role="status">
-          <Pill tone={statusTone(status)}>Suite: {status}</Pill> {passing} of{" "}
-          {counted(checks.length, "check")} passing on the {overview.rows}.{" "}
+          <Pill tone={statusTone(status)} provisional={provisional}>
+            Suite: {status.replace("_", " ")}
+          </Pill>{" "}
+          {count > 0 &&
+            `${passing} of ${counted(count, "check")} passing on the ${overview.rows}. `}
           {noise !== null && (
             <>
               An equally good candidate trips it <b>{percent(noise)}</b> of the time.
             </>
           )}
         </p>
-        {calmer.some((check, index) => check.tolerance !== checks[index]?.tolerance) && (
-          <button type="button" onClick={() => setChecks(calmer)}>
+        {/* Both always keep their place, so that an edit moves nothing under the pointer. */}
+        <span class="mdn-actions">
+          <button
+            type="button"
+            aria-disabled={!undoLabel}
+            title={undoLabel && `Undo ${undoLabel}`}
+            onClick={() => editor.undo()}
+          >
+            Undo
+          </button>
+          <button
+            type="button"
+            aria-disabled={!raises.length}
+            onClick={raises.length ? raise : undefined}
+          >
             Raise to suggested tolerances
           </button>
-        )}
-      </div>
-      {checks.map((check) => (
-        <CheckCard
-          key={check.slice.id}
-          check={check}
-          gate={gate}
-          count={checks.length}
-          loss={overview.loss}
-          onChange={(changed) =>
-            setChecks(checks.flatMap((old) => (old === check ? (changed ?? []) : old)))
-          }
-        />
-      ))}
-      <TakeAway checks={checks} gate={gate} />
-      <Lines of={overview.cautions} />
-    </>
-  );
-}
-
-function TakeAway({ checks, gate }: { checks: Check[]; gate: Gate }) {
-  const code = suiteAsPython(checks, gate);
-  const [copy, setCopy] = useState<{ code: string; worked: boolean } | null>(null);
-
-  async function copyCode() {
-    try {
-      await navigator.clipboard.writeText(code);
-      setCopy({ code, worked: true });
-    } catch {
-      setCopy({ code, worked: false });
-    }
-  }
-
-  function download() {
-    const href = URL.createObjectURL(
-      new Blob([suiteAsJson(checks, gate)], { type: "application/json" }),
-    );
-    Object.assign(document.createElement("a"), { href, download: "checks.json" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10_000);
-  }
-
-  const current = copy?.code === code;
-  return (
-    <>
-      <p class="mdn-actions">
-        <button type="button" onClick={copyCode}>
-          Copy as Python
-        </button>
-        <button type="button" onClick={download}>
-          Download suite
-        </button>
-        <span class="mdn-quiet" role="status">
-          {current &&
-            (copy.worked ? "Copied." : "The clipboard is blocked here. Select the code below.")}
         </span>
-      </p>
-      {current && <pre class="mdn-code">{code}</pre>}
+      </div>
+      <div ref={cards}>
+        {checks.map((check) => (
+          <CheckCard key={check.slice.id} editor={editor} overview={overview} check={check} />
+        ))}
+      </div>
+      {unmeasured > 0 && (
+        <p class="mdn-empty">The kernel has yet to measure {counted(unmeasured, "new check")}.</p>
+      )}
+      {count ? (
+        <>
+          <TakeAway sync={sync} fields={cards} />
+          <Lines of={overview.cautions} />
+        </>
+      ) : (
+        <p class="mdn-empty">
+          No checks yet, and an empty suite never passes. Under Regions, tick a region or select any
+          node and press “Make a check”.
+        </p>
+      )}
     </>
   );
 }

@@ -48,7 +48,7 @@ export function Columns({ name, bars, widths, ends, children }: Props) {
           ))}
           {bars.map(({ label, delta, inside, rows }, index) => (
             <span
-              key={label}
+              key={index}
               class={`mdn-column mdn-${toneOf(delta)}`}
               style={{ flexGrow: widths[index], "--inside": inside }}
               title={rows ? describeBar({ label, delta, inside, rows }) : `${label}: no rows`}

@@ -1,28 +1,28 @@
-import { useState } from "preact/hooks";
+import { showFeature } from "../changes";
+import type { Editor } from "../editor";
 import { useUniqueId } from "../ids";
-import { useAnswer } from "../kernel";
-import type { Model } from "../model";
-import type { Details, Overview, Term, WhatIfRequest } from "../payload";
+import type { Details, Overview } from "../payload";
 import { Columns } from "./Columns";
 import { FeatureCard } from "./FeatureCard";
-import { Notice } from "./parts";
+import { Mark } from "./parts";
 
 interface Props {
-  model: Model;
+  editor: Editor;
   overview: Overview;
-  sliceKey: string;
-  whatIf(request: WhatIfRequest): void;
+  details: Details;
 }
 
 /** Delta along each of the selection's features, where its conditions can be changed. */
-export function Features({ model, overview, sliceKey, whatIf }: Props) {
-  const [extra, setExtra] = useState<string | null>(null);
-  const request = { kind: "details", key: sliceKey, extra_feature: extra } as const;
-  const { answer, stale, problem } = useAnswer<Details>(model, request);
+export function Features({ editor, overview, details }: Props) {
+  const { sync, pendingSelection } = editor;
+  const { profiles, over_time: overTime } = details;
   const id = useUniqueId();
+  const waiting = !!pendingSelection || sync.pending.some(({ kind }) => kind === "show_feature");
+  // Until the kernel has a new selection, the cards are the old one's, and must not be edited.
+  const outdated = sync.pending.some(({ kind }) => kind === "select");
 
   function choose(input: HTMLInputElement) {
-    if (input.value) setExtra(input.value);
+    if (input.value) sync.submit(showFeature(input.value, true));
     input.value = "";
   }
 
@@ -31,54 +31,54 @@ export function Features({ model, overview, sliceKey, whatIf }: Props) {
       <div class="mdn-title mdn-subtitle">
         <p>
           <b>What if</b>{" "}
-          <span class="mdn-quiet">Drag a threshold, or add or drop a condition.</span>
+          <span class="mdn-quiet">
+            On the {overview.rows}. Drag a threshold, or add or drop a condition.
+          </span>
         </p>
-        <input
-          type="text"
-          list={id}
-          aria-label="Add a feature"
-          placeholder="Add a feature…"
-          onChange={(event) => choose(event.currentTarget)}
-        />
+        <span class="mdn-actions">
+          <button
+            type="button"
+            aria-disabled={!editor.canUndoWhatIf}
+            onClick={() => editor.canUndoWhatIf && editor.undoWhatIf()}
+          >
+            Undo what-if
+          </button>
+          <input
+            type="text"
+            list={id}
+            aria-label="Add a feature"
+            placeholder="Add a feature…"
+            onChange={(event) => choose(event.currentTarget)}
+          />
+        </span>
         <datalist id={id}>
           {overview.features.map((name) => (
             <option key={name} value={name} />
           ))}
         </datalist>
       </div>
-      {problem && <Notice alert>{problem}</Notice>}
-      {!answer && !problem && <p class="mdn-empty">Asking the kernel…</p>}
-      {answer && (
-        <div class="mdn-cards" aria-busy={stale}>
-          {answer.profiles.map((profile) => (
-            <FeatureCard
-              key={profile.feature}
-              profile={profile}
-              terms={answer.terms}
-              edit={(index: number | null, term: Term | null) =>
-                whatIf({ kind: "what_if", key: answer.key, index, term })
-              }
-              close={() => setExtra(null)}
+      <div class="mdn-sync">{waiting && <Mark>Waiting for the kernel</Mark>}</div>
+      <div class="mdn-cards" aria-busy={outdated} inert={outdated}>
+        {profiles.map((profile) => (
+          <FeatureCard key={profile.feature} editor={editor} profile={profile} />
+        ))}
+        {overTime.length > 0 && (
+          <div class="mdn-card">
+            <p class="mdn-card-title">
+              <b>Over time</b>
+              {overTime.every((bar) => bar.delta.low === null) && (
+                <small>too few time blocks for intervals</small>
+              )}
+            </p>
+            <Columns
+              name="time"
+              bars={overTime}
+              widths={overTime.map(() => 1)}
+              ends={[overTime[0]?.label, overTime.at(-1)?.label]}
             />
-          ))}
-          {answer.over_time.length > 0 && (
-            <div class="mdn-card">
-              <p class="mdn-card-title">
-                <b>Over time</b>
-                {answer.over_time.every((bar) => bar.delta.low === null) && (
-                  <small>too few time blocks for intervals</small>
-                )}
-              </p>
-              <Columns
-                name="time"
-                bars={answer.over_time}
-                widths={answer.over_time.map(() => 1)}
-                ends={[answer.over_time[0]?.label, answer.over_time.at(-1)?.label]}
-              />
-            </div>
-          )}
-        </div>
-      )}
+          </div>
+        )}
+      </div>
     </>
   );
 }

@@ -74,8 +74,8 @@ export function FilterBar({ filters, significance, onChange }: Props) {
       </fieldset>
       <input
         type="search"
-        aria-label="Search features"
-        placeholder="Search features"
+        aria-label="Search regions"
+        placeholder="Search regions"
         value={filters.search}
         onInput={(event) => onChange({ ...filters, search: event.currentTarget.value })}
       />

@@ -1,18 +1,20 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
+import { checkWhatIf, editsSuite } from "../changes";
+import { focusInvalid } from "../focus";
 import { count, counted, probability } from "../format";
-import { checkOn } from "../gate";
-import { useChannel } from "../kernel";
-import type { Model } from "../model";
-import type { Region, Selection, WhatIfRequest } from "../payload";
-import { nodesOf, type TreeNode } from "../tree";
+import type { Edit, Region } from "../payload";
+import { nodesOf, ruleOf, sliceOf, type TreeNode } from "../tree";
 import { Features } from "./Features";
-import { Lines, Notice, Pill } from "./parts";
+import { Lines, Mark, Pill } from "./parts";
 import { type Browsing, regionTone } from "./RegionList";
+import { Refusals } from "./SyncNotices";
 import { Tree } from "./Tree";
 import { WorstRows } from "./WorstRows";
 
-function Standing({ region, node }: { region: Region; node: TreeNode }) {
-  if (node.slice !== region.slice || region.origin === "exploratory") {
+const editsSelection = (edit: Edit) => !editsSuite(edit);
+
+function Evidence({ region, own }: { region: Region; own: boolean }) {
+  if (!own || region.origin === "exploratory") {
     return <Pill tone="caution">Exploratory · no q-value</Pill>;
   }
   if (region.origin === "check") return <Pill tone="neutral">Saved check</Pill>;
@@ -25,81 +27,67 @@ function Standing({ region, node }: { region: Region; node: TreeNode }) {
   );
 }
 
-/** The selected region: its tree, and whatever the kernel can add from the rows. */
-export function Inspector({ model, ...props }: Browsing & { model: Model }) {
-  const { overview, select } = props;
-  const selection = props.selection ?? { region: overview.root, key: overview.root.slice.key };
-  const { region, key } = selection;
-  const nodes = nodesOf(region, overview.root.slice);
-  const node = nodes.find(({ slice }) => slice.key === key) ?? (nodes[0] as TreeNode);
-  const own = node.slice === region.slice;
-  const { broken, fixed } = node.slice.figures;
+function factsOf(region: Region, { slice }: TreeNode, rows: string): string[] {
+  const { broken, fixed } = slice.figures;
+  const own = slice === sliceOf(region);
+  const changes =
+    broken === null ? [] : [`${counted(broken, "row")} broken, ${count(fixed ?? 0)} fixed.`];
+  const [first, ...rest] = own ? region.facts : changes;
+  if (!first) return [];
+  const where = (own && region.rows) || `the ${rows}`;
+  return [`On ${where}: ${first.charAt(0).toLowerCase()}${first.slice(1)}`, ...rest];
+}
 
-  const answered = useRef<string | null>(null);
-  const beforeWhatIf = useRef<Selection | null>(null);
-  const { channel, problem, clearProblem } = useChannel<Region>(model, (found) => {
-    if (region.uid !== answered.current) beforeWhatIf.current = selection;
-    answered.current = found.uid;
-    select({ region: found, key: found.slice.key });
-  });
-  useEffect(() => {
-    if (region.uid === answered.current && own) return;
-    channel.cancel(); // The user has moved on, so an answer on its way must not pull them back.
-    clearProblem();
-  }, [region.uid, key]);
-  const back = region.uid === answered.current && beforeWhatIf.current;
+/** The selected region: its tree, and whatever the kernel can add from the rows. */
+export function Inspector({ editor, overview, findings: { root } }: Browsing) {
+  const { sync } = editor;
+  const { region, key, details } = sync.shown.inspected;
+  const nodes = nodesOf(region, root, overview.rows);
+  const node = nodes.find(({ slice }) => slice.key === key) ?? (nodes[0] as TreeNode);
+  const own = node.slice === sliceOf(region);
+  const unmeasured = editor.pendingSelection === "what_if";
+  const queued = unmeasured && sync.pending.at(-1)?.kind === "check_what_if";
+  const checked = !unmeasured && editor.checkOn(node.slice);
+  const whatIf = useRef<HTMLDivElement>(null);
+
+  function toggleCheck() {
+    if (queued) return;
+    // After a refused entry, the rule in force is not the one that the user meant.
+    if (!checked && focusInvalid(whatIf.current)) return;
+    if (!checked && sync.refusals.some(({ edit }) => edit.kind === "what_if"))
+      return whatIf.current?.querySelector<HTMLElement>("[role=alert] button")?.focus();
+    if (editor.pendingSelection === "what_if") sync.submit(checkWhatIf(editor.rule));
+    else editor.toggleCheck(node.slice, own ? region.name : null);
+  }
 
   return (
-    <div class="mdn-inspector">
-      <div class="mdn-title">
-        <p>
-          <b class="mdn-clamp" title={node.slice.description}>
-            {node.slice.description}
-          </b>{" "}
-          <Standing region={region} node={node} />
+    <div class="mdn-inspector" tabIndex={-1}>
+      {unmeasured && <Mark>These figures are from before your what-if</Mark>}
+      <div class="mdn-title mdn-inspected">
+        <p aria-busy={unmeasured}>
+          <b>{ruleOf(node.slice, root, overview.rows)}</b> <Evidence region={region} own={own} />
         </p>
-        {back && (
-          <button type="button" onClick={() => select(back)}>
-            Undo what-if
-          </button>
-        )}
-        <button
-          type="button"
-          onClick={() =>
-            props.toggleCheck((own && region.as_check) || node.slice, own ? region.name : null)
-          }
-        >
-          {checkOn(node.slice, props.checks) ? "Remove check" : "Make a check"}
+        <button type="button" aria-disabled={queued} onClick={toggleCheck}>
+          {checked ? "Remove check" : queued ? "Check is waiting" : "Make a check"}
         </button>
       </div>
-      <Lines
-        of={
-          own
-            ? region.facts
-            : broken === null
-              ? []
-              : [`${counted(broken, "row")} broken, ${count(fixed ?? 0)} fixed.`]
-        }
-      />
-      <Tree
-        key={region.uid}
-        nodes={nodes}
-        rows={overview.rows}
-        selected={node}
-        loss={overview.loss}
-        onSelect={({ slice }) => select({ region, key: slice.key })}
-      />
-      {overview.live ? (
-        <>
-          {problem && <Notice alert>{problem}</Notice>}
-          <Features
-            model={model}
-            overview={overview}
-            sliceKey={key}
-            whatIf={(request: WhatIfRequest) => channel.ask(request)}
-          />
-          <WorstRows model={model} sliceKey={key} rows={overview.rows} />
-        </>
+      <div aria-busy={unmeasured}>
+        <Lines of={factsOf(region, node, overview.rows)} />
+        <Tree
+          key={region.uid}
+          nodes={nodes}
+          rows={overview.rows}
+          selected={node}
+          loss={overview.loss}
+          onSelect={({ slice }) => editor.select(region, slice.key)}
+        />
+      </div>
+      <div ref={whatIf}>
+        <Refusals sync={sync} about={editsSelection} />
+        {details && <Features editor={editor} overview={overview} details={details} />}
+      </div>
+      {details ? (
+        <WorstRows model={sync.model} sliceKey={key} />
       ) : (
         <p class="mdn-empty">
           This view holds no rows. For delta along each feature, what-ifs and the worst rows, run

@@ -1,62 +1,94 @@
+import { useState } from "preact/hooks";
 import { axisFor } from "../axis";
+import { admits, withOnly, withToggled } from "../conditions";
+import type { Editor } from "../editor";
 import { count, point, toneOf } from "../format";
+import { useAnswer } from "../kernel";
 import type { Profile } from "../payload";
 import { describeBar } from "./Columns";
-import type { Edit, Placed } from "./FeatureCard";
-import { IntervalBar } from "./parts";
+import { IntervalBar, Notice } from "./parts";
 
-/** One row a level. Ticked levels are in the region. */
-export function Levels({ profile, own, edit }: { profile: Profile; own: Placed[]; edit: Edit }) {
-  const { feature, stops } = profile;
-  const bars = profile.bars
+/** One row a level. Ticked levels are in the region. Those without a row can be searched for. */
+export function Levels({ editor, profile }: { editor: Editor; profile: Profile }) {
+  const { feature, levels } = profile;
+  const { model, shown } = editor.sync;
+  const [search, setSearch] = useState("");
+  const [keptFor, setKeptFor] = useState<unknown>(null);
+  const question = { kind: "levels", key: shown.inspected.key, feature, search } as const;
+  const found = useAnswer<Profile>(model, search ? question : null);
+
+  const { stops, bars } = (search && found.answer) || profile;
+  // The last two bars, of the other levels and the missing values, have no level to tick.
+  const rows = bars
     .map((bar, index) => ({ bar, level: stops[index] }))
-    .filter(({ bar }) => bar.rows);
+    .filter(({ bar, level }) => level !== undefined || (bar.rows && !search));
   const axis = axisFor(
-    bars.filter(({ bar }) => bar.rows >= 30).map(({ bar }) => bar.delta),
-    bars.map(({ bar }) => bar.delta.value ?? 0),
+    rows.filter(({ bar }) => bar.rows >= 30).map(({ bar }) => bar.delta),
+    rows.map(({ bar }) => bar.delta.value ?? 0),
   );
-  const term = own.find(({ values }) => values.length);
 
-  function put(operator: string, values: string[]) {
-    edit(term?.index ?? null, values.length ? { feature, operator, values, place: null } : null);
-  }
-
-  function toggle(level: string) {
-    const listed = term?.values ?? [];
-    const values = listed.includes(level) ? listed.filter((v) => v !== level) : [...listed, level];
-    put(term?.operator ?? "not_in", values);
+  function toggle(box: HTMLInputElement, level: string) {
+    const rule = withToggled(editor.rule, feature, level);
+    if (rule) return editor.whatIf(rule);
+    box.checked = true;
+    setKeptFor(editor.rule);
   }
 
   return (
-    <div class="mdn-levels">
-      {bars.map(({ bar, level }) => (
-        <div key={level ?? `rest ${bar.label}`} class="mdn-level" title={describeBar(bar)}>
-          <label>
-            <input
-              type="checkbox"
-              checked={bar.inside > 0}
-              disabled={level === undefined}
-              onChange={() => level !== undefined && toggle(level)}
-            />
-            <span>{bar.label}</span>
-          </label>
-          {level === undefined ? (
-            <span />
-          ) : (
-            <button
-              type="button"
-              class="mdn-link"
-              aria-label={`Only ${bar.label}`}
-              onClick={() => put("in", [level])}
-            >
-              only
-            </button>
-          )}
-          <small>{count(bar.rows)}</small>
-          <IntervalBar of={bar.delta} axis={axis} tone={toneOf(bar.delta)} />
-          <span>{point(bar.delta)}</span>
-        </div>
-      ))}
-    </div>
+    <>
+      {levels > profile.stops.length && (
+        <input
+          type="search"
+          class="mdn-level-search"
+          aria-label={`Search the levels of ${feature}`}
+          placeholder={`Search ${count(levels)} levels`}
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
+        />
+      )}
+      {search && found.problem && <Notice alert>{found.problem}</Notice>}
+      <div aria-busy={!!search && found.stale}>
+        {rows.map(({ bar, level }) => (
+          <div
+            key={level ?? `rest ${bar.label}`}
+            class="mdn-row mdn-level"
+            title={describeBar(bar)}
+          >
+            <label>
+              <input
+                type="checkbox"
+                checked={level === undefined ? bar.inside > 0 : admits(editor.rule, feature, level)}
+                disabled={level === undefined}
+                onChange={(event) => level !== undefined && toggle(event.currentTarget, level)}
+              />
+              <bdi>{bar.label}</bdi>
+            </label>
+            <span class="mdn-figures">
+              {level === undefined ? (
+                <span />
+              ) : (
+                <button
+                  type="button"
+                  class="mdn-link"
+                  aria-label={`Only ${bar.label}`}
+                  onClick={() => editor.whatIf(withOnly(editor.rule, feature, level))}
+                >
+                  only
+                </button>
+              )}
+              <small>{count(bar.rows)}</small>
+              <IntervalBar of={bar.delta} axis={axis} tone={toneOf(bar.delta)} />
+              <span>{point(bar.delta)}</span>
+            </span>
+          </div>
+        ))}
+      </div>
+      {search && !rows.length && <p class="mdn-quiet">No level has that in its name.</p>}
+      {keptFor === editor.rule && (
+        <Notice alert>
+          A region needs a level. Tick another first, or drop the condition with ×.
+        </Notice>
+      )}
+    </>
   );
 }

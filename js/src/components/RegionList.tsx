@@ -1,49 +1,47 @@
 import { useState } from "preact/hooks";
 import { type Axis, axisFor } from "../axis";
-import { type Filters, type Order, passes, sorted } from "../filters";
+import type { Editor } from "../editor";
+import { type Filters, matchingParts, type Order, passes, sorted } from "../filters";
 import { counted, number, probability, type Tone, toneOf } from "../format";
-import { checkOn } from "../gate";
-import type { Check, Overview, Region, Selection, Slice } from "../payload";
+import type { Findings, Overview, Region } from "../payload";
+import { ruleOf, sliceOf } from "../tree";
 import { FilterBar } from "./FilterBar";
 import { Estimate, Glyph, IntervalBar, Lines, Size, Ticks } from "./parts";
+import { Cell, Row, Table } from "./Table";
 
 export interface Browsing {
+  editor: Editor;
   overview: Overview;
-  selection: Selection | null;
-  select(selection: Selection): void;
-  checks: Check[];
-  toggleCheck(slice: Slice, name: string | null): void;
+  findings: Findings;
 }
 
 export function regionTone(region: Region): Tone {
-  if (region.origin === "check") return toneOf(region.slice.figures.delta);
+  if (region.origin === "check") return toneOf(region.figures.delta);
   return !region.significant ? "neutral" : region.direction === "regression" ? "worse" : "better";
 }
 
+const NO_FILTERS: Filters = { q: 1, direction: "both", share: 0, search: "" };
+
 export function RegionList(props: Browsing) {
-  const { regions, significance, kind, loss, rest } = props.overview;
-  const [filters, setFilters] = useState<Filters>({
-    q: significance,
-    direction: "both",
-    share: 0,
-    search: "",
-  });
+  const { significance, kind, loss, rest, rows } = props.overview;
+  const { regions } = props.findings;
+  const [filters, setFilters] = useState({ ...NO_FILTERS, q: significance });
   const [order, setOrder] = useState<Order | null>(null);
   const shown = sorted(
     regions.filter((region) => passes(region, filters, significance)),
     order,
   );
   const segments = shown.filter((region) => region.origin === "segment");
-  const axis = axisFor(shown.map((region) => region.slice.figures.delta));
-  const hidden = regions.length - shown.length;
+  const found = shown.filter((region) => region.origin !== "segment");
+  const foundOn = props.overview.cross_validated ? "out-of-fold rows" : rows;
+  const axis = axisFor(shown.map((region) => region.figures.delta));
+  const hidden = regions.filter((region) => !shown.includes(region));
 
   function heading(key: Order["key"], text: string, title: string) {
     const active = order?.key === key;
+    const sort = active ? (order.descending ? "descending" : "ascending") : undefined;
     return (
-      <th
-        class={`mdn-by-${key}`}
-        aria-sort={active ? (order.descending ? "descending" : "ascending") : undefined}
-      >
+      <Cell role="columnheader" class={`mdn-by-${key}`} aria-sort={sort}>
         <button
           type="button"
           class="mdn-plain"
@@ -53,11 +51,11 @@ export function RegionList(props: Browsing) {
           {text}
           {active && (order.descending ? " ↓" : " ↑")}
         </button>
-      </th>
+      </Cell>
     );
   }
   const row = (region: Region) => (
-    <RegionRow key={region.uid} region={region} axis={axis} {...props} />
+    <RegionRow key={region.uid} region={region} axis={axis} search={filters.search} {...props} />
   );
 
   return (
@@ -70,48 +68,35 @@ export function RegionList(props: Browsing) {
         />
       )}
       {shown.length ? (
-        <table class="mdn-table mdn-regions" aria-label="Regions">
-          <thead>
-            <tr>
-              <th>Region</th>
-              {heading("rows", "Rows", "Sort by size")}
-              {heading("delta", `Δ ${loss}`, "Candidate minus baseline: positive is worse")}
-              <td class="mdn-bars">
-                <Ticks axis={axis} />
-              </td>
-              {heading("adds", "Adds", "What it adds to the overall mean loss: share times delta")}
-              {heading("q", "q", "p-value corrected for the number of regions tested")}
-              <th>Check</th>
-            </tr>
-          </thead>
-          <tbody>{shown.filter((region) => region.origin !== "segment").map(row)}</tbody>
+        <Table label="Regions" class="mdn-regions">
+          <Row heading label={found.length ? `Region, on the ${foundOn}` : "Region"}>
+            {heading("rows", "Rows", "Sort by size")}
+            {heading("delta", `Δ ${loss}`, "Candidate minus baseline: positive is worse")}
+            <Cell class="mdn-bars">
+              <Ticks axis={axis} about={2} />
+            </Cell>
+            {heading("adds", "Adds", "What it adds to the overall mean loss")}
+            {heading("q", "q", "p-value corrected for the number of regions tested")}
+            <Cell role="columnheader">Check</Cell>
+          </Row>
+          {found.map(row)}
           {segments.length > 0 && (
-            <tbody>
-              <tr>
-                <th colSpan={7} scope="rowgroup" class="mdn-group">
-                  Declared segments, on all rows, with Holm-corrected p-values
-                </th>
-              </tr>
-              {segments.map(row)}
-            </tbody>
+            <Row heading label="Declared segments, on all rows, with Holm-corrected p-values" />
           )}
-        </table>
+          {segments.map(row)}
+        </Table>
       ) : (
         <p class="mdn-empty">
-          {regions.some((region) => region.significant || region.origin !== "discovered")
+          {regions.some((region) => region.significant || region.origin === "check")
             ? "No region passes these filters."
             : "No findings."}
         </p>
       )}
       <p class="mdn-quiet mdn-count" role="status">
-        {hidden > 0 && (
+        {hidden.length > 0 && (
           <>
-            {counted(hidden, "region")} hidden.{" "}
-            <button
-              type="button"
-              class="mdn-link"
-              onClick={() => setFilters({ q: 1, direction: "both", share: 0, search: "" })}
-            >
+            {hiddenText(hidden)} hidden.{" "}
+            <button type="button" class="mdn-link" onClick={() => setFilters(NO_FILTERS)}>
               Show all
             </button>
           </>
@@ -122,50 +107,63 @@ export function RegionList(props: Browsing) {
   );
 }
 
-function RegionRow({ region, axis, ...props }: Browsing & { region: Region; axis: Axis }) {
-  const { slice, name } = region;
+function hiddenText(hidden: Region[]): string {
+  const segments = hidden.filter((region) => region.origin === "segment").length;
+  const counts = { region: hidden.length - segments, "declared segment": segments };
+  const present = Object.entries(counts).filter(([, count]) => count);
+  return present.map(([noun, count]) => counted(count, noun)).join(" and ");
+}
+
+interface RowProps extends Browsing {
+  region: Region;
+  axis: Axis;
+  search: string;
+}
+
+function RegionRow({ region, axis, search, editor, overview, findings }: RowProps) {
+  const { name, figures } = region;
+  const slice = sliceOf(region);
+  const rule = ruleOf(slice, findings.root, region.origin === "segment" ? "rows" : overview.rows);
   const tone = regionTone(region);
-  const current = props.selection?.region.uid === region.uid;
+  const current = editor.sync.shown.inspected.region.uid === region.uid;
+  const label = (
+    <button
+      type="button"
+      class="mdn-plain mdn-pick"
+      aria-pressed={current}
+      onClick={() => editor.select(region, slice.key)}
+    >
+      <Glyph tone={tone} />
+      <span class="mdn-stack">
+        <b>{name ?? rule}</b> {name && name !== rule && <small>{rule}</small>}{" "}
+        {region.note && <small>Not confirmed: {region.note}</small>}
+        {matchingParts(region, search).map((text) => (
+          <small key={text}>{text}</small>
+        ))}
+      </span>
+    </button>
+  );
   return (
-    <tr class={current ? "mdn-current" : undefined}>
-      <th scope="row">
-        <button
-          type="button"
-          class="mdn-plain mdn-pick"
-          aria-pressed={current}
-          onClick={() => props.select({ region, key: slice.key })}
-        >
-          <Glyph tone={tone} />
-          <span class="mdn-stack">
-            <span class="mdn-clamp" title={slice.description}>
-              {name ?? slice.description}
-            </span>{" "}
-            {name && name !== slice.description && (
-              <small class="mdn-clamp">{slice.description}</small>
-            )}{" "}
-            {region.note && <small>Not confirmed: {region.note}</small>}
-          </span>
-        </button>
-      </th>
-      <td>
-        <Size of={slice.figures} />
-      </td>
-      <td>
-        <Estimate of={slice.figures.delta} />
-      </td>
-      <td class="mdn-bars">
-        <IntervalBar of={slice.figures.delta} axis={axis} tone={tone} />
-      </td>
-      <td class="mdn-by-adds">{number(slice.figures.contribution, true)}</td>
-      <td>{probability(region.q_value)}</td>
-      <td>
+    <Row label={label} current={current}>
+      <Cell>
+        <Size of={figures} />
+      </Cell>
+      <Cell>
+        <Estimate of={figures.delta} />
+      </Cell>
+      <Cell class="mdn-bars">
+        <IntervalBar of={figures.delta} axis={axis} tone={tone} />
+      </Cell>
+      <Cell class="mdn-by-adds">{number(figures.contribution, true)}</Cell>
+      <Cell>{probability(region.q_value)}</Cell>
+      <Cell>
         <input
           type="checkbox"
-          aria-label={`Check on ${name ?? slice.description}`}
-          checked={!!checkOn(slice, props.checks)}
-          onChange={() => props.toggleCheck(region.as_check ?? slice, name)}
+          aria-label={`Check on ${name ?? rule}`}
+          checked={!!editor.checkOn(slice)}
+          onChange={() => editor.toggleCheck(slice, name)}
         />
-      </td>
-    </tr>
+      </Cell>
+    </Row>
   );
 }

@@ -5,11 +5,13 @@ interface Props {
   current: string;
   onChange(name: string): void;
   badges: Record<string, ComponentChildren>;
+  /** Shown above whichever panel is open. */
+  notices: ComponentChildren;
   children: Record<string, ComponentChildren>;
 }
 
 /** Hidden panels stay mounted, so that filters and typed text survive a look elsewhere. */
-export function Tabs({ current, onChange, badges, children: panels }: Props) {
+export function Tabs({ current, onChange, badges, notices, children: panels }: Props) {
   const id = useUniqueId();
   const names = Object.keys(panels).filter((name) => panels[name]);
 
@@ -18,7 +20,7 @@ export function Tabs({ current, onChange, badges, children: panels }: Props) {
     const next = by && names.at((names.indexOf(current) + by) % names.length);
     if (!next) return;
     onChange(next);
-    document.getElementById(`${id}-${next}`)?.focus();
+    (event.currentTarget as Element).querySelector<HTMLElement>(`#${id}-${next}`)?.focus();
   }
 
   return (
@@ -38,8 +40,16 @@ export function Tabs({ current, onChange, badges, children: panels }: Props) {
           </button>
         ))}
       </div>
+      {notices}
       {names.map((name) => (
-        <div key={name} role="tabpanel" aria-labelledby={`${id}-${name}`} hidden={name !== current}>
+        <div
+          key={name}
+          role="tabpanel"
+          class={name === current ? undefined : "mdn-closed"}
+          data-tab={name}
+          tabIndex={-1}
+          aria-labelledby={`${id}-${name}`}
+        >
           {panels[name]}
         </div>
       ))}

@@ -39,6 +39,7 @@ export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
       Home: () => moveTo(0),
       End: () => moveTo(shown.length - 1),
       Enter: () => onSelect(node),
+      " ": () => onSelect(node),
     }[event.key];
     if (!action) return;
     event.preventDefault();
@@ -47,19 +48,21 @@ export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
 
   return (
     <div class="mdn-tree">
-      <div class="mdn-node mdn-columns" aria-hidden="true">
+      <div class="mdn-row mdn-heading" aria-hidden="true">
         <span>Condition, on the {rows}</span>
-        <span>Rows</span>
-        <span>Δ {loss}</span>
-        <Ticks axis={axis} />
-        <span class="mdn-shut-out mdn-shut-out-title">Rows it shuts out</span>
+        <span class="mdn-figures">
+          <span>Rows</span>
+          <span>Δ {loss}</span>
+          <Ticks axis={axis} about={2} />
+          <span class="mdn-shut-out mdn-shut-out-title">Rows it shuts out</span>
+        </span>
       </div>
       <div role="tree" aria-label="Condition tree" ref={list}>
         {shown.map((node, index) => (
           <div
             key={`${node.depth} ${node.slice.key}`}
             role="treeitem"
-            class="mdn-node"
+            class="mdn-row"
             aria-level={node.depth + 1}
             aria-selected={node === selected}
             aria-expanded={node.hasChildren ? isOpen(node) : undefined}
@@ -71,25 +74,28 @@ export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
           >
             <span class="mdn-label" style={{ paddingLeft: `${node.depth * 12}px` }}>
               <span class={node.hasChildren ? "mdn-twist" : "mdn-twig"} aria-hidden="true" />
-              <span class="mdn-clamp" title={node.slice.description}>
-                {node.tag && <span class="mdn-tag">{node.tag}</span>} {node.label}
+              <span title={node.slice.description}>
+                {node.tag && <span class="mdn-tag">{node.tag}</span>}
+                {node.label}
               </span>
             </span>
-            <Size of={node.slice.figures} />
-            <Estimate of={node.slice.figures.delta} />
-            <IntervalBar
-              of={node.slice.figures.delta}
-              axis={axis}
-              tone={toneOf(node.slice.figures.delta)}
-            />
-            <span class="mdn-shut-out">
-              {node.shutOut && (
-                <>
-                  <span class="mdn-hidden">shuts out</span>
-                  <Size of={node.shutOut} />
-                  <Estimate of={node.shutOut.delta} />
-                </>
-              )}
+            <span class="mdn-figures">
+              <Size of={node.slice.figures} />
+              <Estimate of={node.slice.figures.delta} />
+              <IntervalBar
+                of={node.slice.figures.delta}
+                axis={axis}
+                tone={toneOf(node.slice.figures.delta)}
+              />
+              <span class="mdn-shut-out">
+                {node.shutOut && (
+                  <>
+                    <span class="mdn-hidden">shuts out</span>
+                    <Size of={node.shutOut} />
+                    <Estimate of={node.shutOut.delta} />
+                  </>
+                )}
+              </span>
             </span>
           </div>
         ))}

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { count, counted } from "../format";
 import { useAnswer } from "../kernel";
 import type { Model } from "../model";
 import type { RowsPage } from "../payload";
@@ -9,12 +10,12 @@ interface Props {
   sliceKey: string;
 }
 
-export function WorstRows({ rows, ...props }: Props & { rows: string }) {
+export function WorstRows(props: Props) {
   const [open, setOpen] = useState(false);
   return (
-    <details class="mdn-subtitle" onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details class="mdn-subtitle mdn-worst" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <b>Worst rows</b> <span class="mdn-quiet">among the selected {rows}</span>
+        <b>Worst rows</b> <span class="mdn-quiet">among all rows that meet the conditions</span>
       </summary>
       {open && <Pages {...props} />}
     </details>
@@ -36,8 +37,8 @@ function Pages({ model, sliceKey }: Props) {
   const turn = (text: string, to: number) => (
     <button
       type="button"
-      disabled={to < 0 || to >= answer.pages}
-      onClick={() => setWanted({ sliceKey, page: to })}
+      aria-disabled={to < 0 || to >= answer.pages}
+      onClick={() => to >= 0 && to < answer.pages && setWanted({ sliceKey, page: to })}
     >
       {text}
     </button>
@@ -46,7 +47,7 @@ function Pages({ model, sliceKey }: Props) {
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it */}
       <div class="mdn-scroll" tabIndex={0} aria-busy={stale}>
-        <table class="mdn-table mdn-rows" aria-label="Worst rows">
+        <table class="mdn-rows" aria-label="Worst rows">
           <thead>
             <tr>
               {answer.columns.map((name, column) => (
@@ -67,11 +68,17 @@ function Pages({ model, sliceKey }: Props) {
       </div>
       <p class="mdn-pager">
         <span class="mdn-quiet" role="status">
-          Page {answer.page + 1} of {answer.pages}
+          {counted(answer.rows, "row")} · page {count(answer.page + 1)} of {count(answer.pages)}
         </span>
         {turn("Previous", page - 1)}
         {turn("Next", page + 1)}
       </p>
+      {answer.features_left_out > 0 && (
+        <p class="mdn-quiet">
+          This leaves out {counted(answer.features_left_out, "feature")}. <code>report.rows</code>{" "}
+          has them all.
+        </p>
+      )}
     </>
   );
 }

@@ -6,8 +6,44 @@ import type { Figures, Interval } from "../payload";
 
 const GLYPHS: Record<Tone, string> = { worse: "▲", better: "▼", caution: "!", neutral: "●" };
 
-export function Pill({ tone, children }: { tone: Tone; children: ComponentChildren }) {
-  return <span class={`mdn-pill mdn-${tone}`}>{children}</span>;
+interface PillProps {
+  tone: Tone;
+  provisional?: boolean;
+  children: ComponentChildren;
+}
+
+export function Pill({ tone, provisional, children }: PillProps) {
+  if (!provisional) return <span class={`mdn-pill mdn-${tone}`}>{children}</span>;
+  return (
+    <span class="mdn-pill mdn-provisional mdn-neutral" title="The kernel has not confirmed this">
+      {children}
+      <span class="mdn-hidden">, provisional</span>
+    </span>
+  );
+}
+
+/** A label on its parent's top edge. It takes no room, so that it moves nothing under a click. */
+export function Mark({ children }: { children: ComponentChildren }) {
+  return (
+    <span class="mdn-mark mdn-pill mdn-caution" role="status">
+      {children}
+    </span>
+  );
+}
+
+export function CloseButton({ label, onClose }: { label: string; onClose(): void }) {
+  return (
+    <button
+      type="button"
+      class="mdn-plain mdn-close"
+      aria-label={label}
+      title={label}
+      // A double click's second half lands on whatever took the closed thing's place.
+      onClick={({ detail: clicks }) => clicks < 2 && onClose()}
+    >
+      ×
+    </button>
+  );
 }
 
 /** Which way the loss went, by shape and in words as well as by colour. */
@@ -25,7 +61,8 @@ export function Estimate({ of, beside }: { of: Interval; beside?: Interval }) {
   const [signed, width] = [!beside, sharedWidth(of, beside ?? of)];
   return (
     <span class="mdn-stack" title={of.method}>
-      <span>{point(of, signed, width)}</span> <small>{interval(of, signed, width)}</small>
+      <span>{point(of, signed, width)}</span>{" "}
+      {of.value !== null && <small>{interval(of, signed, width)}</small>}
     </span>
   );
 }

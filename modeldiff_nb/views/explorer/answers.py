@@ -1,4 +1,4 @@
-"""The kernel's answers to the explorer's questions about rows."""
+"""What the explorer learns from the rows: delta along features, levels, and the worst rows."""
 
 from __future__ import annotations
 
@@ -10,19 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...analysis.profiles import Bar, Profiler
+from ...analysis.profiles import MOST_LEVELS, ProfileBin, Profiler
 from ...analysis.rows import frame_of, worst_first
-from ...data.columns import Column, as_level
-from ...data.table import suggestion
 from ...inference.describing import Describer
-from ...inference.result import RegionResult
-from ...rules.conditions import ORDERING, PRESENCE, Condition, as_conditions
-from ..numbers import NOTHING
+from ...rules.conditions import ORDERING, Conditions, select
+from ..numbers import NOTHING, number
+from ..text import printable
 from . import payload
 from .packing import conditions_in, pack_interval
+from .typed import as_typed, editable
 
-_PAGE_ROWS, _MOST_PAGES, _SHOWN_FEATURES, _LONGEST_CELL = 8, 125, 10, 60
-_MANY = {"==": "in", "!=": "not_in"}
+_PAGE_ROWS, _SHOWN_FEATURES, _LONGEST_CELL = 8, 50, 60
+_MOST_OWN_LEVELS = 100
+
+# The features that have a card, each with the codes of the levels on it if it is a category.
+Cards = dict[str, tuple[int, ...] | None]
 
 
 @dataclass(frozen=True)
@@ -33,93 +35,101 @@ class Answers:
     def _profiler(self) -> Profiler:
         return Profiler(self.describer.sample)
 
-    def details(self, request: payload.DetailsRequest) -> payload.Details:
-        conditions, profiler = conditions_in(request.key), self._profiler
-        terms = [
-            payload.Term(
-                c.feature,
-                c.operator,
-                [_editable(value) for value in c.values],
-                profiler.scale(c.feature).place(c.value) if c.operator in ORDERING else None,
-            )
-            for c in conditions
-        ]
-        names = [c.feature for c in conditions] + [request.extra_feature] * bool(
-            request.extra_feature
-        )
-        profiles = []
-        for name in dict.fromkeys(map(str, names)):
-            scale, bars = profiler.scale(name), _bars(profiler.along(name, conditions))
-            stops = [_editable(stop) for stop in scale.stops]
-            profiles.append(
-                payload.Profile(name, scale.column.ordered, stops, scale.slots_a_bar, bars)
-            )
-        return payload.Details(request.key, terms, profiles, _bars(profiler.over_time(conditions)))
+    def cards(self, conditions: Conditions, shown: Cards, *further: str) -> Cards:
+        """Return the cards `shown`, and those that the conditions and `further` features need.
 
-    def rows(self, request: payload.RowsRequest) -> payload.RowsPage:
-        sample, conditions = self.describer.sample, conditions_in(request.key)
-        scored, rows = sample.scored, sample.positions(np.flatnonzero(sample.members(conditions)))
-        pages = min(math.ceil(len(rows) / _PAGE_ROWS), _MOST_PAGES)
-        page = max(0, min(request.page, pages - 1))
+        A new card starts with its conditions' own levels. After that no level moves or goes, so
+        that the next click lands where it was aimed.
+        """
+        cards = dict(shown)
+        for name in dict.fromkeys([*(c.feature for c in conditions), *further]):
+            column = self.describer.sample.scored.table[name]
+            if column.ordered:
+                cards[name] = None
+                continue
+            named = [value for c in conditions if c.feature == name for value in c.values]
+            own = np.flatnonzero(column.levels.isin(named))[:_MOST_OWN_LEVELS].tolist()
+            before = cards.get(name) or [*own, *self._profiler.levels(name)[:MOST_LEVELS].tolist()]
+            cards[name] = tuple(dict.fromkeys([*before, *own]))
+        return cards
+
+    def details(self, conditions: Conditions, cards: Cards) -> payload.Details:
+        return payload.Details(
+            [as_typed(condition) for condition in conditions],
+            [self._profile(name, conditions, levels) for name, levels in cards.items()],
+            _bars(self._profiler.over_time(conditions)),
+        )
+
+    def levels(self, question: payload.LevelsQuestion) -> payload.Profile:
+        """Return the commonest levels that match, after any of exactly that name."""
+        column = self.describer.sample.scored.table[question.feature]
+        codes, search = self._profiler.levels(question.feature), question.search.lower()
+        names = column.levels.take(codes).astype(str).str.lower()
+        found = [*codes[names == search], *codes[names.str.contains(search, regex=False)]]
+        shown = tuple(dict.fromkeys(map(int, found[: MOST_LEVELS + 1])))[:MOST_LEVELS]
+        return self._profile(question.feature, conditions_in(question.key), shown)
+
+    def rows(self, question: payload.RowsQuestion) -> payload.RowsPage:
+        """Return a page of `report.rows`, with the features of the conditions first."""
+        scored, conditions = self.describer.sample.scored, conditions_in(question.key)
+        rows = np.flatnonzero(select(conditions, scored.table))
+        pages = math.ceil(len(rows) / _PAGE_ROWS)
+        page = max(0, min(question.page, pages - 1))
         shown = worst_first(scored, rows, (page + 1) * _PAGE_ROWS)[page * _PAGE_ROWS :]
         features = list(dict.fromkeys([*(c.feature for c in conditions), *scored.table.names]))
-        frame = frame_of(self.describer, shown, features[:_SHOWN_FEATURES])
+        kept = features[:_SHOWN_FEATURES]
+        frame = frame_of(self.describer, shown, kept)
         frame = frame.drop(columns=["baseline_loss", "candidate_loss"])
-        cells = [[_cell(value) for value in row] for row in frame.itertuples(name=None)]
-        return payload.RowsPage(page, pages, ["index", *frame.columns], cells)
+        figures = frame.shape[1] - len(kept)
+        columns = [
+            [_exact(label) for label in frame.index],
+            *([_rounded(v) for v in frame.iloc[:, i].array] for i in range(figures)),
+            *([_exact(v) for v in frame.iloc[:, i].array] for i in range(figures, frame.shape[1])),
+        ]
+        return payload.RowsPage(
+            rows=len(rows),
+            page=page,
+            pages=pages,
+            columns=["index", *frame.columns],
+            cells=[list(cells) for cells in zip(*columns, strict=True)],
+            features_left_out=len(features) - len(kept),
+        )
 
-    def what_if(self, request: payload.WhatIfRequest) -> RegionResult:
-        conditions, term = list(conditions_in(request.key)), request.term
-        at = len(conditions) if request.index is None else request.index
-        table = self.describer.sample.scored.table
-        conditions[at : at + 1] = [] if term is None else [_condition(term, table[term.feature])]
-        return self.describer.explored(as_conditions(conditions))
+    def _profile(
+        self, name: str, conditions: Conditions, levels: tuple[int, ...] | None
+    ) -> payload.Profile:
+        scale = self._profiler.scale(name, levels)
+        column = scale.column
+        thresholds = [c.value for c in conditions if c.feature == name and c.operator in ORDERING]
+        return payload.Profile(
+            feature=name,
+            kind=column.kind,
+            ordered=column.ordered,
+            stops=[editable(stop) for stop in scale.stops],
+            stops_a_bar=scale.slots_a_bar,
+            places={editable(t): scale.place(t) for t in thresholds if column.ordered},
+            levels=len(column.levels),
+            bars=_bars(self._profiler.along(name, conditions, levels)),
+        )
 
 
-def _bars(bars: list[Bar]) -> list[payload.ProfileBar]:
-    return [payload.ProfileBar(b.label, b.rows, pack_interval(b.delta), b.inside) for b in bars]
+def _bars(bins: list[ProfileBin]) -> list[payload.ProfileBar]:
+    return [
+        payload.ProfileBar(printable(b.label), b.rows, pack_interval(b.delta), b.inside)
+        for b in bins
+    ]
 
 
-def _cell(value: Any) -> str:
+def _rounded(value: Any) -> str:
+    """Return a target, prediction or delta to four digits, and at least to the unit."""
+    if not isinstance(value, float | np.floating) or not np.isfinite(value) or value % 1 == 0:
+        return _exact(value)
+    return number(float(value), width=min(abs(float(value)) / 100, 10))
+
+
+def _exact(value: Any) -> str:
+    """Return a feature's value in full, so that it can be read against a threshold."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return NOTHING
-    if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if 1e4 <= abs(float(value)) < 1e15 else f"{value:.4g}"
-    text = _editable(value)
+    text = printable(editable(value))
     return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - 1] + "…"
-
-
-def _editable(value: Any) -> str:
-    """Return a value as text that `_parsed` reads back exactly."""
-    if isinstance(value, pd.Timestamp):
-        return value.isoformat(sep=" ").removesuffix(" 00:00:00")
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _condition(term: payload.Term, column: Column) -> Condition:
-    if term.operator in PRESENCE:
-        return Condition(term.feature, term.operator)
-    values = [_parsed(text, column) for text in term.values]
-    operator = _MANY.get(term.operator, term.operator)
-    if len(values) != 1:
-        return Condition(term.feature, operator, values)
-    single = {many: one for one, many in _MANY.items()}.get(operator, operator)
-    return Condition(term.feature, single, values[0])
-
-
-def _parsed(text: str, column: Column) -> Any:
-    if column.kind == "category":
-        levels = {_editable(level): level for level in map(as_level, column.levels)}
-        if text not in levels:
-            raise ValueError(f"{column.name} has no level {text!r}. {suggestion(text, levels)}")
-        return levels[text]
-    plain = text.strip().replace("−", "-")
-    try:
-        if column.kind == "date":
-            return pd.to_datetime(plain, format="ISO8601")
-        if column.kind == "duration":
-            return pd.Timedelta(plain)
-        return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
-    except ValueError:
-        example = {"date": "2024-03-07", "duration": "2 days"}.get(column.kind, "1.5")
-        raise ValueError(f"{text!r} is not a {column.kind}. Write it like {example}.") from None

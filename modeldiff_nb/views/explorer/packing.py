@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-
-import numpy as np
-from scipy.special import ndtr
+from dataclasses import dataclass
 
 from ...analysis.comparison import Comparison
-from ...checks.check import SavedCheck, check_of, fits_first_format
+from ...checks.check import SavedCheck, check_of
 from ...checks.evaluation import Evaluation, slack
-from ...checks.policy import headroom, margin
-from ...checks.suite import Suite
 from ...data.losses import loss_label
 from ...data.storage import convert, from_json, plain, to_json
 from ...inference.result import RegionResult, Step, measured_region
@@ -20,16 +15,15 @@ from ...inference.sample import Measure
 from ...rules.conditions import Condition, Conditions
 from ...rules.expressions import clauses, describe
 from ...stats.estimate import Estimate
-from ..checks import CAUTIONS, result_document, result_methods, suite_methods
+from ..checks import CAUTIONS, result_document, result_methods
 from ..headline import badge, headline
 from ..methods import method_of, report_methods
 from ..numbers import capitalised, percent
 from ..report import added_by, agreement, context, facts, rest, stand_in
 from . import payload
+from .exports import check_code, stored_check
 
 _MOST_FEATURES = 500  # Offered for completion; any other can still be typed.
-_SPARE_CHECKS = 60
-_TAIL_STEP, _TAIL_END = 0.025, 5
 
 
 def key_of(conditions: Conditions) -> str:
@@ -47,69 +41,88 @@ def pack_interval(estimate: Estimate) -> payload.Interval:
     )
 
 
-def _figures(m: Measure) -> payload.Figures:
-    delta = pack_interval(m.delta)
+def pack_figures(measure: Measure) -> payload.Figures:
     return payload.Figures(
-        m.rows, m.share, delta, m.contribution, m.noise, slack(m), m.broken, m.fixed
+        rows=measure.rows,
+        effective_rows=measure.effective_rows,
+        share=measure.share,
+        delta=pack_interval(measure.delta),
+        contribution=measure.contribution,
+        noise=measure.noise,
+        slack=slack(measure),
+        broken=measure.broken,
+        fixed=measure.fixed,
     )
 
 
-def _slice(check: SavedCheck, measure: Measure, label: str = "") -> payload.Slice:
+def pack_slice(check: SavedCheck, measure: Measure, label: str = "") -> payload.Slice:
     return payload.Slice(
         id=check.id,
         key=key_of(check.conditions),
-        code=repr(list(check.conditions)),
         description=check.description,
         label=label,
-        fits_first_format=fits_first_format(check.conditions),
-        provenance=check.provenance,
-        figures=_figures(measure),
+        stored=stored_check(check),
+        code=check_code(check),
+        figures=pack_figures(measure),
     )
 
 
-def step_region(step: Step) -> RegionResult:
-    """Return an inner node of a condition tree as a region of its own."""
-    return measured_region(step.conditions, "exploratory", step.kept)
+@dataclass(frozen=True)
+class RegionTree:
+    """A region, with the `steps` of its tree and its own `measure` on the explorer's rows.
+
+    `rows` names the rows of the region's own figures where they are others.
+    """
+
+    region: RegionResult
+    steps: tuple[Step, ...]
+    measure: Measure
+    rows: str = ""
+
+    @classmethod
+    def of(cls, region: RegionResult) -> RegionTree:
+        return cls(region, region.tree, region.validation)
+
+    @property
+    def uid(self) -> str:
+        region = self.region
+        return "/".join([region.origin, region.direction, check_of(region).id, region.name or ""])
+
+    def inner_nodes(self) -> list[RegionResult]:
+        return [measured_region(s.conditions, "exploratory", s.kept) for s in self.steps[:-1]]
+
+    def parts(self) -> Iterator[RegionResult]:
+        """Yield all that can be selected in the tree, but for its root."""
+        yield self.region
+        yield from self.inner_nodes()
+        yield from self.region.hot_spots
+        yield from self.region.alternatives
 
 
-def parts_of(region: RegionResult) -> Iterator[RegionResult]:
-    """Yield a region and all that can be selected in its tree, but for the root."""
-    yield region
-    yield from map(step_region, region.tree[:-1])
-    yield from region.hot_spots
-    yield from region.alternatives
+def pack_region(tree: RegionTree) -> payload.Region:
+    region = tree.region
 
+    def part(other: RegionResult, label: str) -> payload.Slice:
+        measure = tree.measure if other is region else other.validation
+        return pack_slice(check_of(other), measure, label)
 
-def uid_of(region: RegionResult) -> str:
-    return "/".join([region.origin, region.direction, check_of(region).id, region.name or ""])
-
-
-def pack_region(region: RegionResult) -> payload.Region:
-    def part(other: RegionResult, label: str = "") -> payload.Slice:
-        return _slice(check_of(other), other.validation, label)
-
-    levels = [
-        payload.Level(
-            describe(clause),
-            None if step is region.tree[-1] else part(step_region(step)),
-            _figures(step.shut_out),
-        )
-        for clause, step in zip(clauses(region.conditions), region.tree, strict=False)
+    nodes = zip([*tree.inner_nodes(), region], clauses(region.conditions), tree.steps, strict=False)
+    branches = [
+        payload.Branch(part(node, describe(clause)), pack_figures(step.shut_out))
+        for node, clause, step in nodes
     ]
-    related = [region, *region.hot_spots, *region.alternatives]
     return payload.Region(
-        uid=uid_of(region),
-        slice=part(region),
-        as_check=_slice(check_of(region), region.held_out) if region.held_out else None,
+        uid=tree.uid,
         name=region.name,
         origin=region.origin,
         direction=region.direction,
         significant=region.significant,
         q_value=region.q_value,
         note=region.note,
-        features=list({c.feature: None for other in related for c in other.conditions}),
+        rows=tree.rows,
+        figures=pack_figures(region.validation),
         facts=list(facts(region)),
-        levels=levels,
+        branches=branches or [payload.Branch(part(region, region.description), None)],
         hot_spots=[part(spot, added_by(region, spot)) for spot in region.hot_spots],
         alternatives=[
             part(other, f"{stand_in(region, other)} ({percent(other.overlap)} overlap)")
@@ -118,44 +131,11 @@ def pack_region(region: RegionResult) -> payload.Region:
     )
 
 
-def pack_check(check: SavedCheck, measure: Measure, drift: str | None) -> payload.Check:
-    settings = check.name, check.max_loss_increase, check.min_samples
-    return payload.Check(_slice(check, measure), *settings, drift)
-
-
-def unpack_check(item: payload.Check) -> SavedCheck:
-    conditions, provenance = conditions_in(item.slice.key), item.slice.provenance
-    return SavedCheck(
-        item.slice.id, item.name, conditions, item.tolerance, item.min_samples, provenance
-    )
-
-
-def pack_gate(suite: Suite, intervals: dict[str, Estimate]) -> payload.Gate:
-    policy, empty = suite.decision_policy, replace(suite, checks=())
-    counts = range(len(suite.checks) + _SPARE_CHECKS)
-    settings = {k: v for k, v in empty.to_dict().items() if k not in ("schema_version", "checks")}
-    default = Suite(suite.task, suite.metric)
-    names = "threshold", "epsilon", "decision_policy", "labels", "weighted", "slice_on_target"
-    changed = [name for name in names if getattr(suite, name) != getattr(default, name)]
-    return payload.Gate(
-        by_interval=policy.method == "confidence",
-        margins=[margin(policy, count) for count in counts],
-        headrooms=[headroom(policy, count) for count in counts],
-        tail=ndtr(-np.arange(0, _TAIL_END, _TAIL_STEP)).round(7).tolist(),
-        tail_step=_TAIL_STEP,
-        intervals={check_id: pack_interval(estimate) for check_id, estimate in intervals.items()},
-        version=empty.schema_version,
-        settings=to_json(settings, indent=None),
-        code=[f"{name}={getattr(suite, name)!r}" for name in ("task", "metric", *changed)],
-        methods=suite_methods(suite),
-    )
-
-
 def report_overview(report: Comparison, features: Sequence[str] | None) -> payload.Overview:
     """Return a report's overview. `features` is None where its rows are not at hand."""
     others = [m for m in report.metrics.values() if m.name != report.loss.name]
     metrics = [
-        payload.Metric(
+        payload.MetricRow(
             capitalised(m.label),
             pack_interval(m.baseline),
             pack_interval(m.candidate),
@@ -166,24 +146,24 @@ def report_overview(report: Comparison, features: Sequence[str] | None) -> paylo
         for m in [report.loss, *others]
     ]
     verdict, tone = badge(report)
+    cross_validated = "n_folds" in report.split
     return payload.Overview(
         kind="report",
-        live=features is not None,
         badge=verdict,
         tone=tone,
         headline=headline(report),
         context=context(report),
         loss=loss_label(report.metric),
-        rows="rows" if "n_folds" in report.split else "validation rows",
+        rows="rows" if cross_validated else "validation rows",
+        cross_validated=cross_validated,
         confidence=report.loss.difference.confidence,
         significance=report.configuration["significance_level"],
-        root=pack_region(report.all_rows),
-        regions=[pack_region(region) for region in listed_regions(report)],
         metrics=metrics,
         features=list(features or ())[:_MOST_FEATURES],
         rest=list(rest(report)),
         agreement=list(agreement(report)),
-        warnings=report.warnings,
+        doubts=[doubt.message for doubt in report.doubts],
+        notes=list(report.notes),
         methods=report_methods(report),
         cautions=list(CAUTIONS),
     )
@@ -193,28 +173,25 @@ def listed_regions(report: Comparison) -> list[RegionResult]:
     return [*report.regression_regions, *report.improvement_regions, *report.segments]
 
 
-def result_overview(
-    result: Evaluation, root: RegionResult, regions: list[RegionResult], features: Sequence[str]
-) -> payload.Overview:
+def result_overview(result: Evaluation, features: Sequence[str]) -> payload.Overview:
     document = result_document(result)
     return payload.Overview(
         kind="checks",
-        live=True,
         badge=f"As evaluated: {document.badge.lower()}",
         tone=document.tone,
         headline=document.headline,
         context=document.context,
         loss=loss_label(result.metric),
         rows="rows",
-        confidence=root.effect.confidence,
+        cross_validated=False,
+        confidence=result.decision_policy.confidence_level,
         significance=1,
-        root=pack_region(root),
-        regions=[pack_region(region) for region in regions],
         metrics=[],
         features=list(features)[:_MOST_FEATURES],
         rest=[],
         agreement=[],
-        warnings=[],
+        doubts=[doubt.message for doubt in result.doubts],
+        notes=list(result.notes),
         methods=result_methods(result),
         cautions=list(CAUTIONS),
     )

@@ -1,7 +1,10 @@
 """Everything that passes between the kernel and the front end.
 
-`js/src/payload.ts` is generated from these classes. Conditions travel as JSON text in a `key`,
-which the front end never parses, so that no large integer loses digits there.
+The kernel owns all state, and publishes it as one `ViewState`. The page sends edits, which are
+applied once each and in order, and questions, which change nothing.
+
+`js/src/payload.ts` is generated from these classes. Conditions, provenance and a suite's settings
+travel as JSON text that the front end never parses, so that no large integer loses digits there.
 """
 
 from __future__ import annotations
@@ -9,6 +12,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ...checks.evaluation import Status
+from ...data.columns import Kind
 from ...inference.result import Direction, Origin
 from ..document import Tone
 
@@ -25,6 +30,7 @@ class Interval:
 @dataclass(frozen=True)
 class Figures:
     rows: int
+    effective_rows: int | None
     share: float
     delta: Interval
     contribution: float
@@ -35,50 +41,63 @@ class Figures:
 
 
 @dataclass(frozen=True)
+class CheckSettings:
+    """The fields of a `SavedCheck` that the page can change, under their own names."""
+
+    name: str
+    max_loss_increase: float
+    min_samples: int
+
+
+@dataclass(frozen=True)
 class Slice:
-    """Rows that can be selected and made a check. `label` is what it adds to its parent."""
+    """Rows that can be selected and made a check. `label` is what it adds to its parent.
+
+    `stored` and `code` hold such a check but for its settings, as JSON and as Python arguments.
+    """
 
     id: str
     key: str
-    code: str
     description: str
     label: str
-    fits_first_format: bool
-    provenance: dict[str, Any]
+    stored: str
+    code: list[str]
     figures: Figures
 
 
 @dataclass(frozen=True)
-class Level:
-    """A level of a condition tree. The last has no `kept`: that is the region itself."""
+class Branch:
+    """A condition in a tree, with the rows that it keeps and, if known, those it shuts out."""
 
-    label: str
-    kept: Slice | None
-    shut_out: Figures
+    kept: Slice
+    shut_out: Figures | None
 
 
 @dataclass(frozen=True)
 class Region:
-    """`as_check` is set where a check on it is measured on other rows, as a segment's is."""
+    """A listed region. Its `figures` and `facts` are the report's own.
+
+    Its tree, whose last branch is the region itself, is always on the overview's rows. Where the
+    figures are on other rows, `rows` names them.
+    """
 
     uid: str
-    slice: Slice
-    as_check: Slice | None
     name: str | None
     origin: Origin
     direction: Direction
     significant: bool
     q_value: float | None
     note: str | None
-    features: list[str]
+    rows: str
+    figures: Figures
     facts: list[str]
-    levels: list[Level]
+    branches: list[Branch]
     hot_spots: list[Slice]
     alternatives: list[Slice]
 
 
 @dataclass(frozen=True)
-class Metric:
+class MetricRow:
     label: str
     baseline: Interval
     candidate: Interval
@@ -89,52 +108,53 @@ class Metric:
 
 @dataclass(frozen=True)
 class Overview:
-    """What never changes. `live` says whether a kernel holds the rows."""
+    """What never changes. `rows` names the rows that trees, charts and checks are on."""
 
     kind: Literal["report", "checks"]
-    live: bool
     badge: str
     tone: Tone
     headline: str
     context: str
     loss: str
     rows: str
+    cross_validated: bool
     confidence: float
     significance: float
-    root: Region
-    regions: list[Region]
-    metrics: list[Metric]
+    metrics: list[MetricRow]
     features: list[str]
     rest: list[str]
     agreement: list[str]
-    warnings: list[str]
+    doubts: list[str]
+    notes: list[str]
     methods: list[str]
     cautions: list[str]
 
 
 @dataclass(frozen=True)
-class Selection:
-    """The region whose tree is shown, and the `key` of the selected slice in that tree."""
+class Ruling:
+    """What the kernel makes of a check."""
 
-    region: Region
-    key: str
+    status: Status
+    noise_chance: float | None
+    suggested_tolerance: float | None
 
 
 @dataclass(frozen=True)
 class Check:
+    """The slice's delta has the interval that decides it. An edit on the page clears `ruling`."""
+
     slice: Slice
-    name: str
-    tolerance: float
-    min_samples: int
+    settings: CheckSettings
     drift: str | None
+    ruling: Ruling | None
 
 
 @dataclass(frozen=True)
 class Gate:
-    """What the tuner needs to judge, copy and download a suite without a kernel.
+    """What the page needs to estimate a ruling that the kernel has not given.
 
     `margins` and `headrooms` are in standard errors, by the number of checks. `tail` is the normal
-    upper tail at steps of `tail_step`. `intervals` holds, by check, the interval that decides it.
+    upper tail at steps of `tail_step`.
     """
 
     by_interval: bool
@@ -142,21 +162,29 @@ class Gate:
     headrooms: list[float]
     tail: list[float]
     tail_step: float
-    intervals: dict[str, Interval]
-    version: str
-    settings: str
+
+
+@dataclass(frozen=True)
+class SuiteState:
+    """`stored` and `code` hold the suite but for its checks, as JSON and as Python arguments."""
+
+    checks: list[Check]
+    defaults: CheckSettings
+    gate: Gate
+    stored: str
     code: list[str]
+    imports: list[str]
     methods: list[str]
 
 
 @dataclass(frozen=True)
-class Term:
-    """A condition as the user edits it. `place` is a threshold's position among the stops."""
+class TypedCondition:
+    """A condition as the user edits it. Until it is edited, `key` holds it exactly."""
 
     feature: str
     operator: str
     values: list[str]
-    place: float | None = None
+    key: str | None
 
 
 @dataclass(frozen=True)
@@ -169,50 +197,144 @@ class ProfileBar:
 
 @dataclass(frozen=True)
 class Profile:
-    """Delta along a feature. The last bar holds its missing values."""
+    """Delta along a feature. The last bar holds its missing values.
+
+    `places` has each threshold's position among the stops; `levels` counts a category's levels.
+    """
 
     feature: str
+    kind: Kind
     ordered: bool
     stops: list[str]
     stops_a_bar: int
+    places: dict[str, float]
+    levels: int
     bars: list[ProfileBar]
 
 
 @dataclass(frozen=True)
 class Details:
-    key: str
-    terms: list[Term]
+    conditions: list[TypedCondition]
     profiles: list[Profile]
     over_time: list[ProfileBar]
 
 
 @dataclass(frozen=True)
-class RowsPage:
-    page: int
-    pages: int
-    columns: list[str]
-    cells: list[list[str]]
+class Inspected:
+    """A region, the `key` of the selected slice in its tree, and what the rows say of that."""
 
-
-@dataclass(frozen=True)
-class DetailsRequest:
-    kind: Literal["details"]
+    region: Region
     key: str
-    extra_feature: str | None
+    details: Details | None
 
 
 @dataclass(frozen=True)
-class RowsRequest:
+class Receipt:
+    """The number of the last edit taken from one view, and why recent ones were refused."""
+
+    applied: int
+    refusals: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Findings:
+    root: Slice
+    regions: list[Region]
+
+
+@dataclass(frozen=True)
+class ViewState:
+    suite: SuiteState
+    inspected: Inspected
+    receipts: dict[str, Receipt]
+
+
+@dataclass(frozen=True)
+class AddCheck:
+    kind: Literal["add_check"]
+    stored: str
+    settings: CheckSettings
+    position: int | None
+
+
+@dataclass(frozen=True)
+class CheckWhatIf:
+    """Add a check on conditions that the kernel had not measured when they were on the page."""
+
+    kind: Literal["check_what_if"]
+    conditions: list[TypedCondition]
+
+
+@dataclass(frozen=True)
+class RemoveCheck:
+    kind: Literal["remove_check"]
+    id: str
+
+
+@dataclass(frozen=True)
+class ChangeChecks:
+    """`changes` holds, by a check's id, only the settings that the user changed."""
+
+    kind: Literal["change_checks"]
+    changes: dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Select:
+    kind: Literal["select"]
+    uid: str
+    key: str
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    kind: Literal["what_if"]
+    conditions: list[TypedCondition]
+
+
+@dataclass(frozen=True)
+class ShowFeature:
+    kind: Literal["show_feature"]
+    feature: str
+    shown: bool
+
+
+SuiteEdit = AddCheck | CheckWhatIf | RemoveCheck | ChangeChecks
+Edit = SuiteEdit | Select | WhatIf | ShowFeature
+
+
+@dataclass(frozen=True)
+class RowsQuestion:
     kind: Literal["rows"]
     key: str
     page: int
 
 
 @dataclass(frozen=True)
-class WhatIfRequest:
-    """Put `term` in the place of condition `index`. No index adds it, and no term drops one."""
+class RowsPage:
+    rows: int
+    page: int
+    pages: int
+    columns: list[str]
+    cells: list[list[str]]
+    features_left_out: int
 
-    kind: Literal["what_if"]
+
+@dataclass(frozen=True)
+class LevelsQuestion:
+    """Ask for the `Profile` of the levels whose names hold `search`."""
+
+    kind: Literal["levels"]
     key: str
-    index: int | None
-    term: Term | None
+    feature: str
+    search: str
+
+
+@dataclass(frozen=True)
+class SuiteFileQuestion:
+    """Ask for the text of the suite's file."""
+
+    kind: Literal["suite_file"]
+
+
+Question = RowsQuestion | LevelsQuestion | SuiteFileQuestion

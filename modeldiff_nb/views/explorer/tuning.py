@@ -1,14 +1,25 @@
-"""What an explorer starts from, and how a suite's checks are measured for its tuner."""
+"""What an explorer starts from, and how a suite's checks are measured and ruled on."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
-from ...checks.check import SavedCheck
+import numpy as np
+from scipy.special import ndtr
+
+from ...checks.check import SavedCheck, check_of
 from ...checks.drift import slice_drift
-from ...checks.evaluation import members
-from ...checks.policy import check_level
+from ...checks.evaluation import members, status_of
+from ...checks.policy import (
+    CheckDecisionPolicy,
+    check_level,
+    headroom,
+    margin,
+    noise_chance,
+    suggested_tolerance,
+)
 from ...checks.suite import Suite
 from ...data.losses import loss_label
 from ...data.storage import plain
@@ -16,8 +27,14 @@ from ...inference.describing import Describer
 from ...inference.result import RegionResult
 from ...inference.sample import Measure
 from ...rules.conditions import Conditions
+from ...stats.estimate import Estimate
+from ..checks import suite_methods
 from . import payload
-from .packing import key_of, pack_check, pack_gate, pack_region, parts_of
+from .exports import settings_of, stored_suite, suite_code
+from .packing import RegionTree, key_of, pack_region, pack_slice
+
+_SPARE_CHECKS = 60
+_TAIL_STEP, _TAIL_END = 0.025, 5
 
 
 @dataclass(frozen=True)
@@ -29,23 +46,33 @@ class Subject:
     regions: list[RegionResult]
     suite: Suite
     describer: Describer | None
+    _intervals: dict[object, Estimate] = field(default_factory=dict, init=False)
 
     @property
     def first_finding(self) -> RegionResult | None:
         return next((r for r in self.regions if r.significant or r.origin == "check"), None)
 
+    @cached_property
+    def trees(self) -> list[RegionTree]:
+        """The tree of each region, and last that of all rows."""
+        return [*map(self._tree, self.regions), RegionTree.of(self.root)]
+
+    def findings(self) -> payload.Findings:
+        root = pack_slice(check_of(self.root), self.root.validation)
+        return payload.Findings(root, [pack_region(tree) for tree in self.trees[:-1]])
+
     def offline_state(self) -> dict[str, Any]:
         """Return the synced traits as they start, for a page without a kernel."""
-        state = {
-            "_overview": replace(self.overview, live=False, features=[]),
-            "_selection": selection_of(self.first_finding),
-            "_checks": self.checks(self.suite),
-            "_gate": self.gate(self.suite),
+        tree = next((t for t in self.trees if t.region is self.first_finding), self.trees[-1])
+        inspected = payload.Inspected(pack_region(tree), key_of(tree.region.conditions), None)
+        return {
+            "_overview": plain(replace(self.overview, features=[])),
+            "_findings": plain(self.findings()),
+            "_state": plain(payload.ViewState(self.suite_state(self.suite), inspected, {})),
         }
-        return {name: plain(value) for name, value in state.items()}
 
-    def accept(self, suite: Suite) -> None:
-        """Raise an error unless the suite's losses are those of the rows at hand."""
+    def accepted(self, suite: Suite) -> Suite:
+        """Return the suite as it is scored on these rows, or raise an error if it cannot be."""
         ours = _loss_settings(self.suite)
         for name, theirs in _loss_settings(suite).items():
             if theirs is not None and theirs != ours[name]:
@@ -53,26 +80,33 @@ class Subject:
                     f"checks has {name} {theirs!r}, but these results have {ours[name]!r}. "
                     "Use evaluate_checks(checks, ...).explore() instead."
                 )
-        self.checks(suite)
+        for check in suite.checks:
+            self._measure(check)
+        return suite.scored_like(self.suite)
 
-    def checks(self, suite: Suite) -> list[payload.Check]:
-        rows = self.root.validation_support
-        measures = ((check, self._measure(check)) for check in suite.checks)
-        return [pack_check(check, m, slice_drift(check, m.share, rows)) for check, m in measures]
-
-    def gate(self, suite: Suite) -> payload.Gate:
-        policy = suite.decision_policy
-        if policy.method == "observed" or self.describer is None:
-            return pack_gate(suite, {})
-        sample = self.describer.sample
-        resampler = replace(
-            sample.resampler,
-            confidence=check_level(policy, len(suite.checks)),
-            n_resamples=policy.n_bootstrap,
-            seed=policy.random_state,
+    def suite_state(self, suite: Suite) -> payload.SuiteState:
+        policy, count = suite.decision_policy, len(suite.checks)
+        checks = []
+        for check in suite.checks:
+            measure = self._deciding_measure(check, policy, count)
+            checks.append(
+                payload.Check(
+                    pack_slice(check, measure),
+                    settings_of(check),
+                    slice_drift(check, measure.share, self.root.validation_support),
+                    ruling_on(check, measure, policy, count),
+                )
+            )
+        code, imports = suite_code(suite)
+        return payload.SuiteState(
+            checks=checks,
+            defaults=settings_of(SavedCheck()),
+            gate=pack_gate(policy, count + _SPARE_CHECKS),
+            stored=stored_suite(suite, {c.feature for rule in self._measures for c in rule}),
+            code=code,
+            imports=imports,
+            methods=suite_methods(suite),
         )
-        effects = resampler.means([sample.part(members(c, sample)).tally for c in suite.checks])
-        return pack_gate(suite, {c.id: e for c, e in zip(suite.checks, effects, strict=True)})
 
     def explored(self, conditions: Conditions) -> RegionResult:
         if self.describer is None:
@@ -81,23 +115,70 @@ class Subject:
             )
         return self.describer.explored(conditions)
 
+    def _tree(self, region: RegionResult) -> RegionTree:
+        """A segment's own figures are on all rows, and a cross-validated region's out of fold."""
+        if region.origin == "segment":
+            rows = "all rows"
+        elif self.overview.cross_validated and region.conditions:
+            rows = "out-of-fold rows"
+        else:
+            return RegionTree.of(region)
+        if self.describer is None:
+            return RegionTree(region, (), region.held_out or region.validation, rows)
+        again = self.describer.explored(region.conditions)
+        return RegionTree(region, again.tree, again.validation, rows)
+
+    @cached_property
+    def _measures(self) -> dict[Conditions, Measure]:
+        parts = {p.conditions: p.validation for tree in self.trees for p in tree.parts()}
+        return parts | {tree.region.conditions: tree.measure for tree in self.trees}
+
     def _measure(self, check: SavedCheck) -> Measure:
-        for region in [*self.regions, self.root]:
-            for part in parts_of(region):
-                if part.conditions == check.conditions:
-                    return part.held_out or part.validation
-        if self.describer is not None:
-            members(check, self.describer.sample)
-        return self.explored(check.conditions).validation
+        if check.conditions not in self._measures:
+            if self.describer is not None:
+                members(check, self.describer.sample)  # Its error names the check.
+            self._measures[check.conditions] = self.explored(check.conditions).validation
+        return self._measures[check.conditions]
+
+    def _deciding_measure(
+        self, check: SavedCheck, policy: CheckDecisionPolicy, count: int
+    ) -> Measure:
+        """Return a check's figures, with the interval that `evaluate_checks` would decide on."""
+        if policy.method == "observed" or self.describer is None:
+            return self._measure(check)
+        sample, level = self.describer.sample, check_level(policy, count)
+        key = check.conditions, policy, level
+        if key not in self._intervals:
+            resampler = replace(
+                sample.resampler,
+                confidence=level,
+                n_resamples=policy.n_bootstrap,
+                seed=policy.random_state,
+            )
+            (self._intervals[key],) = resampler.means([sample.part(members(check, sample)).tally])
+        return replace(self._measure(check), delta=self._intervals[key])
 
 
-def selection_of(
-    region: RegionResult | None, part: RegionResult | None = None
-) -> payload.Selection | None:
-    """Return the selection of a region, or of a `part` of its tree."""
-    if region is None:
-        return None
-    return payload.Selection(pack_region(region), key_of((part or region).conditions))
+def ruling_on(
+    check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy, count: int
+) -> payload.Ruling:
+    status, _ = status_of(check, measure, policy)
+    noise = None if status == "insufficient_data" else measure.noise
+    return payload.Ruling(
+        status,
+        noise_chance(check.max_loss_increase, noise, policy, count),
+        suggested_tolerance(noise, policy, count),
+    )
+
+
+def pack_gate(policy: CheckDecisionPolicy, most_checks: int) -> payload.Gate:
+    return payload.Gate(
+        by_interval=policy.method == "confidence",
+        margins=[margin(policy, count) for count in range(most_checks)],
+        headrooms=[headroom(policy, count) for count in range(most_checks)],
+        tail=ndtr(-np.arange(0, _TAIL_END, _TAIL_STEP)).round(7).tolist(),
+        tail_step=_TAIL_STEP,
+    )
 
 
 def _loss_settings(suite: Suite) -> dict[str, object]:

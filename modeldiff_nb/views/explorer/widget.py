@@ -1,13 +1,14 @@
-"""The explorer widget. The kernel computes, and the front end draws."""
+"""The explorer widget. The kernel owns the state and computes, and the front end draws."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any
 
 import anywidget
 import traitlets
 
+from ...checks.check import check_of
 from ...checks.suite import Suite
 from ...data.storage import convert, plain
 from ...inference.result import RegionResult
@@ -15,16 +16,48 @@ from ...rules.conditions import as_conditions
 from ..html import bundle
 from ..numbers import counted
 from . import payload
-from .answers import Answers
-from .packing import key_of, pack_region, parts_of, uid_of, unpack_check
-from .tuning import Subject, selection_of
+from .answers import Answers, Cards
+from .editing import check_in, with_added, with_changed, with_removed
+from .messages import EditBatch, read, reason
+from .packing import RegionTree, key_of, pack_region
+from .tuning import Subject
+from .typed import from_typed
+
+
+@dataclass(frozen=True)
+class _Inspection:
+    """The selected `part` of a tree, and the features that have a card."""
+
+    tree: RegionTree
+    part: RegionResult
+    cards: Cards
+    packed: payload.Inspected
 
 
 class Explorer(anywidget.AnyWidget):
-    """Filter regions, inspect their condition trees, ask "what if", and tune checks.
+    """A widget to filter regions, inspect their condition trees, ask "what if", and tune checks.
 
-    `checks` is always the current `CheckSuite`, and `selected` the current region or None. Both
-    can be set and observed like any ipywidgets trait; `selected` also takes a list of conditions.
+    Get one from ``report.explore()`` or ``result.explore()``. Both attributes can be read, set
+    and observed like any ipywidgets trait. An edit made on the page while a cell runs is marked
+    there, and reaches them when the cell has finished.
+
+    Attributes
+    ----------
+    checks : CheckSuite
+        The suite as tuned so far. A suite that you set takes the settings with which these rows
+        were scored, such as their weighting, and is refused if it has another metric.
+    selected : RegionResult or None
+        The region that is shown in detail. It can also be set to a list of conditions, which are
+        measured as by ``report.evaluate``.
+
+    Examples
+    --------
+    >>> report = md.compare_predictions(*md.datasets.make_example(2000))
+    >>> explorer = report.explore()
+    >>> explorer.selected = [("x3", ">", 1)]
+    >>> explorer.checks = explorer.checks.with_check(explorer.selected, name="High x3")
+    >>> explorer.checks.checks[-1].description
+    'x3 > 1'
     """
 
     _esm = bundle()
@@ -32,109 +65,142 @@ class Explorer(anywidget.AnyWidget):
     checks: Any = traitlets.Instance(Suite)
     selected: Any = traitlets.Any(None)
 
+    # The page only reads these. One trait holds all that changes, so it is never seen half-done.
     _overview = traitlets.Dict().tag(sync=True)
-    _gate = traitlets.Dict().tag(sync=True)
-    _selection: Any = traitlets.Any(None).tag(sync=True)
-    _checks: Any = traitlets.List().tag(sync=True)
+    _findings = traitlets.Dict().tag(sync=True)
+    _state: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, subject: Subject, checks: Suite | None = None) -> None:
-        suite = subject.suite if checks is None else checks
-        subject.accept(suite)  # Before a comm opens, so that a refusal leaves nothing behind.
+        # Before a comm opens, so that a refusal leaves nothing behind.
+        suite = subject.accepted(subject.suite if checks is None else checks)
         self._subject = subject
         self._answers = Answers(subject.describer) if subject.describer else None
-        self._regions = {uid_of(region): region for region in [subject.root, *subject.regions]}
-        self._mirroring = False
+        self._trees = {tree.uid: tree for tree in subject.trees}
+        self._receipts: dict[str, payload.Receipt] = {}
+        self._suite_state = subject.suite_state(suite)
+        self._inspection = self._inspected(*self._place_of(subject.first_finding))
         super().__init__(
-            _overview=plain(subject.overview), checks=suite, selected=subject.first_finding
+            _overview=plain(subject.overview),
+            _findings=plain(subject.findings()),
+            checks=suite,
+            selected=subject.first_finding,
         )
-        self.on_msg(self._reply)
+        self.on_msg(self._receive)
 
     def __repr__(self) -> str:
         regions = counted(len(self._subject.regions), "region")
         return f"<Explorer: {regions}, {counted(len(self.checks.checks), 'check')}>"
 
     @traitlets.validate("checks")
-    def _fitting_suite(self, proposal: Any) -> Any:
-        if not self._mirroring:
-            self._subject.accept(proposal.value)
-        return proposal.value
+    def _fitting_suite(self, proposal: Any) -> Suite:
+        return self._subject.accepted(proposal.value)
 
     @traitlets.validate("selected")
     def _as_region(self, proposal: Any) -> RegionResult | None:
-        region = proposal.value
-        if region is None or self._owner(region) is not None:
-            return region  # type: ignore[no-any-return]
-        return self._remembered(self._subject.explored(as_conditions(region, "selected")))
+        region: RegionResult | None = proposal.value
+        if region is None or region is self._inspection.part or self._tree_of(region):
+            return region
+        return self._remembered(self._subject.explored(as_conditions(region, "selected"))).region
 
     @traitlets.observe("checks")
     def _show_checks(self, change: Any) -> None:
-        old, new = change.old, change.new
-        same_slices = isinstance(old, Suite) and _slices(old) == _slices(new)
-        with self.hold_sync():
-            if not (self._mirroring and same_slices):
-                self._gate = plain(self._subject.gate(new))
-            if self._suite_shown(new) != new:
-                self._checks = plain(self._subject.checks(new))
-
-    @traitlets.observe("_checks")
-    def _take_checks(self, _: Any) -> None:
-        self._mirroring = True
-        try:
-            self.checks = self._suite_shown(self.checks)
-        finally:
-            self._mirroring = False
+        self._suite_state = self._subject.suite_state(change.new)
+        self._publish()
 
     @traitlets.observe("selected")
-    def _show_selection(self, change: Any) -> None:
-        if change.new != self._region_shown():
-            self._selection = plain(selection_of(self._owner(change.new), change.new))
+    def _show_selected(self, change: Any) -> None:
+        if change.new is not self._inspection.part:
+            self._inspection = self._inspected(*self._place_of(change.new))
+        self._publish()
 
-    @traitlets.observe("_selection")
-    def _take_selection(self, _: Any) -> None:
-        self.selected = self._region_shown()
+    def _publish(self) -> None:
+        state = payload.ViewState(self._suite_state, self._inspection.packed, self._receipts)
+        self._state = plain(state)
 
-    def _suite_shown(self, settings: Suite) -> Suite:
-        items = convert(self._checks, list[payload.Check])
-        return replace(settings, checks=tuple(map(unpack_check, items)))
+    def _tree_of(self, part: object) -> RegionTree | None:
+        """Return a tree in which `part` can be selected: its own, if it has one."""
+        trees = self._trees.values()
+        own = next((tree for tree in trees if tree.region == part), None)
+        return own or next((tree for tree in trees if part in list(tree.parts())), None)
 
-    def _region_shown(self) -> RegionResult | None:
-        if self._selection is None:
-            return None
-        region = self._regions[self._selection["region"]["uid"]]
-        parts = (p for p in parts_of(region) if key_of(p.conditions) == self._selection["key"])
-        return next(parts, self._subject.root)
+    def _place_of(self, part: RegionResult | None) -> tuple[RegionTree, RegionResult]:
+        return self._tree_of(part) or self._subject.trees[-1], part or self._subject.root
 
-    def _owner(self, part: object) -> RegionResult | None:
-        """Return the region in whose tree `part` can be selected."""
-        regions = list(self._regions.values())
-        owners = [r for r in regions if r == part] or [
-            r for r in regions if part in list(parts_of(r))
-        ]
-        return next(iter(owners), None)
+    def _remembered(self, region: RegionResult) -> RegionTree:
+        tree = RegionTree.of(region)
+        self._trees[tree.uid] = tree
+        return tree
 
-    def _remembered(self, region: RegionResult) -> RegionResult:
-        self._regions[uid_of(region)] = region
-        return region
+    def _inspected(
+        self, tree: RegionTree, part: RegionResult, cards: Cards | None = None
+    ) -> _Inspection:
+        cards, details = cards or {}, None
+        if self._answers is not None:
+            cards = self._answers.cards(part.conditions, cards)
+            details = self._answers.details(part.conditions, cards)
+        packed = payload.Inspected(pack_region(tree), key_of(part.conditions), details)
+        return _Inspection(tree, part, cards, packed)
 
-    def _reply(self, _: object, message: dict[str, Any], buffers: object) -> None:
-        reply: dict[str, Any] = {"id": message.get("id")}
-        try:
-            reply["answer"] = plain(self._answer(message.get("request")))
-        except Exception as error:  # The view shows it; a traceback here would reach no one.
-            expected = isinstance(error, ValueError | TypeError)
-            reply["error"] = str(error) if expected else f"The kernel raised {error!r}."
-        self.send(reply)
+    def _select(self, tree: RegionTree, part: RegionResult, cards: Cards | None = None) -> None:
+        self._inspection = self._inspected(tree, part, cards)
+        self.selected = part
 
-    def _answer(self, request: Any) -> object:
+    def _rows(self) -> Answers:
         if self._answers is None:
             raise ValueError("A reopened report holds no rows.")
-        if request["kind"] == "details":
-            return self._answers.details(convert(request, payload.DetailsRequest))
-        if request["kind"] == "rows":
-            return self._answers.rows(convert(request, payload.RowsRequest))
-        region = self._answers.what_if(convert(request, payload.WhatIfRequest))
-        return pack_region(self._remembered(region))
+        return self._answers
 
+    def _explored(self, conditions: list[payload.TypedCondition]) -> RegionResult:
+        table = self._rows().describer.sample.scored.table
+        return self._subject.explored(from_typed(conditions, table))
 
-def _slices(suite: Suite) -> list[str]:
-    return [check.id for check in suite.checks]
+    def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        if "edits" in message:
+            self._take(convert(message, EditBatch))
+            return
+        try:
+            reply = {"answer": plain(self._answer(read(message["question"])))}
+        except Exception as error:
+            reply = {"error": reason(error)}
+        self.send({"id": message.get("id"), **reply})
+
+    def _take(self, batch: EditBatch) -> None:
+        before = self._state
+        with self.hold_sync():  # The edits' effects and their receipt go out together.
+            self._receipts[batch.view] = batch.apply(self._apply, self._receipts.get(batch.view))
+            self._publish()
+        if self._state == before:  # Nothing was new, so the page must have missed its receipt.
+            self.send_state("_state")
+
+    def _apply(self, edit: payload.Edit) -> None:
+        shown = self._inspection
+        match edit:
+            case payload.AddCheck():
+                self.checks = with_added(self.checks, check_in(edit), edit.position)
+            case payload.CheckWhatIf():
+                self.checks = with_added(self.checks, check_of(self._explored(edit.conditions)))
+            case payload.RemoveCheck():
+                self.checks = with_removed(self.checks, edit.id)
+            case payload.ChangeChecks():
+                self.checks = with_changed(self.checks, edit.changes)
+            case payload.Select():
+                tree = self._trees[edit.uid]
+                parts = (part for part in tree.parts() if key_of(part.conditions) == edit.key)
+                self._select(tree, next(parts, self._subject.root))
+            case payload.WhatIf():
+                tree = self._remembered(self._explored(edit.conditions))
+                self._select(tree, tree.region, shown.cards)
+            case payload.ShowFeature():
+                cards = self._rows().cards((), shown.cards, edit.feature)
+                if not edit.shown:
+                    del cards[edit.feature]
+                self._inspection = self._inspected(shown.tree, shown.part, cards)
+
+    def _answer(self, question: payload.Question) -> object:
+        match question:
+            case payload.RowsQuestion():
+                return self._rows().rows(question)
+            case payload.LevelsQuestion():
+                return self._rows().levels(question)
+            case payload.SuiteFileQuestion():
+                return self.checks.to_json()

@@ -1,0 +1,86 @@
+import { useEffect, useState } from "preact/hooks";
+import { editsSuite } from "../changes";
+import { suiteAsJson, suiteAsPython } from "../exports";
+import { focusInvalid } from "../focus";
+import { useAnswer } from "../kernel";
+import type { Sync } from "../sync";
+
+type Form = "code" | "file";
+
+function save(text: string) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: "checks.json" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}
+
+/** Exports wait for unconfirmed edits, and are refused while any of `fields` is invalid. */
+export function TakeAway({
+  sync,
+  fields,
+}: {
+  sync: Sync;
+  fields: { current: HTMLElement | null };
+}) {
+  const { suite } = sync.shown;
+  const code = suiteAsPython(suite);
+  const [wanted, setWanted] = useState<Form | null>(null);
+  const [outcome, setOutcome] = useState<{ code: string; text: string; copy: boolean }>();
+  const settled = !sync.pending.some(editsSuite);
+  const asking = wanted === "file" && settled && !sync.offline;
+  const file = useAnswer<string>(sync.model, asking ? { kind: "suite_file" } : null);
+
+  function finish(text: string, copy = false) {
+    setWanted(null);
+    setOutcome({ code, text, copy });
+  }
+
+  async function take(form: Form, fromKernel?: string) {
+    if (focusInvalid(fields.current)) return finish("Nothing was exported: an entry is invalid.");
+    if (sync.refusals.some(({ edit }) => editsSuite(edit)))
+      return finish("Nothing was exported: an edit was not applied. See the notice above.");
+    if (form === "file") {
+      save(fromKernel ?? suiteAsJson(suite));
+      return finish("Downloaded.");
+    }
+    try {
+      await navigator.clipboard.writeText(code);
+      finish("Copied.", true);
+    } catch {
+      finish("The clipboard is blocked here. Select the code below.", true);
+    }
+  }
+
+  function request(form: Form) {
+    const atOnce = sync.offline || (settled && form === "code") || focusInvalid(fields.current);
+    if (atOnce) take(form);
+    else setWanted(form);
+  }
+
+  useEffect(() => {
+    if (wanted === "code" && settled) take(wanted);
+    else if (asking && file.answer !== null) take("file", file.answer);
+  }, [wanted, settled, file.answer]);
+
+  const current = !wanted && outcome?.code === code ? outcome : null;
+  return (
+    <div class="mdn-take-away">
+      <p class="mdn-actions">
+        <button type="button" onClick={() => request("code")}>
+          Copy as Python
+        </button>
+        <button type="button" onClick={() => request("file")}>
+          Download suite
+        </button>
+        <span class="mdn-quiet" role="status">
+          {wanted ? "Waiting for the kernel…" : current?.text}
+        </span>
+        {wanted && (sync.silent || file.problem) && (
+          <button type="button" class="mdn-link" onClick={() => take(wanted)}>
+            Take the checks as shown here
+          </button>
+        )}
+      </p>
+      {current?.copy && <pre class="mdn-code">{code}</pre>}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+"""The page's edits to a suite. Each touches only what it names, and keeps what Python changed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from ...checks.check import SavedCheck
+from ...checks.suite import Suite
+from ...data.storage import convert, from_json, plain
+from . import payload
+from .exports import SETTINGS, settings_of
+
+
+def check_in(edit: payload.AddCheck) -> SavedCheck:
+    return SavedCheck.from_dict(from_json(edit.stored) | plain(edit.settings))
+
+
+def with_added(suite: Suite, check: SavedCheck, position: int | None = None) -> Suite:
+    """Return the suite with a check, unless it has that check by now."""
+    if any(other.id == check.id for other in suite.checks):
+        return suite
+    checks = list(suite.checks)
+    checks.insert(len(checks) if position is None else position, check)
+    return replace(suite, checks=tuple(checks))
+
+
+def with_removed(suite: Suite, check_id: str) -> Suite:
+    return replace(suite, checks=tuple(check for check in suite.checks if check.id != check_id))
+
+
+def with_changed(suite: Suite, changes: dict[str, dict[str, Any]]) -> Suite:
+    if changes.keys() - {check.id for check in suite.checks}:
+        raise ValueError("A check was removed before your change reached it, so nothing changed.")
+    checks = [_changed(c, changes[c.id]) if c.id in changes else c for c in suite.checks]
+    return replace(suite, checks=tuple(checks))
+
+
+def _changed(check: SavedCheck, changes: dict[str, Any]) -> SavedCheck:
+    settings = convert(plain(settings_of(check)) | changes, payload.CheckSettings)
+    return replace(check, **{name: getattr(settings, name) for name in SETTINGS})

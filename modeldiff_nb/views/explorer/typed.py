@@ -1,0 +1,79 @@
+"""Conditions as the text that a user edits, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ...data.columns import Column, as_level
+from ...data.table import Table, suggestion
+from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions
+from . import payload
+from .packing import conditions_in, key_of
+
+_EXAMPLES = {"date": "2024-03-07", "duration": "2 days or 90 min"}
+
+
+def as_typed(condition: Condition) -> payload.TypedCondition:
+    values = [editable(value) for value in condition.values]
+    key = key_of((condition,))
+    return payload.TypedCondition(condition.feature, condition.operator, values, key)
+
+
+def from_typed(conditions: Sequence[payload.TypedCondition], table: Table) -> Conditions:
+    return as_conditions([_condition(typed, table[typed.feature]) for typed in conditions])
+
+
+def editable(value: Any) -> str:
+    """Return a value as text that is read back exactly."""
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat(sep=" ").removesuffix(" 00:00:00")
+    if isinstance(value, pd.Timedelta):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _condition(typed: payload.TypedCondition, column: Column) -> Condition:
+    if typed.key is not None:
+        return conditions_in(typed.key)[0]
+    if typed.operator in PRESENCE:
+        return Condition(typed.feature, typed.operator)
+    values = [_parsed(text, column) for text in typed.values]
+    if typed.operator in ORDERING:
+        return Condition(typed.feature, typed.operator, *values)
+    one, many = ("==", "in") if typed.operator in ("==", "in") else ("!=", "not_in")
+    if len(values) == 1:
+        return Condition(typed.feature, one, values[0])
+    return Condition(typed.feature, many, values)
+
+
+def _parsed(text: str, column: Column) -> Any:
+    if column.kind == "category":
+        return _level(text, column)
+    plain = text.strip().replace("−", "-")
+    try:
+        if column.kind == "date":
+            return pd.to_datetime(plain, format="ISO8601")
+        if column.kind == "duration":
+            return _duration(plain)
+        return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
+    except ValueError:
+        example = _EXAMPLES.get(column.kind, "1.5")
+        raise ValueError(f"{text!r} is not a {column.kind}. Write it like {example}.") from None
+
+
+def _duration(text: str) -> pd.Timedelta:
+    if not any(character.isalpha() or character == ":" for character in text):
+        raise ValueError("pandas would take a bare number as nanoseconds.")
+    return pd.Timedelta(text)
+
+
+def _level(text: str, column: Column) -> Any:
+    if text in column.levels:
+        return text
+    levels = {editable(level): level for level in map(as_level, column.levels)}
+    if text not in levels:
+        raise ValueError(f"{column.name} has no level {text!r}. {suggestion(text, levels)}")
+    return levels[text]
