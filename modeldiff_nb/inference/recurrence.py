@@ -10,7 +10,7 @@ import numpy as np
 from ..data.table import Table
 from ..rules.conditions import ORDERING, Condition, Conditions, select
 from ..search.config import StabilityConfig
-from ..search.terms import Rule, jaccard
+from ..search.space import Rule, jaccard
 from ..stats.arrays import Ints, stream
 
 _MATCHED_ROWS = 20_000  # Enough to know the overlap of two small regions within a few percent.

@@ -10,11 +10,12 @@ import numpy as np
 
 from ..data.predictions import Scored
 from ..data.splits import choose_groups, choose_rows
-from ..rules.conditions import Conditions, select
+from ..rules.conditions import select
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
-from ..search.terms import Rule
-from ..stats.arrays import Floats, Ints, Mask, stream
+from ..search.covering import find_causes
+from ..search.subgroups import Subgroup, union
+from ..stats.arrays import Floats, Ints, Mask, count, stream
 from .recurrence import Pick, Stability, recurring, stability_of
 from .sample import Sample
 
@@ -34,7 +35,7 @@ class _Repeat:
 
 def on_subsamples(discovery: Discovery, settings: StabilityConfig, tick: Tick) -> Recurring:
     """Return the rules that enough subsamples of the discovery rows find, then "all rows"."""
-    everything = np.ones(discovery.space.n, bool)
+    everything = np.ones(len(discovery.rows), bool)
     repeats = []
     for index, scope in enumerate(_subsamples(discovery, settings)):
         left_out = discovery.rows[scope if scope.all() else ~scope]
@@ -43,17 +44,18 @@ def on_subsamples(discovery: Discovery, settings: StabilityConfig, tick: Tick) -
     # All the discovery rows place a rule's cuts best, so their rule speaks for its cluster.
     preferred = list(_picks(discovery, everything, -1))
     clusters = _clusters(discovery.scored, discovery.rows, repeats, preferred, settings)
-    proposals = discovery.proposals([(c[0].sign, c[0].rule) for c in clusters if c[0].rule])
-    by_rule = {(cluster[0].sign, cluster[0].rule): cluster for cluster in clusters}
-    return [
-        (
-            p,
-            _stability(
-                discovery.scored, discovery.rows, p, by_rule.get((p.sign, p.rule), []), repeats
-            ),
-        )
-        for p in proposals
-    ]
+    causes: dict[int, list[Subgroup]] = {1: [], -1: []}
+    for leader, *_ in clusters:
+        if leader.rule:
+            mask = discovery.task.members(leader.conditions)
+            causes[leader.sign].append(Subgroup(leader.rule, leader.conditions, mask))
+    by_rule = {(cluster[0].sign, cluster[0].conditions): cluster for cluster in clusters}
+    found = []
+    for proposal in discovery.proposals(causes):
+        cluster = by_rule.get((proposal.sign, proposal.conditions), [])
+        stability = _stability(discovery.scored, discovery.rows, proposal, cluster, repeats)
+        found.append((proposal, stability))
+    return found
 
 
 def on_folds(
@@ -69,15 +71,15 @@ def on_folds(
     other folds' rules. So a proposal's p-value is at least that of Meinshausen, Meier and
     Bühlmann (2009): each fold is tested alone, and a majority of folds must agree.
     """
-    scored, count = sample.scored, settings.n_folds or 0
-    fold, repeats = _folds(scored, count, settings.random_state), []
-    for index in range(count):
+    scored, n_folds = sample.scored, settings.n_folds or 0
+    fold, repeats = _folds(scored, n_folds, settings.random_state), []
+    for index in range(n_folds):
         discovery = prepare(scored, np.flatnonzero(fold != index), config, pool)
-        picks = _picks(discovery, np.ones(discovery.space.n, bool), index)
+        picks = _picks(discovery, np.ones(len(discovery.rows), bool), index)
         repeats.append(_Repeat(list(picks), np.flatnonzero(fold == index)))
         tick()
     p_values = [_fold_p_values(sample.narrowed(r.left_out), r.picks) for r in repeats]
-    rows, majority = np.arange(len(fold)), count // 2 + 1
+    rows, majority = np.arange(len(fold)), n_folds // 2 + 1
     clusters = _clusters(scored, rows, repeats, [], settings)
     found = []
     for sign in (1, -1):
@@ -87,8 +89,8 @@ def on_folds(
             held_out = np.any(
                 [select(p.conditions, scored.table) & (fold == p.repeat) for p in cluster], axis=0
             )
-            ordered = sorted([p_values[p.repeat][p] for p in cluster] + [1.0] * count)
-            least_p = min(1.0, ordered[majority - 1] * count / majority)
+            ordered = sorted([p_values[p.repeat][p] for p in cluster] + [1.0] * n_folds)
+            least_p = min(1.0, ordered[majority - 1] * n_folds / majority)
             found.append(
                 (Proposal(sign, cluster[0].conditions, held_out=held_out, least_p=least_p), cluster)
             )
@@ -100,7 +102,7 @@ def on_folds(
 
 def _subsamples(discovery: Discovery, settings: StabilityConfig) -> Iterator[Mask]:
     rng, share = stream(settings.random_state, "subsamples"), settings.subsample_fraction
-    n, dependence = discovery.space.n, discovery.scored.dependence
+    n, dependence = len(discovery.rows), discovery.scored.dependence
     for _ in range(settings.n_resamples):
         if share == 1 or n < 2:
             yield np.ones(n, bool)
@@ -116,7 +118,7 @@ def _subsamples(discovery: Discovery, settings: StabilityConfig) -> Iterator[Mas
             yield choose_rows(n, share, rng)
 
 
-def _folds(scored: Scored, count: int, seed: int) -> Ints:
+def _folds(scored: Scored, n_folds: int, seed: int) -> Ints:
     """Return each row's fold: whole groups or stretches of time where rows are not independent."""
     dependence, rng = scored.dependence, stream(seed, "folds")
     if dependence.follows_time and dependence.timeline is not None:
@@ -126,28 +128,23 @@ def _folds(scored: Scored, count: int, seed: int) -> Ints:
     else:
         order, noun = rng.permutation(len(scored.y)), "rows"
     sizes = np.bincount(order)
-    fold: Ints = ((np.cumsum(sizes) - sizes) * count // len(order))[order]
-    if len(np.unique(fold)) < count:
+    fold: Ints = ((np.cumsum(sizes) - sizes) * n_folds // len(order))[order]
+    if len(np.unique(fold)) < n_folds:
         raise ValueError(
-            f"n_folds is {count}, but the {len(sizes):,} {noun} cannot fill so many. Pass fewer."
+            f"n_folds is {n_folds}, but the {len(sizes):,} {noun} cannot fill so many. Pass fewer."
         )
     return fold
 
 
 def _picks(discovery: Discovery, scope: Mask, repeat: int) -> Iterator[Pick]:
-    def pick(sign: int, rule: Rule, conditions: Conditions, mask: Mask) -> Pick:
-        delta = discovery.scored.mean_delta(discovery.rows[mask & scope]) or 0.0
-        return Pick(repeat, sign, rule, conditions, delta, int(np.count_nonzero(mask)))
-
-    rules, evidence = discovery.rules(scope, lambda: None), discovery.evidence
-    rest = {sign: scope.copy() for sign in (1, -1)}
-    for sign, rule in rules:
-        mask = discovery.space.mask(rule)
-        rest[sign] &= ~mask
-        yield pick(sign, rule, discovery.conditions(rule, scope), mask)
-    for sign, mask in rest.items():
-        if sign * evidence.z(evidence.delta, mask) > _EVERYWHERE:
-            yield pick(sign, (), (), np.ones(len(scope), bool))
+    """Yield the causes among the rows in `scope`, and "all rows" where the rest leans one way."""
+    evidence, everything = discovery.task.evidence, Subgroup((), (), np.ones(len(scope), bool))
+    for sign, causes in find_causes(discovery.task, scope, lambda: None).items():
+        rest = scope & ~union(causes, scope)
+        leans = sign * evidence.z(evidence.delta, rest) > _EVERYWHERE
+        for cause in [*causes, everything] if leans else causes:
+            delta = discovery.scored.mean_delta(discovery.rows[cause.mask & scope]) or 0.0
+            yield Pick(repeat, sign, cause.rule, cause.conditions, delta, count(cause.mask))
 
 
 def _fold_p_values(fold: Sample, picks: Sequence[Pick]) -> dict[Pick, float]:
@@ -173,7 +170,7 @@ def _clusters(
     clusters = recurring(picks, scored.table, rows, settings)
     least = settings.min_selection_frequency * len(repeats) - 1e-9
     counted = ((c, sum(pick.repeat >= 0 for pick in c)) for c in clusters)
-    return [c for c, count in counted if not c[0].rule or count >= max(least, 1)]
+    return [c for c, times in counted if not c[0].rule or times >= max(least, 1)]
 
 
 def _stability(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ..rules.conditions import Conditions
 from ..search.discovery import Proposal
-from ..search.terms import jaccard
+from ..search.space import jaccard
 from ..stats.arrays import Mask
 from ..stats.estimate import PairedTest
 from ..stats.multiplicity import benjamini_hochberg, holm
@@ -33,25 +34,25 @@ class Validated:
 
 def validate(proposals: Sequence[Proposal], describer: Describer, level: float) -> Validated:
     """Test every proposal, and correct for their number."""
-    court = _Court(proposals, describer)
+    validator = Validator(proposals, describer)
     # A test depends on which earlier regions are findings, and that on every test: so iterate.
-    findings = {i for i, region in enumerate(court.regions) if _looks_real(region, level)}
+    findings = {i for i, region in enumerate(validator.regions) if _looks_real(region, level)}
     for _ in range(len(proposals) + 1):
-        judged = court.judge(findings, level)
+        judged = validator.judge(findings, level)
         findings, assumed = {i for i, region in enumerate(judged) if region.significant}, findings
         if {i for i in findings ^ assumed if proposals[i].conditions} == set():
             break
     regions = [
         (proposal, _with_parts(region, proposal, mask, describer))
-        for proposal, region, mask in zip(proposals, judged, court.masks, strict=True)
+        for proposal, region, mask in zip(proposals, judged, validator.masks, strict=True)
         if region.conditions or region.significant
     ]
-    regions.sort(key=lambda pair: (not pair[1].significant, -pair[1].stake))
-    remainder = court.outside([i for i in sorted(findings) if proposals[i].conditions])
+    regions.sort(key=lambda pair: _rank(pair[1]))
+    remainder = validator.outside([i for i in sorted(findings) if proposals[i].conditions])
     return Validated(regions, remainder, tuple(r.p_value for r in judged if r.p_value is not None))
 
 
-class _Court:
+class Validator:
     """Holds each proposal's own test, and those outside earlier findings as they are needed."""
 
     def __init__(self, proposals: Sequence[Proposal], describer: Describer) -> None:
@@ -115,6 +116,18 @@ class _Court:
         if not region.conditions and region.sign * (decisive.delta.value or 0) <= 0:
             p_value = None  # The same two-sided test stands in the family for the other direction.
         return replace(region, p_value=None if p_value is None else max(p_value, proposal.least_p))
+
+
+def _rank(region: RegionResult) -> tuple[bool, bool, float]:
+    """Findings come first, but last among them those that are no different from the rest.
+
+    Within each kind the order is by `mean delta * sqrt(share)`, which weighs a rare disaster
+    fairly against a broad, slight difference. Harm that earlier findings hold does not count.
+    """
+    like_the_rest = region.contrast is not None and region.contrast.sign != region.sign
+    own = region.outside or region.validation
+    strength = region.sign * (own.delta.value or 0) * math.sqrt(own.share)
+    return not region.significant, like_the_rest, -strength
 
 
 def _looks_real(region: RegionResult, level: float) -> bool:

@@ -1,7 +1,8 @@
-"""Each feature's discovery rows as one byte a row, for the search alone."""
+"""Each feature's discovery rows as small whole numbers, for the search alone."""
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -11,27 +12,27 @@ from numpy.typing import NDArray
 
 from ..data.columns import Column
 from ..stats.arrays import Floats, Ints, Mask
-from .config import MAX_CUTS, ModelDiffConfig
+from .constants import COMMON_VALUE, FEWEST_BINS, MOST_BINS, MOST_LEVELS, MOST_WHOLE_NUMBERS
+from .config import ModelDiffConfig
 
-Codes = NDArray[np.uint8]
-BINS, MISSING = 256, 255
+Codes = NDArray[np.unsignedinteger[Any]]
 
-_MOST_POINTS = 32
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|index|rownames?|unnamed: \d+)$)|[a-z]I[Dd]$")
+_EXACT_INTEGERS = 2**53  # Beyond this, one float stands for many integers.
+_TABLE_SIZE = 2**16
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A binned column. Bins 0 to `size - 1` hold values, in order if the feature is `ordered`.
+    """A binned column. Bins 0 to `size - 1` hold its values, and bin `size` the missing ones.
 
-    `points` maps each bin that holds a single value to that value, as the column stores it.
+    `levels` maps each bin that holds a single value to that value, as the column stores it.
     """
 
     column: Column
     codes: Codes
     size: int
-    ordered: bool
-    points: dict[int, Any]
+    levels: dict[int, Any]
 
 
 def bin_column(column: Column, rows: Ints, sample: Ints, config: ModelDiffConfig) -> Feature | str:
@@ -42,28 +43,36 @@ def bin_column(column: Column, rows: Ints, sample: Ints, config: ModelDiffConfig
     missing = chosen.missing
     if missing.all():
         return "all missing"
-    if not missing.any() and chosen.values.min() == chosen.values.max():
+    if not missing.any() and (chosen.values == chosen.values[0]).all():
         return "constant"
     if not column.ordered:
-        return _bin_levels(column, chosen.values, config.max_categories or MAX_CUTS)
-    values = _as_floats(chosen, missing)
-    if column.kind == "number" and _ID_NAME.search(column.name) and _is_serial(values[~missing]):
-        return "ID-like"
-    return _bin_ordered(column, values, missing, sample, config.quantiles)
+        return _bin_categories(column, chosen.values, config.max_categories or MOST_LEVELS)
 
-
-def _as_floats(column: Column, missing: Mask) -> Floats:
     if column.kind == "number":
-        return column.values.astype(np.float64, copy=False)
-    return np.where(missing, np.nan, column.values.astype(np.int64))
+        values = chosen.values.astype(np.float64, copy=False)
+        if _ID_NAME.search(column.name) and _is_serial(values[~missing]):
+            return "ID-like"
+    else:
+        values = np.where(missing, np.nan, chosen.values.astype(np.int64))
+    if config.quantiles is not None:
+        edges = np.unique(np.quantile(values[~missing], config.quantiles, method="lower"))
+        return _bin_at(column, values, missing, edges, np.empty(0))
+    return _bin_whole_numbers(column, values, missing, sample) or _bin_at(
+        column, values, missing, *_grid(column, values[sample], len(values))
+    )
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool(np.all(values == np.rint(values)))
 
 
 def _is_serial(values: Floats) -> bool:
-    return bool(np.all(values == np.rint(values))) and len(np.unique(values)) == len(values)
+    return _is_whole(values) and len(np.unique(values)) == len(values)
 
 
-def _bin_levels(column: Column, codes: Ints, most: int) -> Feature | str:
-    shifted = codes.astype(np.intp) + 1
+def _bin_categories(column: Column, codes: Ints, most: int) -> Feature | str:
+    """Give each of the `most` frequent levels a bin. The rest share one, which no rule names."""
+    shifted = codes.astype(np.intp) + 1  # Missing values have the code -1.
     counts = np.bincount(shifted, minlength=len(column.levels) + 1)[1:]
     seen = np.flatnonzero(counts)
     if len(seen) > max(20, counts.sum() / 2) and counts.max() < max(10, 0.01 * len(codes)):
@@ -71,48 +80,76 @@ def _bin_levels(column: Column, codes: Ints, most: int) -> Feature | str:
     # Ties go by first row, not by code: codes also depend on the validation rows.
     first_row = np.empty(len(counts) + 1, np.intp)
     first_row[shifted[::-1]] = np.arange(len(codes))[::-1]
-    kept = seen[np.lexsort((first_row[seen + 1], -counts[seen]))][: min(most, MAX_CUTS)]
-    bins = np.full(len(counts) + 1, len(kept), np.uint8)  # The rarer levels share a last bin.
-    bins[0], bins[kept + 1] = MISSING, np.arange(len(kept))
-    size = len(kept) + (len(kept) < len(seen))
-    return Feature(column, bins.take(shifted), size, False, dict(enumerate(kept.tolist())))
+    kept = seen[np.lexsort((first_row[seen + 1], -counts[seen]))][:most]
+    size = min(len(kept) + 1, len(seen))
+    bins = np.full(len(counts) + 1, len(kept), np.min_scalar_type(size))
+    bins[0], bins[kept + 1] = size, np.arange(len(kept))
+    return Feature(column, bins.take(shifted), size, dict(enumerate(kept.tolist())))
 
 
-def _bin_ordered(
-    column: Column, values: Floats, missing: Mask, sample: Ints, quantiles: tuple[float, ...] | None
-) -> Feature:
-    common = np.empty(0)
-    if quantiles is None:
-        edges, common = _fine_edges(values[sample], column.kind in ("number", "category"))
-    else:
-        edges = np.unique(np.quantile(values[~missing], quantiles, method="lower"))
-    codes = digitize(values, edges)
-    codes[missing] = MISSING
-    if not len(common):
-        return Feature(column, codes, len(edges) + 1, True, {})
-    occupied = np.bincount(codes, minlength=BINS)[:MISSING] > 0
-    renumbered = np.append(np.cumsum(occupied) - 1, MISSING).astype(np.uint8)
-    bins = renumbered[np.searchsorted(edges, common)].tolist()
-    points = dict(zip(bins, common.astype(column.values.dtype), strict=True))
-    return Feature(column, renumbered.take(codes), int(occupied.sum()), True, points)
+def _bin_whole_numbers(
+    column: Column, values: Floats, missing: Mask, sample: Ints
+) -> Feature | None:
+    """Give each whole number a bin, if they are few: they may be codes, such as a shop's."""
+    if column.kind not in ("number", "category"):
+        return None
+    if not _is_whole(values[sample][~missing[sample]]):
+        return None
+    present = values[~missing]
+    low, high = present.min(), present.max()
+    if max(-low, high) >= _EXACT_INTEGERS or high - low >= 2**20 or not _is_whole(present):
+        return None
+    offsets = (present - low).astype(np.intp)
+    occupied = np.bincount(offsets) > 0
+    size = int(occupied.sum())
+    if size > MOST_WHOLE_NUMBERS:
+        return None
+    codes = np.full(len(values), size, np.min_scalar_type(size))
+    codes[~missing] = (np.cumsum(occupied) - 1).astype(codes.dtype).take(offsets)
+    levels = (np.flatnonzero(occupied) + low).astype(column.values.dtype)
+    return Feature(column, codes, size, dict(enumerate(levels)))
 
 
-def _fine_edges(sample: Floats, has_points: bool) -> tuple[Floats, Floats]:
-    """Return the bins' upper edges, and the values so common that they get a bin of their own."""
+def _grid(column: Column, sample: Floats, rows: int) -> tuple[Floats, Floats]:
+    """Return the bins' upper edges, and the values so common that they get a bin of their own.
+
+    Bins hold equal shares, but halve again and again towards each end, where rare causes lie.
+    """
     ordered = np.sort(sample[np.isfinite(sample)])
     if not len(ordered):
         return ordered, ordered
-    distinct, counts = np.unique(ordered, return_counts=True)
-    frequent = np.argsort(-counts, kind="stable")[: _MOST_POINTS * has_points]
-    common = distinct[frequent[counts[frequent] >= max(5, 0.005 * len(ordered))]]
-    common = common[np.abs(common) < 2**53]  # Beyond that, one float stands for many integers.
-    cuts = MAX_CUTS - 2 * len(common)
-    if len(distinct) > cuts:
-        rest = ordered[~np.isin(ordered, common)]
-        distinct = rest[np.arange(1, cuts + 1) * len(rest) // (cuts + 1)]
+    bins = min(max(math.isqrt(rows) // 5, FEWEST_BINS), MOST_BINS)
+    step = len(ordered) / bins
+    tail = step / 2.0 ** np.arange(1, math.log2(max(step, 1)) - 1)
+    ranks = np.concatenate([np.arange(1, bins) * step, tail, len(ordered) - tail])
+    edges = ordered[np.ceil(ranks).astype(np.intp) - 1]
+
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
+    if len(starts) <= MOST_BINS:
+        edges = ordered[starts]
+    common = np.empty(0)
+    if column.kind in ("number", "category"):
+        counts = np.diff(starts, append=len(ordered))
+        common = ordered[starts[counts >= max(5, COMMON_VALUE * len(ordered))]]
+        common = common[np.abs(common) < _EXACT_INTEGERS]
     with np.errstate(under="ignore"):
         just_below = np.nextafter(common, -np.inf)
-    return np.unique(np.concatenate([distinct, common, just_below])), common
+    return np.unique(np.concatenate([edges, common, just_below])), common
+
+
+def _bin_at(
+    column: Column, values: Floats, missing: Mask, edges: Floats, common: Floats
+) -> Feature:
+    codes, size = digitize(values, edges), len(edges) + 1
+    codes[missing] = size
+    if not len(common):
+        return Feature(column, codes, size, {})
+    occupied = np.bincount(codes, minlength=size)[:size] > 0  # Common values leave empty bins.
+    size = int(occupied.sum())
+    renumbered = np.append(np.cumsum(occupied) - 1, size).astype(codes.dtype)
+    bins = renumbered[np.searchsorted(edges, common)].tolist()
+    levels = dict(zip(bins, common.astype(column.values.dtype), strict=True))
+    return Feature(column, renumbered.take(codes), size, levels)
 
 
 def digitize(values: Floats, edges: Floats) -> Codes:
@@ -121,22 +158,29 @@ def digitize(values: Floats, edges: Floats) -> Codes:
     A binary search is slow on unsorted values. The top 16 bits of a float keep its order, so a
     table on them gives all but the edges that share those bits, and a comparison each settles it.
     """
+    dtype = np.min_scalar_type(len(edges) + 1)
     if not len(edges):
-        return np.zeros(len(values), np.uint8)
+        return np.zeros(len(values), dtype)
     edges = edges + 0.0  # No negative zero.
-    centre = edges[len(edges) // 2]
+    centre, half = edges[len(edges) // 2], _TABLE_SIZE // 2
 
     def leading_bits(numbers: Floats) -> NDArray[np.uint32]:
         with np.errstate(over="ignore", under="ignore", invalid="ignore"):
             return np.asarray((numbers - centre).astype(np.float32).view(np.uint32) >> 16)
 
-    in_order = np.concatenate([np.arange(2**16 - 1, 2**15 - 1, -1), np.arange(2**15)])
-    sharing = np.bincount(leading_bits(edges), minlength=2**16)[in_order]
-    if (crowd := sharing.max()) > 6:
-        return np.searchsorted(edges, values).astype(np.uint8)
-    below = np.empty(2**16, np.uint8)
-    below[in_order] = np.cumsum(sharing) - sharing
-    codes, limits = below.take(leading_bits(values)), np.append(edges, np.inf)
-    for _ in range(crowd):
-        codes += values > limits.take(codes)
+    bits = leading_bits(edges).astype(np.intp)
+    ranks = np.where(bits < half, bits + half, _TABLE_SIZE - 1 - bits)  # Negatives run backwards.
+    crowd = np.unique(ranks, return_counts=True)[1].max()
+    if crowd > 6:
+        return np.searchsorted(edges, values).astype(dtype)
+    runs = np.diff(np.concatenate([[-1], ranks, [_TABLE_SIZE - 1]]))
+    by_rank = np.repeat(np.arange(len(edges) + 1, dtype=dtype), runs)
+    below = np.concatenate([by_rank[half:], by_rank[:half][::-1]])
+    codes, limits = np.empty(len(values), dtype), np.append(edges, np.inf)
+    for start in range(0, len(values), half):  # A chunk stays in the processor's cache.
+        chunk = values[start : start + half]
+        found = below.take(leading_bits(chunk))
+        for _ in range(crowd):
+            found += chunk > limits.take(found)
+        codes[start : start + half] = found
     return codes

@@ -18,7 +18,7 @@ from ..stats.arrays import (
 from .scoring import POLICIES, ScoringPolicy
 
 MAX_DEPTH, MAX_BEAM_WIDTH, MAX_REGIONS, MAX_REPEATS, MAX_CUTS = 8, 500, 100, 1000, 253
-MAX_FOLDS, FEWEST_REGION_ROWS = 50, 10
+MAX_FOLDS = 50
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class ModelDiffConfig:
     beam_width: int = 6
     max_regions: int = 10
     min_region_size: int | None = None
-    min_region_fraction: float = 0.02
+    min_region_fraction: float = 0.0
     max_region_fraction: float = 0.9
     quantiles: tuple[float, ...] | None = None
     max_categories: int | None = None

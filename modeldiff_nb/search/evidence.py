@@ -4,105 +4,133 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
 
 from ..stats.arrays import Floats, Ints, Mask
 from ..stats.resampling import FEWEST_UNITS
+from .constants import KERNEL_WIDTHS, SOFTENING
 
-_TAIL = 0.001
-_CELL_QUANTILES = (0.01, 0.04, 0.12, 0.3, 0.5, 0.7, 0.88, 0.96, 0.99)
-_SIDE = len(_CELL_QUANTILES) + 3  # Two more edges set exact zeros apart.
-_DELTA_CELL, _SHIFT_CELL = np.divmod(np.arange(_SIDE**2), _SIDE)
-# Ways to merge cells: few rows can only fill a coarse table.
-_TABLES = (
-    _DELTA_CELL,
-    _SHIFT_CELL,
-    _DELTA_CELL // 3 * _SIDE + _SHIFT_CELL // 2,
-    _DELTA_CELL * _SIDE + _SHIFT_CELL,
-)
+# Half a standard deviation apart, so that the tails, where a rare cause lies, have cells too.
+_CELL_QUANTILES = ndtr(np.linspace(-3, 3, 13))
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The discovery rows' outcomes, on a scale on which the typical loss is 1.
+    """The discovery rows' outcomes, on a scale on which the mean loss is about 1.
 
-    `level` is both models' loss together. `softened` is the delta, `shift` the prediction's move
-    and `movement` its size, all on log scales, so that a few extreme rows do not decide.
-    `cells` places each row in a table of its delta by its prediction's signed shift.
-    `units` is each row's group or time block, where rows are not independent.
+    `before` is the baseline's loss, and `softened` the delta with its tails drawn in. `movement`
+    is the log of how far the prediction moved. `cells` places each row in a table, of the given
+    `shape`, of its delta by its prediction's signed shift. `units` is each row's group or time
+    block, where rows are not independent.
     """
 
+    before: Floats
     delta: Floats
-    level: Floats
     softened: Floats
-    shift: Floats
     movement: Floats
-    cells: np.ndarray
+    cells: NDArray[np.uint16]
+    shape: tuple[int, int]
     weights: Floats | None
     units: Ints | None
 
-    def clipped(self, scope: Mask) -> Floats:
-        """Return the deltas with the scope's extreme tails pulled in, so no outlier is chased."""
-        changed = self.delta.compress(scope & (self.delta != 0))
-        if not (tail := int(_TAIL * len(changed))):
-            return self.delta
-        changed.partition(tail)  # One end at a time is several times quicker than both at once.
-        low = min(changed[tail], 0)
-        changed.partition(-tail - 1)
-        return np.clip(self.delta, low, max(changed[-tail - 1], 0))
+    @property
+    def shift_ranks(self) -> NDArray[np.uint16]:
+        """Each row's column in the table of cells."""
+        return self.cells % np.uint16(self.shape[1])
+
+    def total(self, values: Floats, mask: Mask) -> float:
+        """Return the weighted sum of `values` over some rows."""
+        if self.weights is None:
+            return float(np.einsum("i,i", values, mask))
+        return float(np.einsum("i,i,i", values, mask, self.weights))
+
+    def weight(self, mask: Mask) -> float:
+        """Return the weight of some rows: without weights, their count."""
+        if self.weights is None:
+            return float(np.count_nonzero(mask))
+        return float(np.einsum("i,i", self.weights, mask))
 
     def mean(self, values: Floats, mask: Mask) -> float:
         """Return the weighted mean of `values` over some rows, or 0 if there are none."""
-        weights = None if self.weights is None else self.weights.compress(mask)
-        return float(np.average(values.compress(mask), weights=weights)) if mask.any() else 0.0
+        return self.total(values, mask) / (self.weight(mask) or 1)
+
+    def relative_delta(self, mask: Mask) -> float:
+        """Return some rows' mean delta as a share of the better model's mean loss there."""
+        before, delta = self.mean(self.before, mask), self.mean(self.delta, mask)
+        return delta / max(min(abs(before), abs(before + delta)), 1e-12)
+
+    def residuals(self, values: Floats, rows: Ints) -> tuple[float, Floats]:
+        """Return the weighted mean over some rows, and each row's part of that mean's error."""
+        chosen = values.take(rows)
+        weights = None if self.weights is None else self.weights.take(rows)
+        mean = float(np.average(chosen, weights=weights))
+        chosen -= mean
+        chosen *= 1 / len(rows) if weights is None else weights / weights.sum()
+        return mean, chosen
 
     def z(self, values: Floats, these: Mask, those: Mask | None = None) -> float:
-        """Return the z-score of the mean over `these` rows against that over `those`, or zero."""
+        """Return the z-score of the mean over `these` rows against that over `those`, or zero.
+
+        It allows for unequal variances and for dependence within units.
+        """
         sides = [np.flatnonzero(mask) for mask in (these, those) if mask is not None]
-        if min(map(len, sides)) < FEWEST_UNITS:
+        fewest = min(map(len, sides))
+        if fewest < FEWEST_UNITS:
             return 0.0
         gap, variance, by_unit = 0.0, 0.0, np.zeros(1)
         for sign, rows in zip((1, -1), sides, strict=False):
-            chosen = values.take(rows)
-            weights = None if self.weights is None else self.weights.take(rows)
-            mean = np.average(chosen, weights=weights)
-            chosen -= mean
-            chosen *= 1 / len(rows) if weights is None else weights / weights.sum()
-            gap, variance = gap + sign * mean, variance + np.einsum("i,i", chosen, chosen)
+            mean, residuals = self.residuals(values, rows)
+            gap += sign * mean
+            variance += np.einsum("i,i", residuals, residuals)
             if self.units is not None:
-                count = self.units.max() + 1
-                by_unit = by_unit + sign * np.bincount(self.units.take(rows), chosen, count)
+                unit_count = self.units.max() + 1
+                by_unit = by_unit + sign * np.bincount(self.units.take(rows), residuals, unit_count)
         # However alike a few rows are, their z-score stays below their count.
-        variance = max(variance, np.square(by_unit).sum()) + (gap / min(map(len, sides))) ** 2
+        variance = max(variance, np.square(by_unit).sum()) + (gap / fewest) ** 2
         return float(gap / math.sqrt(variance + 1e-18))
 
-    def likeness(self, inside: Mask, scope: Mask) -> Floats:
+    def log_likelihood_ratio(self, inside: Mask, scope: Mask) -> Floats:
         """Return each row's log-likelihood ratio of being like the `inside` rows, not the rest.
 
         A cause moves predictions in its own way, which marks its rows far more sharply than their
         noisy losses do. Each row is left out of its own count, so a rule cannot confirm itself.
         """
-        keys = self.cells + np.uint16(_SIDE**2) * inside
-        counts = np.bincount(keys.compress(scope), minlength=2 * _SIDE**2).reshape(2, -1)
-        ratios = [_log_ratios(counts, merged) for merged in _TABLES]
-        best: Floats = max(ratios, key=lambda ratio: np.sum(ratio[1] * counts[1]))
-        return np.asarray(best.take(keys))
+        size = math.prod(self.shape)
+        keys = (self.cells + np.uint16(size) * inside).astype(np.intp)
+        counts = np.bincount(keys, scope, 2 * size).reshape(2, *self.shape)
+        return np.asarray(np.log(_density_ratios(counts)).ravel().take(keys))
 
 
-def _log_ratios(counts: Ints, merged: Ints) -> Floats:
-    """Return each cell's log ratio for a row that is outside (row 0) or inside (row 1)."""
-    outside, inside = (np.bincount(merged, side).astype(np.float64) for side in counts)
-    common = (outside + inside + 0.5) / (outside + inside + 0.5).sum()
-    prior = np.count_nonzero(outside + inside)
+def _density_ratios(counts: Floats) -> Floats:
+    """Return each cell's density inside over outside, for a row outside (0) or inside (1).
 
-    def share(side: Floats, left_out: int) -> Floats:
-        return np.asarray(
-            (np.maximum(side - left_out, 0) + prior * common) / (side.sum() - left_out + prior)
-        )
+    The counts are smoothed with the pair of kernels that best predicts a left-out row's side.
+    """
+    down, across = (_kernels(size) for size in counts.shape[1:])
+    outside, inside = (down[:, None] @ side @ across for side in counts)
+    share = (counts[1].sum() + 0.5) / (counts.sum() + 1)
+    prior = 1 / math.sqrt(share)  # Draws the ratio of a nearly empty cell towards 1.
 
-    ratios = [share(inside, 0) / share(outside, 1), share(inside, 1) / share(outside, 0)]
-    return np.log(ratios)[:, merged]
+    def ratio(within: Floats, without: Floats) -> Floats:
+        above = np.maximum(within, 0) / share + prior
+        return np.asarray(above / (np.maximum(without, 0) / (1 - share) + prior))
+
+    left_out = [ratio(inside, outside - 1), ratio(inside - 1, outside)]
+    ratios = np.stack(left_out, axis=2).reshape(-1, *counts.shape)
+    odds = ratios * (share / (1 - share))
+    fit = np.einsum("ij,kij", counts[1], np.log(odds[:, 1]))
+    fit -= np.einsum("sij,ksij", counts, np.log1p(odds))
+    return np.asarray(ratios[fit.argmax()])
+
+
+@cache
+def _kernels(size: int) -> Floats:
+    distance = np.subtract.outer(np.arange(size), np.arange(size))
+    return np.asarray(np.exp(-0.5 * (distance / np.array(KERNEL_WIDTHS)[:, None, None]) ** 2))
 
 
 def gather(
@@ -113,28 +141,42 @@ def gather(
     units: Ints | None,
     sample: Ints,
 ) -> Evidence:
-    """Return the evidence in two models' losses and the `shift` between their predictions."""
-    level = np.abs(before) + np.abs(after)
-    scale = level.mean() or 1.0
+    """Return the evidence in two models' losses and the `shift` between their predictions.
+
+    The losses may be any per-row values whose mean difference is the harm. The rows in `sample`
+    place the cells.
+    """
+    scale = np.abs(before).mean() + np.abs(after).mean() or 1.0
     delta = (after - before) / scale
-    shift = shift / _typical(shift[sample])
-    movement = np.log(np.abs(shift) + 0.3)
-    cells = _coarse(delta, sample) * np.uint16(_SIDE) + _coarse(shift, sample)
-    softened = np.arcsinh(delta / _typical(delta[sample]))
+    size = np.abs(delta)
+    softened = delta / np.sqrt(1 + size / (SOFTENING * _typical(size)))
+    distance = np.abs(shift)
+    movement = np.log(distance / _typical(distance) + 0.3)  # Finite where nothing moved.
+    (delta_bins, height), (shift_bins, width) = _coarse(delta, sample), _coarse(shift, sample)
+    cells = delta_bins.astype(np.uint16) * np.uint16(width) + shift_bins
     return Evidence(
-        delta, level / scale, softened, np.arcsinh(shift), movement, cells, weights, units
+        before / scale, delta, softened, movement, cells, (height, width), weights, units
     )
 
 
-def _typical(values: Floats) -> float:
-    return float(np.median(np.abs(values[values != 0]))) if values.any() else 1.0
+def _typical(sizes: Floats) -> float:
+    """Return the median of the sizes that are more than rounding errors."""
+    real = sizes[sizes > 1e-9 * sizes.mean()]
+    if not len(real):
+        return 1.0
+    real.partition(len(real) // 2)
+    return float(real[len(real) // 2])
 
 
-def _coarse(values: Floats, sample: Ints) -> np.ndarray:
-    """Return which of _SIDE bins each value is in. Negating the values reverses the bins."""
-    codes = np.zeros(len(values), np.uint16)
-    typical = values[sample]
-    hair = 1e-9 * np.abs(typical).mean()
-    for edge in (*np.quantile(typical, _CELL_QUANTILES), -hair, hair):
-        codes += values >= edge if edge < 0 or (edge == 0 and np.signbit(edge)) else values > edge
-    return codes
+def _coarse(values: Floats, sample: Ints) -> tuple[NDArray[np.uint8], int]:
+    """Return each value's bin, and the count of bins. Negating the values reverses the bins."""
+    ordered = np.sort(values[sample])
+    quantiles = np.interp(_CELL_QUANTILES, np.linspace(0, 1, len(ordered)), ordered)
+    hair = 1e-9 * np.abs(ordered).mean() + 1e-300
+    at_zero = np.abs(quantiles) <= hair
+    edges = quantiles[~at_zero] * (1 - 1e-6)  # Ties go to the side away from zero.
+    edges = np.unique(np.append(edges, [-hair, hair] if at_zero.any() else []))
+    codes = np.zeros(len(values), np.uint8)
+    for edge in edges:
+        codes += (values > edge).view(np.uint8)
+    return codes, len(edges) + 1

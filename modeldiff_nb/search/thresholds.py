@@ -11,59 +11,45 @@ import numpy as np
 import pandas as pd
 
 from ..data.columns import Column
-from ..rules.conditions import Condition, bind
-from ..stats.arrays import Floats, Ints, Mask
-from .binning import MISSING, Feature
-from .terms import Rule, Space, Term, without
+from ..rules.conditions import ORDERING, PRESENCE, Condition, Conditions, bind
+from ..stats.arrays import Floats, Ints, Mask, count
+from .binning import Feature
+from .constants import ROUNDING_LOSS, ROUNDING_SHARE
+from .space import Rule, RuleSpace, Selector, without
 
-_WINDOW = 8  # Bins on each side of a cut in which its threshold may settle.
-_AS_GOOD = 3.0  # Log-likelihood that a shorter threshold may give up,
-_AS_GOOD_SHARE = 0.02  # and the share of the region's rows that it may move.
 _CLOCK = ("D", "h", "min", "s", "ms", "us")
 
 
 def conditions_of(
-    space: Space, rule: Rule, rows: Ints, scope: Mask, likeness: Floats | None
-) -> tuple[Condition, ...]:
-    """Return a rule as conditions on raw values. `rows` are the table's rows that were binned.
+    space: RuleSpace, rule: Rule, rows: Ints, scope: Mask, affinity: Floats | None
+) -> Conditions:
+    """Return one condition on raw values for each selector. `rows` are the table's binned rows.
 
-    With each row's `likeness` to the region, thresholds also move to where it changes.
+    With each row's `affinity` to the region, thresholds also move to where its sign changes.
     """
     conditions = []
-    for term in rule:
-        feature = space.features[term.feature]
-        admitted = np.flatnonzero(term.admits()[: feature.size]).tolist()
-        if term.bins == (MISSING,):
-            operator = "is_missing" if term.operator == "in" else "is_present"
-            condition = Condition(feature.column.name, operator)
-        elif len(admitted) == 1 and admitted[0] in feature.points:
-            condition = _levels(feature, "in", admitted)
-        elif (cut := _as_cut(feature, term, admitted)) is not None:
-            others = space.mask(without(rule, term)) & scope
-            value = _threshold(feature, cut, rows, others, likeness)
-            condition = Condition(feature.column.name, cut.operator, value)
+    for selector in rule:
+        feature = space.features[selector.feature]
+        admitted = np.flatnonzero(space.holds(selector, np.arange(feature.size, dtype=np.uint32)))
+        if selector.operator in PRESENCE:
+            condition = Condition(feature.column.name, selector.operator)
+        elif len(admitted) == 1 and admitted[0] in feature.levels:
+            condition = _levels(feature, "in", admitted.tolist())
+        elif selector.operator in ORDERING:
+            others = space.mask(without(rule, selector)) & scope
+            value = _threshold(feature, selector, rows, others, affinity)
+            condition = Condition(feature.column.name, selector.operator, value)
         else:
-            condition = _levels(feature, term.operator, list(term.bins))
+            condition = _levels(feature, selector.operator, list(selector.bins))
         conditions.append(bind(condition, feature.column))
     return tuple(conditions)
 
 
-def _as_cut(feature: Feature, term: Term, admitted: list[int]) -> Term | None:
-    if term.operator in ("<=", ">"):
-        return term
-    if feature.ordered and admitted[-1] - admitted[0] + 1 == len(admitted):
-        if admitted[0] == 0:
-            return Term(term.feature, "<=", (admitted[-1],))
-        if admitted[-1] == feature.size - 1:
-            return Term(term.feature, ">", (admitted[0] - 1,))
-    return None
-
-
 def _levels(feature: Feature, operator: str, bins: list[int]) -> Condition:
     column = feature.column
-    values = [column.typed(feature.points[b]) for b in sorted(bins)]
+    values = [column.typed(feature.levels[b]) for b in bins]
     if column.kind == "number":  # The digits that the column's own precision prints.
-        values = [_number(Decimal(str(feature.points[b]))) for b in sorted(bins)]
+        values = [_number(Decimal(str(feature.levels[b]))) for b in bins]
     elif not column.ordered:
         values.sort(key=lambda level: (isinstance(level, str), level))
     if len(values) == 1:
@@ -72,39 +58,40 @@ def _levels(feature: Feature, operator: str, bins: list[int]) -> Condition:
 
 
 def _threshold(
-    feature: Feature, cut: Term, rows: Ints, others: Mask, likeness: Floats | None
+    feature: Feature, cut: Selector, rows: Ints, others: Mask, affinity: Floats | None
 ) -> Any:
+    """Return the shortest threshold near a cut, judged on the `others` rows."""
     column, codes, last = feature.column, feature.codes, cut.bins[0]
-    if likeness is None:
+    # Where each value has a bin, the search has already tried every threshold.
+    movable = affinity is not None and len(feature.levels) < feature.size
+    if affinity is None:
         others = np.ones(len(codes), bool)
-    others = others & (codes != MISSING)
+    others = others & (codes < feature.size)
     below = others & (codes <= last)
-    region = np.count_nonzero(below if cut.operator == "<=" else others & ~below)
-    # Whole-number scales have few bins, and the search has already tried each of their cuts.
-    reach = _WINDOW * feature.size // MISSING if likeness is not None else 0
+    region = count(below if cut.operator == "<=" else others & ~below)
     occupied = np.flatnonzero(np.bincount(codes.compress(others)))
-    split = int(np.searchsorted(occupied, last, side="right"))
-    nearby = occupied[max(split - reach - 1, 0) : split + reach + 1]
+    split, reach = int(np.searchsorted(occupied, last, side="right")), 2 if movable else 1
+    nearby = occupied[max(split - reach, 0) : split + reach].tolist()
     near = np.flatnonzero(others & (codes >= nearby[0]) & (codes <= nearby[-1]))
-    near = near[np.argsort(column.values[rows[near]], kind="stable")]
+    near = near[np.argsort(column.values[rows[near]])]
     values = column.values[rows[near]]
 
     # Entry i scores the threshold that has the first i of these rows at or below it.
     scores = np.full(len(near) + 1, -np.inf)
-    if reach and likeness is not None:
-        gains = np.cumsum(likeness[near])[:-1] * (1 if cut.operator == "<=" else -1)
+    if movable and affinity is not None:
+        gains = np.cumsum(affinity[near])[:-1] * (1 if cut.operator == "<=" else -1)
         scores[1:-1] = np.where(values[1:] != values[:-1], gains, -np.inf)
     if scores.max() == -np.inf:
         scores[np.count_nonzero(codes[near] <= last)] = 0
     best = int(scores.argmax())
-    scores[np.abs(np.arange(len(scores)) - best) > _AS_GOOD_SHARE * region] = -np.inf
+    scores[np.abs(np.arange(len(scores)) - best) > ROUNDING_SHARE * region] = -np.inf
 
     exact = values[max(best - 1, 0)]
     for candidates in shorter_first(column, exact):
         fits = [(scores[_position(values, value)], value) for value in candidates]
         fits = [fit for fit in fits if _is_unambiguous(values, fit[1])]
         score, value = max(fits, key=lambda fit: fit[0], default=(-np.inf, None))
-        if score >= scores[best] - _AS_GOOD:
+        if score >= scores[best] - ROUNDING_LOSS:
             return value
     return column.typed(np.nan_to_num(exact) if column.kind == "number" else exact)
 

@@ -1,4 +1,4 @@
-"""The histogram search against brute force."""
+"""Each stage of the search, against brute force or a known answer."""
 
 import itertools
 import math
@@ -14,16 +14,26 @@ from modeldiff_nb.data.dependence import Dependence
 from modeldiff_nb.data.losses import LossSpec
 from modeldiff_nb.data.predictions import Output, score
 from modeldiff_nb.data.table import Table
-from modeldiff_nb.search.beam import beam_search, measure_harm
-from modeldiff_nb.search.binning import MISSING, digitize
+from modeldiff_nb.search.beam import Objective, beam_search
+from modeldiff_nb.search.binning import digitize
 from modeldiff_nb.search.discovery import prepare
-from modeldiff_nb.search.histograms import Extensions, Signal
+from modeldiff_nb.search.histograms import Histograms
+from modeldiff_nb.search.refinements import Refinements
 from modeldiff_nb.search.scoring import balanced
-from modeldiff_nb.search.terms import Term
+from modeldiff_nb.search.space import Selector
 from tests.cases import quick
 
 
-def discovery(seed, n=300, weighted=False, depth=2):
+def task_of(X, before, after, weights=None, **settings):
+    """Return the search over all rows, for two models with these errors."""
+    outputs = [Output("before", np.asarray(before)), Output("after", np.asarray(after))]
+    spec = LossSpec("regression", "mae")
+    scored = score(Table(X), np.zeros(len(X)), outputs, spec, weights, Dependence())
+    with ThreadPoolExecutor(1) as pool:
+        return prepare(scored, np.arange(len(X)), quick(**settings), pool).task
+
+
+def small_task(seed, n=300, weighted=False):
     rng = np.random.default_rng(seed)
     X = pd.DataFrame(
         {
@@ -34,68 +44,63 @@ def discovery(seed, n=300, weighted=False, depth=2):
     )
     effects = rng.normal(size=3) * 3
     error = 9 + rng.normal(size=n) + effects @ [(X.a > 2) & (X.c == "x"), X.b.isna(), X.b == 1]
-    outputs = [Output("before", np.full(n, 9.0)), Output("after", np.abs(error))]
     weights = rng.uniform(0.5, 2, n) if weighted else None
-    scored = score(
-        Table(X), np.zeros(n), outputs, LossSpec("regression", "mae"), weights, Dependence()
-    )
-    with ThreadPoolExecutor(1) as pool:
-        return prepare(scored, np.arange(n), quick(max_depth=depth), pool)
+    return task_of(X, np.full(n, 9.0), np.abs(error), weights, max_depth=2)
 
 
-def every_term(space):
+def every_selector(space):
     for index, feature in enumerate(space.features):
-        yield from (
-            Term(index, op, (b,)) for op in ("in", "not_in") for b in [*feature.points, MISSING]
-        )
-        if feature.ordered:
-            yield from (
-                Term(index, op, (b,)) for op in ("<=", ">") for b in range(feature.size - 1)
-            )
+        yield from (Selector(index, op) for op in ("is_missing", "is_present"))
+        yield from (Selector(index, op, (b,)) for op in ("in", "not_in") for b in feature.levels)
+        if feature.column.ordered:
+            cuts = range(feature.size - 1)
+            yield from (Selector(index, op, (b,)) for op in ("<=", ">") for b in cuts)
 
 
 @given(st.integers(0, 10_000), st.booleans())
-def test_every_extensions_sums_equal_those_over_its_own_rows(seed, weighted):
-    found = discovery(seed, weighted=weighted)
-    space, evidence = found.space, found.evidence
+def test_every_refinements_sums_equal_those_over_its_own_rows(seed, weighted):
+    task = small_task(seed, weighted=weighted)
+    space, evidence = task.space, task.evidence
     scope = np.random.default_rng(seed).random(space.n) < 0.9
     weights = np.ones(space.n) if evidence.weights is None else evidence.weights
-    signal = Signal(space, evidence.delta, scope, evidence.weights)
-    for parent in [(), (Term(0, ">", (0,)),), (Term(0, ">", (2,)),)]:
-        extensions = Extensions(found.layout, signal, parent)
-        masks = np.array(
-            [space.mask(extensions.extended(i)) & scope for i in range(len(extensions.sums))]
-        )
-        assert extensions.sums == pytest.approx(masks @ (weights * evidence.delta))
-        assert list(extensions.rows) == list(masks.sum(axis=1))
+    histograms = task.harms.within(scope)
+    for parent in [(), (Selector(0, ">", (0,)),), (Selector(0, ">", (2,)),)]:
+        found = Refinements(task.catalogue, histograms, parent, task.limits)
+        masks = np.array([space.mask(found[i]) & scope for i in range(len(found.sums))])
+        assert found.sums == pytest.approx(masks @ (weights * evidence.softened), abs=1e-9)
+        assert list(found.rows) == list(masks.sum(axis=1))
+        costs = [space.cost(found[i]) for i in range(len(found.sums))]
+        assert found.cost == pytest.approx(costs, abs=0.01)
 
 
-def test_paired_codes_give_the_same_histograms():
-    found = discovery(0, n=80_000)
-    space, delta = found.space, found.evidence.delta
-    histogram = Signal(space, delta, np.ones(space.n, bool)).histogram(())[0]
-    for sums, feature in zip(histogram, space.features, strict=True):
-        assert sums.real == pytest.approx(np.bincount(feature.codes, delta, 256))
-        assert list(sums.imag) == list(np.bincount(feature.codes, minlength=256))
+def test_packed_codes_give_each_features_own_histogram():
+    task = small_task(0, n=80_000)
+    space, delta = task.space, task.evidence.delta
+    assert len(space.packs) == 1
+    (sums,) = Histograms(space, delta, np.ones(space.n, bool)).of(())
+    for own, feature in zip(np.split(sums, space.offsets[1:-1]), space.features, strict=True):
+        assert own.real == pytest.approx(np.bincount(feature.codes, delta, feature.size + 1))
+        assert list(own.imag) == list(np.bincount(feature.codes, minlength=feature.size + 1))
 
 
 @given(st.integers(0, 10_000), st.sampled_from([1, -1]))
-def test_a_wide_beam_finds_the_best_rule_that_brute_force_does(seed, sign):
-    found = discovery(seed)
-    space, delta = found.space, found.evidence.delta
-    harm = measure_harm(found.layout, found.evidence, delta, np.ones(space.n, bool), balanced)[sign]
+def test_a_wide_beam_finds_as_good_a_rule_as_brute_force(seed, sign):
+    task = small_task(seed)
+    space, values = task.space, task.evidence.softened
 
     def scored(rule):
-        inside = delta[space.mask(rule)]
-        if not space.fewest <= len(inside) <= 0.9 * space.n:
+        inside = values[space.mask(rule)]
+        if not task.fits(space.mask(rule)):
             return 0
-        effect = max(sign * inside.mean() - max(sign * delta.mean(), 0), 0)
-        return math.sqrt(max(effect**2 * len(inside) - space.cost(rule) * delta.var(), 0) / space.n)
+        effect = max(sign * inside.mean() - max(sign * values.mean(), 0), 0)
+        chance = space.cost(rule) * values.var()
+        return math.sqrt(max(effect**2 * len(inside) - chance, 0) / space.n)
 
-    terms = list(every_term(space))
-    best = max(map(scored, [*((term,) for term in terms), *itertools.combinations(terms, 2)]))
-    seeds = beam_search(found.layout, harm, balanced, 500)
-    assert scored(seeds[0].rule) == pytest.approx(best, rel=1e-3, abs=1e-3)
+    selectors = list(every_selector(space))
+    rules = [*((selector,) for selector in selectors), *itertools.combinations(selectors, 2)]
+    objective = Objective.of(task.evidence, sign, np.ones(space.n, bool))
+    seeds = beam_search(task.catalogue, task.harms, objective, task.limits, balanced, 500)
+    assert max(map(scored, seeds[:1]), default=0) >= max(map(scored, rules)) * 0.999 - 1e-3
 
 
 @given(

@@ -1,0 +1,179 @@
+"""One subgroup for each cause: find the strongest, set its rows aside, and search again."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..stats.arrays import Mask, count
+from .beam import Objective, beam_search
+from .constants import (
+    CLEAR,
+    DISTINCT,
+    MINOR,
+    MOST_SET_ASIDE,
+    SLIGHT,
+    UNSELECTED_CONTRAST,
+    UNSELECTED_HARM
+)
+from .evidence import Evidence
+from .following import follow_predictions, without_odd_levels
+from .histograms import Histograms
+from .refinements import Limits, Refinements
+from .space import Rule
+from .subgroups import SearchTask, Subgroup, union
+from .widening import widen
+
+
+def find_causes(
+    task: SearchTask, scope: Mask, on_search: Callable[[], object]
+) -> dict[int, list[Subgroup]]:
+    """Return the causes among the rows in `scope`: regressions under 1, improvements under -1.
+
+    One side of any contrast is worse and the other better. The sharper side goes first. If the
+    remaining rows lean the other way, they are searched apart, or "everywhere else" would win.
+    """
+    if not task.space.features or count(scope) <= task.limits.fewest_rows:
+        return {1: [], -1: []}
+    evidence, first = task.evidence, _sharper_direction(task, scope)
+    causes = _cover(task, first, [scope], on_search)
+    taken, parts = union(causes, scope), [scope]
+    if causes and -first * evidence.z(evidence.delta, scope & ~taken) > CLEAR:
+        parts = [scope & ~taken, taken]
+    return {first: causes, -first: _cover(task, -first, parts, on_search)}
+
+
+def _sharper_direction(task: SearchTask, scope: Mask) -> int:
+    """Return the direction in which one selector's rows are furthest from the mean."""
+    mean = task.evidence.mean(task.evidence.softened, scope)
+    found = Refinements(task.catalogue, task.harms.within(scope), (), task.limits, centre=mean)
+    contrast = found.viable * (found.sums - mean * found.weights) / np.sqrt(found.weights)
+    return 1 if contrast.max() >= -contrast.min() else -1
+
+
+def _cover(
+    task: SearchTask, sign: int, parts: list[Mask], on_search: Callable[[], object]
+) -> list[Subgroup]:
+    """Return one direction's causes, from each part of the rows in turn."""
+    pieces: list[Subgroup] = []
+    evidence, unclaimed = task.evidence, np.ones(task.space.n, bool)
+    for part in parts:
+        set_aside = 0
+        while len(pieces) < task.config.max_regions and set_aside < MOST_SET_ASIDE:
+            scope = part & unclaimed
+            if count(scope) <= task.limits.fewest_rows:
+                break
+            on_search()
+            if (found := _Round(task, sign, scope).strongest()) is None:
+                break
+            unclaimed &= ~found.mask
+            if is_everywhere(evidence, sign, found.mask & scope, scope & unclaimed):
+                set_aside += 1
+            else:
+                pieces.append(found)
+    searched = np.any(parts, axis=0)
+    return without_minor(evidence, sign, widen(task, sign, pieces, searched), searched)
+
+
+@dataclass(frozen=True)
+class _Round:
+    """One search of the rows in `scope`, in the direction `sign`."""
+
+    task: SearchTask
+    sign: int
+    scope: Mask
+
+    @cached_property
+    def harms(self) -> Histograms:
+        return self.task.harms.within(self.scope)
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective.of(self.task.evidence, self.sign, self.scope)
+
+    @cached_property
+    def limits(self) -> Limits:
+        most_rows = self.task.config.max_region_fraction * count(self.scope)
+        return replace(self.task.limits, most_rows=most_rows)
+
+    def strongest(self) -> Subgroup | None:
+        """Return the most harmed subgroup, or None if all is noise."""
+        if seed := self._loss_seed():
+            found = self._refined(seed)
+            if min(self._z_scores(found.mask)) > math.sqrt(self.task.space.cost(found.rule)):
+                return found
+        # A rule that was chosen without the losses has not had its pick of them, so it needs less.
+        if seed := self._shift_seed():
+            found = self._refined(seed)
+            harm, contrast = self._z_scores(found.mask)
+            if harm > UNSELECTED_HARM and contrast > UNSELECTED_CONTRAST:
+                return found
+        return None
+
+    def _loss_seed(self) -> Rule | None:
+        """Return the beam's best rule that does not owe its score to unequal or dependent noise."""
+        task, space, config = self.task, self.task.space, self.task.config
+        seeds = beam_search(
+            task.catalogue, self.harms, self.objective, self.limits, config.policy, config.beam_width
+        )
+        for seed in seeds:
+            if min(self._z_scores(space.mask(seed))) > math.sqrt(space.penalty):
+                return seed
+        return None
+
+    def _shift_seed(self) -> Rule | None:
+        """Return the rule whose predictions moved most unlike the rest, if it leans this way."""
+        task, shifts = self.task, self.task.shifts.within(self.scope)
+        ranks = shifts.values.compress(self.scope)
+        mean, variance = ranks.mean(), max(ranks.var(), 1e-9)
+        seeds = []
+        for way in (1, -1):
+            found = Refinements(task.catalogue, shifts, (), self.limits, way, mean)
+            excess = np.maximum(way * (found.sums - mean * found.weights), 0) * found.allowed
+            net = excess**2 / (found.weights * variance) - found.cost - task.space.penalty
+            for index in found.leaders(net, 1):
+                harm = self.harms.total(found[index])[0]
+                if self.sign * (harm.real - self.objective.mean * harm.imag) > 0:
+                    seeds.append((net[index], found[index]))
+        return max(seeds)[1] if seeds else None
+
+    def _refined(self, seed: Rule) -> Subgroup:
+        task, scope = self.task, self.scope
+        rule = follow_predictions(task, self.sign, seed, scope, self.limits)
+        rule = without_odd_levels(task, self.sign, rule, scope)
+        ratios = task.evidence.log_likelihood_ratio(task.space.mask(rule), scope)
+        found = task.subgroup(rule, scope, ratios)
+        return found
+
+    def _z_scores(self, mask: Mask) -> tuple[float, float]:
+        """Return the z-scores of some rows' harm: against zero, and against the rest."""
+        evidence, inside = self.task.evidence, mask & self.scope
+        harm = self.sign * evidence.z(evidence.delta, inside)
+        return harm, self.sign * evidence.z(evidence.delta, inside, self.scope & ~inside)
+
+
+def is_everywhere(evidence: Evidence, sign: int, inside: Mask, rest: Mask) -> bool:
+    """Return whether the rest is harmed nearly as much as a subgroup, for its losses' size."""
+    here, there = (sign * evidence.relative_delta(mask) for mask in (inside, rest))
+    return here < DISTINCT * there and sign * evidence.z(evidence.delta, rest) > CLEAR
+
+
+def without_minor(
+    evidence: Evidence, sign: int, causes: list[Subgroup], scope: Mask
+) -> list[Subgroup]:
+    """Drop the causes that are slight for their losses' size, and minor beside the first one."""
+
+    def strength(mask: Mask) -> float:
+        return evidence.mean(evidence.delta, mask) ** 2 * evidence.weight(mask)
+
+    kept = causes[:1]
+    for cause in causes[1:]:
+        own = cause.mask & scope & ~union(kept, scope)
+        slight = sign * evidence.relative_delta(own) < SLIGHT
+        if not slight or strength(own) >= MINOR * strength(causes[0].mask & scope):
+            kept.append(cause)
+    return kept

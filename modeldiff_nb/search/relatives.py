@@ -1,0 +1,83 @@
+"""What is shown beside a finding: its worst parts, and other rules for the same rows."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..rules.conditions import ORDERING, Condition, Conditions
+from ..stats.arrays import Mask, count
+from .beam import Objective
+from .constants import FEWEST_REGION_ROWS, HOTTER, MOST_ALTERNATIVES, MOST_HOT_SPOTS
+from .histograms import Histograms
+from .refinements import Limits, Refinements
+from .subgroups import SearchTask, Subgroup
+
+
+def hot_spots(
+    task: SearchTask, sign: int, conditions: Conditions, inside: Mask
+) -> tuple[Conditions, ...]:
+    """Return the parts of a region, each one condition narrower, that are much worse than it."""
+    space, evidence = task.space, task.evidence
+    least = HOTTER * sign * evidence.mean(evidence.delta, inside)
+    if least <= 0 or not space.features:
+        return ()
+    histograms = task.harms.within(inside)
+    limits, spots = Limits(FEWEST_REGION_ROWS, math.inf, 1), []
+    for _ in range(MOST_HOT_SPOTS):
+        objective = Objective.of(evidence, sign, inside)
+        found = Refinements(task.catalogue, histograms, (), limits, sign, objective.mean)
+        hot = found.allowed & (sign * found.sums > HOTTER * objective.floor * found.weights)
+        net = np.where(hot, objective.gain(found.sums, found.weights) - found.cost, 0)
+        if net.max() <= space.penalty / 2:
+            break
+        rule = found[int(net.argmax())]
+        ratios = evidence.log_likelihood_ratio(space.mask(rule), inside)
+        (added,) = task.conditions(rule, inside, ratios)
+        spot = inside & task.members((added,))
+        inside = inside & ~spot
+        apart = sign * evidence.z(evidence.softened, spot, inside) > math.sqrt(space.penalty)
+        if not apart or sign * evidence.mean(evidence.delta, spot) < least:
+            break
+        spots.append(_narrowed(conditions, added))
+        histograms = histograms.within(inside)
+    return tuple(spots)
+
+
+def _narrowed(conditions: Conditions, added: Condition) -> Conditions:
+    """Return the conditions with one more, which replaces those that it makes needless."""
+    kept = []
+    for own in conditions:
+        if own.feature != added.feature:
+            kept.append(own)
+        elif added.operator in ("!=", "not_in") and own.operator == "in":
+            left = [value for value in own.values if value not in added.values]
+            added = Condition(own.feature, "in", left, cast=own.cast)
+        elif added.operator not in ("==", "in") and not own.operator == added.operator in ORDERING:
+            kept.append(own)
+    return (*kept, added)
+
+
+def alternatives(task: SearchTask, cause: Subgroup) -> tuple[Conditions, ...]:
+    """Return rules that pick nearly the same rows with one condition on another feature."""
+    space, everything = task.space, np.ones(task.space.n, bool)
+    histograms = Histograms(space, cause.mask.astype(np.float64), everything)
+    size, used = count(cause.mask), [selector.feature for selector in cause.rule]
+    limits = Limits(1, math.inf, 1)
+    stand_ins = {}
+    for feature in dict.fromkeys(used):
+        parent = tuple(selector for selector in cause.rule if selector.feature != feature)
+        found = Refinements(task.catalogue, histograms, parent, limits, centre=0.5)
+        overlap = found.sums / (size + found.weights - found.sums)
+        # A stand-in must do the work of the condition it replaces, not ride on the others.
+        unaided = min(size / histograms.total(parent)[0].imag, 1)
+        close = overlap > max(task.config.jaccard_threshold, (1 + unaided) / 2)
+        simple = found.allowed & (found.extra_cost <= space.penalty)
+        scores = np.where(close & simple & ~np.isin(found.features, used), overlap, 0)
+        for best in found.leaders(scores, 2 * MOST_ALTERNATIVES):
+            stand_ins.setdefault(found.features[best], (overlap[best], found[best]))
+    ranked = sorted(stand_ins.values(), key=lambda stand_in: -stand_in[0])[:MOST_ALTERNATIVES]
+    return tuple(
+        task.conditions(rule, everything, np.where(cause.mask, 1.0, -1.0)) for _, rule in ranked
+    )
