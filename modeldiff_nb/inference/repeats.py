@@ -12,8 +12,8 @@ from ..data.predictions import Scored
 from ..data.splits import choose_groups, choose_rows
 from ..rules.conditions import select
 from ..search.config import ModelDiffConfig, StabilityConfig
-from ..search.discovery import Discovery, Proposal, prepare
 from ..search.covering import find_causes
+from ..search.discovery import Discovery, Proposal, prepare
 from ..search.subgroups import Subgroup, union
 from ..stats.arrays import Floats, Ints, Mask, count, stream
 from .recurrence import Pick, Stability, recurring, stability_of

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from ..data.columns import Column
 from ..stats.arrays import Floats, Ints, Mask
-from .constants import COMMON_VALUE, FEWEST_BINS, MOST_BINS, MOST_LEVELS, MOST_WHOLE_NUMBERS
 from .config import ModelDiffConfig
+from .constants import COMMON_VALUE, FEWEST_BINS, MOST_BINS, MOST_LEVELS, MOST_WHOLE_NUMBERS
 
 Codes = NDArray[np.unsignedinteger[Any]]
 

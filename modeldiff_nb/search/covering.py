@@ -18,7 +18,7 @@ from .constants import (
     MOST_SET_ASIDE,
     SLIGHT,
     UNSELECTED_CONTRAST,
-    UNSELECTED_HARM
+    UNSELECTED_HARM,
 )
 from .evidence import Evidence
 from .following import follow_predictions, without_odd_levels
@@ -118,7 +118,12 @@ class _Round:
         """Return the beam's best rule that does not owe its score to unequal or dependent noise."""
         task, space, config = self.task, self.task.space, self.task.config
         seeds = beam_search(
-            task.catalogue, self.harms, self.objective, self.limits, config.policy, config.beam_width
+            task.catalogue,
+            self.harms,
+            self.objective,
+            self.limits,
+            config.policy,
+            config.beam_width,
         )
         for seed in seeds:
             if min(self._z_scores(space.mask(seed))) > math.sqrt(space.penalty):
@@ -146,8 +151,7 @@ class _Round:
         rule = follow_predictions(task, self.sign, seed, scope, self.limits)
         rule = without_odd_levels(task, self.sign, rule, scope)
         ratios = task.evidence.log_likelihood_ratio(task.space.mask(rule), scope)
-        found = task.subgroup(rule, scope, ratios)
-        return found
+        return task.subgroup(rule, scope, ratios)
 
     def _z_scores(self, mask: Mask) -> tuple[float, float]:
         """Return the z-scores of some rows' harm: against zero, and against the rest."""

@@ -14,9 +14,9 @@ from ..data.losses import BINARY, MULTICLASS
 from ..data.predictions import Scored
 from ..rules.conditions import Conditions
 from ..stats.arrays import Floats, Ints, Mask, stream
-from .constants import FEWEST_REGION_ROWS, GRID_SAMPLE
 from .binning import Feature, bin_column
 from .config import ModelDiffConfig
+from .constants import FEWEST_REGION_ROWS, GRID_SAMPLE
 from .covering import find_causes
 from .evidence import Evidence, gather
 from .refinements import Limits

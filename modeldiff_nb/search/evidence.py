@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,7 +106,7 @@ class Evidence:
         return np.asarray(np.log(_density_ratios(counts)).ravel().take(keys))
 
 
-def _density_ratios(counts: Floats) -> Floats:
+def _density_ratios(counts: NDArray[Any]) -> Floats:
     """Return each cell's density inside over outside, for a row outside (0) or inside (1).
 
     The counts are smoothed with the pair of kernels that best predicts a left-out row's side.

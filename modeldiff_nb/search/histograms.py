@@ -16,6 +16,7 @@ Sums = NDArray[np.complex128]
 
 _CHUNK = 32_768  # Rows at a time: their values stay in the processor's cache.
 
+
 class Histograms:
     """The histograms of `values` over the rows in `scope`, for each rule that is asked about.
 

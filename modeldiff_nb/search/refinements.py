@@ -85,7 +85,7 @@ class Catalogue:
 @cache
 def _windows(size: int) -> tuple[Ints, Ints]:
     """Return runs of inner bins, of doubling widths, that start a quarter of a width apart."""
-    widths = 2 ** np.arange(size.bit_length())
+    widths = [2**power for power in range(size.bit_length())]
     starts = [np.arange(1, size - width, max(width // 4, 1)) for width in widths]
     stops = [own + width for own, width in zip(starts, widths, strict=True)]
     return np.concatenate(starts), np.concatenate(stops)

@@ -12,6 +12,7 @@ from .beam import Objective
 from .constants import FEWEST_REGION_ROWS, HOTTER, MOST_ALTERNATIVES, MOST_HOT_SPOTS
 from .histograms import Histograms
 from .refinements import Limits, Refinements
+from .space import Rule
 from .subgroups import SearchTask, Subgroup
 
 
@@ -65,7 +66,7 @@ def alternatives(task: SearchTask, cause: Subgroup) -> tuple[Conditions, ...]:
     histograms = Histograms(space, cause.mask.astype(np.float64), everything)
     size, used = count(cause.mask), [selector.feature for selector in cause.rule]
     limits = Limits(1, math.inf, 1)
-    stand_ins = {}
+    stand_ins: dict[int, tuple[float, Rule]] = {}
     for feature in dict.fromkeys(used):
         parent = tuple(selector for selector in cause.rule if selector.feature != feature)
         found = Refinements(task.catalogue, histograms, parent, limits, centre=0.5)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..stats.arrays import Ints, Mask, count
-from .constants import EFFECTIVE_CUTS, LEVEL_COST
 from .binning import Codes, Feature
+from .constants import EFFECTIVE_CUTS, LEVEL_COST
 
 _LARGEST_PACK = 2**15  # Joint bins: their sums stay in the processor's cache.
 
@@ -112,3 +112,12 @@ class RuleSpace:
         for selector in rule:
             mask &= self.holds(selector)
         return mask
+
+    def in_reading_order(self, rule: Rule) -> Rule:
+        """Return a rule with its most selective feature first, and lower bounds before upper."""
+
+        def place(selector: Selector) -> tuple[int, int, bool]:
+            own = tuple(other for other in rule if other.feature == selector.feature)
+            return count(self.mask(own)), selector.feature, selector.operator != ">"
+
+        return tuple(sorted(rule, key=place))

@@ -14,8 +14,8 @@ from ..stats.arrays import Floats, Ints, Mask, count
 from .config import ModelDiffConfig
 from .evidence import Evidence
 from .histograms import Histograms
-from .scoring import IGNORE_SPREAD
 from .refinements import Catalogue, Limits
+from .scoring import IGNORE_SPREAD
 from .space import Rule, RuleSpace
 from .thresholds import conditions_of
 
@@ -71,6 +71,7 @@ class SearchTask:
 
     def subgroup(self, rule: Rule, scope: Mask, affinity: Floats) -> Subgroup:
         """Return a rule's subgroup. Its thresholds stay put if moving them breaks a size limit."""
+        rule = self.space.in_reading_order(rule)
         conditions = self.conditions(rule, scope, affinity)
         if self.fits(mask := self.members(conditions)):
             return Subgroup(rule, conditions, mask)

@@ -7,15 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..stats.arrays import Mask, count
-from .constants import (
-    CLEAR,
-    MOST_LISTED,
-    MOVED,
-    ROUNDING_LOSS,
-    SEPARATE,
-    SLIVER,
-    TRIFLE
-)
+from .constants import CLEAR, MOST_LISTED, MOVED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
 from .space import Selector
 from .subgroups import SearchTask, Subgroup, union
 
@@ -55,9 +47,9 @@ def _wider(
         control = unclaimed & ~wider.mask & ~task.space.holds(selector)
         kin = union((piece for piece in later if _is_within(piece.mask, wider.mask)), scope)
         share = count(wider.mask & scope & ~cause.mask & ~kin) / count(wider.mask & scope)
-        if _is_needless(task, sign, share, wider.mask & unclaimed, control):
-            yield wider
-        elif any(_carves_out(task, cause, wider, other) for other in others):
+        if _is_needless(task, sign, share, wider.mask & unclaimed, control) or any(
+            _carves_out(task, cause, wider, other) for other in others
+        ):
             yield wider
     for piece in later:
         if joined := _joined(task, sign, cause, piece, scope):
@@ -69,12 +61,12 @@ def _is_needless(task: SearchTask, sign: int, share: float, gained: Mask, contro
 
     The `control` rows fail it too, and differ from the `gained` ones only in the other conditions.
     """
+    if share < TRIFLE:
+        return True
     evidence = task.evidence
     harm = sign * evidence.z(evidence.softened, gained)
     if harm < -CLEAR:
         return False
-    if share < TRIFLE:
-        return True
     if share >= SLIVER:
         contrast = sign * evidence.z(evidence.softened, gained, control)
         if min(harm, contrast) < CLEAR or sign * evidence.z(evidence.delta, gained) < 2:
