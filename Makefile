@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lab lint oldest bundle notebooks bench
+.PHONY: demo test lab lint oldest hosts bundle notebooks bench
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -17,10 +17,10 @@ js/node_modules: js/package-lock.json
 demo: $(READY)  ## Compare two real models, print the summary, and write build/demo.html
 	$(BIN)/python notebooks/hotels.py build/demo.html
 
-# Tests that need Node or Chromium skip, with a reason, where those are absent.
+# Tests that need Node, Chromium or pdftotext skip, with a reason, where those are absent.
 test: $(READY) $(if $(shell command -v npm),js/node_modules)  ## Run pytest and the tutorials
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadfile \
-		--nbval --nbval-current-env tests notebooks
+		--nbval --nbval-current-env --ignore=tests/hosts tests notebooks
 
 lab: $(READY)  ## Open the tutorials in JupyterLab
 	$(BIN)/python -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/01-quickstart.ipynb \
@@ -39,6 +39,12 @@ oldest: $(READY)  ## Run the core tests on the oldest dependencies that pyprojec
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python pytest pytest-xdist hypothesis
 	OMP_NUM_THREADS=1 .venv-oldest/bin/python -m pytest --numprocesses=2 --ignore-glob='*/test_against_*' \
 		$(addprefix tests/,stats data rules search inference checks analysis results)
+
+hosts: $(READY)  ## Run the explorer in marimo and Voilà, and the saved page in Firefox
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-hosts
+	$(BIN)/uv pip install --quiet --python .venv-hosts/bin/python --editable . \
+		marimo voila ipykernel marionette-driver playwright pytest hypothesis
+	OMP_NUM_THREADS=1 .venv-hosts/bin/python -m pytest tests/hosts
 
 bundle: $(READY) js/node_modules  ## Rebuild the explorer's front end
 	$(BIN)/python -m tests.views.typescript
