@@ -12,6 +12,8 @@ import jinja2
 from .document import COLOURS, Document, Section
 from .text import printable
 
+_DIGIT = 8.3  # Pixels, in the widest of the usual fonts. Untrusted notebooks drop the unit `ch`.
+
 
 @cache
 def _templates() -> jinja2.Environment:
@@ -48,7 +50,7 @@ def as_page(document: Document, title: str, explorer: dict[str, Any] | None = No
 
 
 def _widths(section: Section) -> list[tuple[int, int]]:
-    """Return each column's least and best width in digits: its longest word, and longest line.
+    """Return each column's least and best width in pixels: its longest word, and longest line.
 
     Rows wrap one by one where space is short, so only equal widths keep their cells in line.
     """
@@ -64,5 +66,5 @@ def _widths(section: Section) -> list[tuple[int, int]]:
         badges = [len(cell.text) * 0.8 + 2 for cell in cells if cell.tone]
         least = max([*words, *badges], default=0)
         best = max(least, *(len(text) * size for text, size in lines))
-        widths.append((math.ceil(least), math.ceil(best)))
+        widths.append((math.ceil(least * _DIGIT), math.ceil(best * _DIGIT)))
     return widths

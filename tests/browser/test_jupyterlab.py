@@ -378,6 +378,12 @@ def test_views_share_a_widget_and_widgets_share_nothing(notebook):
     expect(rerun.get_by_role("img", name="Delta along tenure")).to_be_visible()
 
 
+def test_a_chart_is_drawn_without_a_network(notebook):
+    notebook.show("display(report.plot_regions(), report.explore())")
+    expect(notebook.page.locator(".vega-embed").locator("canvas, svg.marks")).to_be_visible()
+    assert notebook.page.outside == []
+
+
 def test_both_themes_are_accessible(notebook, view, accessibility_faults):
     for theme in ("Dark", "Light"):
         notebook.theme(theme)
@@ -398,6 +404,13 @@ def test_an_untrusted_notebook_keeps_the_report_and_its_bars(open_notebook, fold
     interval = shown.locator("td > div:not(:has(b)) > div").nth(1)
     expect(interval).to_have_css("background-color", "rgb(217, 89, 26)")
     assert interval.bounding_box()["width"] > 5
+    for width in (360, 450, 760):
+        shown.evaluate(f"report => report.style.width = '{width}px'")
+        assert layout_faults(shown) == []
+        rights = shown.locator("table").last.evaluate(
+            "table => [...table.rows].map(row => row.cells[2].getBoundingClientRect().right)"
+        )
+        assert max(rights) - min(rights) < 1
     notebook.kill_kernel()
 
 

@@ -21,17 +21,18 @@ export function TakeAway({
   sync: Sync;
   fields: { current: HTMLElement | null };
 }) {
-  const { suite } = sync.shown;
-  const code = suiteAsPython(suite);
+  // The press on a button can itself commit a field, so handlers read the state anew.
+  const code = () => suiteAsPython(sync.shown.suite);
+  const isSettled = () => !sync.pending.some(editsSuite);
   const [wanted, setWanted] = useState<Form | null>(null);
   const [outcome, setOutcome] = useState<{ code: string; text: string; copy: boolean }>();
-  const settled = !sync.pending.some(editsSuite);
+  const settled = isSettled();
   const asking = wanted === "file" && settled && !sync.offline;
   const file = useAnswer<string>(sync.model, asking ? { kind: "suite_file" } : null);
 
   function finish(text: string, copy = false) {
     setWanted(null);
-    setOutcome({ code, text, copy });
+    setOutcome({ code: code(), text, copy });
   }
 
   async function take(form: Form, fromKernel?: string) {
@@ -39,11 +40,11 @@ export function TakeAway({
     if (sync.refusals.some(({ edit }) => editsSuite(edit)))
       return finish("Nothing was exported: an edit was not applied. See the notice above.");
     if (form === "file") {
-      save(fromKernel ?? suiteAsJson(suite));
+      save(fromKernel ?? suiteAsJson(sync.shown.suite));
       return finish("Downloaded.");
     }
     try {
-      await navigator.clipboard.writeText(code);
+      await navigator.clipboard.writeText(code());
       finish("Copied.", true);
     } catch {
       finish("The clipboard is blocked here. Select the code below.", true);
@@ -51,7 +52,7 @@ export function TakeAway({
   }
 
   function request(form: Form) {
-    const atOnce = sync.offline || (settled && form === "code") || focusInvalid(fields.current);
+    const atOnce = sync.offline || (isSettled() && form === "code") || focusInvalid(fields.current);
     if (atOnce) take(form);
     else setWanted(form);
   }
@@ -61,7 +62,7 @@ export function TakeAway({
     else if (asking && file.answer !== null) take("file", file.answer);
   }, [wanted, settled, file.answer]);
 
-  const current = !wanted && outcome?.code === code ? outcome : null;
+  const current = !wanted && outcome && outcome.code === code() ? outcome : null;
   return (
     <div class="mdn-take-away">
       <p class="mdn-actions">
@@ -80,7 +81,7 @@ export function TakeAway({
           </button>
         )}
       </p>
-      {current?.copy && <pre class="mdn-code">{code}</pre>}
+      {current?.copy && <pre class="mdn-code">{current.code}</pre>}
     </div>
   );
 }

@@ -21,7 +21,7 @@ from .packing import conditions_in, pack_interval
 from .typed import as_typed, editable
 
 _PAGE_ROWS, _SHOWN_FEATURES, _LONGEST_CELL = 8, 50, 60
-_MOST_OWN_LEVELS = 100
+_MOST_OWN_LEVELS, _LEVELS_BESIDE_SEARCH = 100, 8
 
 # The features that have a card, each with the codes of the levels on it if it is a category.
 Cards = dict[str, tuple[int, ...] | None]
@@ -49,7 +49,7 @@ class Answers:
                 continue
             named = [value for c in conditions if c.feature == name for value in c.values]
             own = np.flatnonzero(column.levels.isin(named))[:_MOST_OWN_LEVELS].tolist()
-            before = cards.get(name) or [*own, *self._profiler.levels(name)[:MOST_LEVELS].tolist()]
+            before = cards.get(name) or [*own, *self._commonest(name)]
             cards[name] = tuple(dict.fromkeys([*before, *own]))
         return cards
 
@@ -94,6 +94,11 @@ class Answers:
             cells=[list(cells) for cells in zip(*columns, strict=True)],
             features_left_out=len(features) - len(kept),
         )
+
+    def _commonest(self, name: str) -> list[int]:
+        codes = self._profiler.levels(name)
+        shown = codes if len(codes) <= MOST_LEVELS else codes[:_LEVELS_BESIDE_SEARCH]
+        return [int(code) for code in shown]
 
     def _profile(
         self, name: str, conditions: Conditions, levels: tuple[int, ...] | None
