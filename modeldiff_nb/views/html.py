@@ -60,9 +60,8 @@ def _widths(section: Section) -> list[tuple[int, int]]:
         # Details, headers and badges are in smaller type. A badge has padding, and never wraps.
         lines = [(cell.text, 1.0) for cell in cells if not cell.tone]
         lines += [(cell.detail, 0.85) for cell in cells]
-        words = [
-            len(word) * size for text, size in [*lines, (header, 0.8)] for word in text.split()
-        ]
+        words = [len(word) * size for text, size in lines for word in text.split()]
+        words += [len(word) * 0.8 + 0.5 for word in header.split()]
         badges = [len(cell.text) * 0.8 + 2 for cell in cells if cell.tone]
         least = max([*words, *badges], default=0)
         best = max(least, *(len(text) * size for text, size in lines))
