@@ -6,7 +6,6 @@ Start with `compare` or `compare_predictions`. Delta is the candidate's loss min
 from importlib.metadata import version as _version
 
 from . import datasets, stats
-from .analysis.stable import StableRegionResult
 from .api.checking import evaluate_checks
 from .api.comparing import compare, compare_predictions, compare_stable, compare_stable_predictions
 from .api.experiments import compare_folds, compare_forecasts, compare_seeds
@@ -17,10 +16,12 @@ from .data.adapters import CalibratedModel, FunctionModel, LogitModel
 from .data.doubts import Doubt
 from .data.splits import SplitResult, SplitStrategy, make_split
 from .inference.result import RegionResult
-from .results.checks import CheckEvaluationResult, CheckSuite
-from .results.experiments import FoldsReport, ForecastReport, SeedsReport
-from .results.loading import load_report
-from .results.report import ModelDiffReport, StabilityReport
+from .inference.stable import StableRegionResult
+from .reports.check_result import CheckEvaluationResult
+from .reports.experiments import FoldsReport, ForecastReport, SeedsReport
+from .reports.loading import load_report
+from .reports.report import ModelDiffReport, StabilityReport
+from .reports.suite import CheckSuite
 from .rules.conditions import Condition
 from .search.config import ModelDiffConfig, StabilityConfig
 from .search.scoring import ScoringPolicy

@@ -1,1 +1,1 @@
-"""The comparisons as plain frozen results, and the questions that a view can ask of the rows."""
+"""The pipelines that turn checked input into reports."""

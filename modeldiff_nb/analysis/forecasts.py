@@ -4,96 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.dependence import Timeline, read_timeline
-from ..data.doubts import Doubt
-from ..data.losses import REGRESSION, CustomLoss, LossSpec, loss_label, metric_name
+from ..data.loss_spec import LossSpec
 from ..data.vectors import as_series, as_vector, check_aligned
+from ..metrics.catalog import metric_name
+from ..metrics.estimation import MetricComparison
+from ..metrics.losses import CustomLoss
+from ..metrics.rows import REGRESSION
+from ..reports.experiments import ForecastReport, Period
 from ..stats.arrays import Floats, Ints, whole_number
 from ..stats.estimate import Estimate, PairedTest, transformed, without_interval
 from ..stats.paired import sign_test
 from ..stats.series import block_bootstrap_interval, diebold_mariano
-from .metrics import MetricComparison
 
 FEW_ORIGINS = 20
 _MOST_POINTS = 120
 _UNEVEN_STEPS = 1.2  # Months differ in length, and so do days where clocks change.
-_LABELS = {
-    "mae": "MAE",
-    "absolute_error": "MAE",
-    "mse": "MSE",
-    "squared_error": "MSE",
-    "rmse": "RMSE",
-}
-
-
-@dataclass(frozen=True)
-class Period:
-    """Both forecasts' mean loss over one stretch of steps, which begins at `start`."""
-
-    start: str | float
-    baseline: float
-    candidate: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class ForecastComparison:
-    """Two forecasts' errors, their gap and its test. A step is an origin, a time or a row."""
-
-    schema_version: str = "1.0"
-    analysis: str = "forecasts"
-    metric: str
-    horizon: int
-    flat_baseline: bool
-    sample_count: int
-    step: str
-    step_count: int
-    loss: MetricComparison
-    test: PairedTest
-    candidate_wins: int
-    baseline_wins: int
-    periods: tuple[Period, ...]
-    warnings: tuple[str, ...]
-
-    @property
-    def baseline(self) -> Estimate:
-        """The baseline's error with its interval."""
-        return self.loss.baseline
-
-    @property
-    def candidate(self) -> Estimate:
-        """The candidate's error with its interval."""
-        return self.loss.candidate
-
-    @property
-    def difference(self) -> Estimate:
-        """The candidate's error minus the baseline's, with its interval."""
-        return self.loss.difference
-
-    @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Why the interval or the test may mislead. `warnings` holds mere notes."""
-        cautions = {e.caution: None for e in (self.difference, self.test.effect) if e.caution}
-        return tuple(Doubt("dependence", f"{c[0].upper()}{c[1:]}.") for c in cautions)
-
-    @property
-    def verdict(self) -> str:
-        """Whether the test and any interval agree on "better" or "worse"; else "inconclusive"."""
-        gap, p_value = self.difference, self.test.p_value
-        if gap.degenerate:
-            return self.loss.verdict
-        if p_value is None or p_value > 1 - gap.confidence:
-            return "inconclusive"
-        if gap.low is not None:
-            return self.loss.verdict
-        if (self.test.statistic or 0) * (gap.value or 0) <= 0:
-            return "inconclusive"
-        return "worse" if (gap.value or 0) > 0 else "better"
 
 
 def compare_series(
@@ -104,7 +36,7 @@ def compare_series(
     time_values: Any,
     origins: Any,
     resampling: dict[str, Any],
-) -> ForecastComparison:
+) -> ForecastReport:
     """Return the comparison of a baseline (None for the flat forecast) with a candidate."""
     named = dict(zip(("baseline_predictions", "candidate_predictions"), predictions, strict=True))
     check_aligned(y=y, **named, time_values=time_values, origins=origins)
@@ -142,11 +74,11 @@ def compare_series(
         for name, values in zip(named, (before, after), strict=True)
     ]
     overlap = horizon if origins is None else _overlap(step, times, usable, horizon)
-    loss, test = _judge(spec.metric, sums, sizes, overlap, origins is not None, resampling)
+    loss, test = _estimate_and_test(spec, sums, sizes, overlap, origins is not None, resampling)
     stretch = np.arange(len(sizes)) * min(_MOST_POINTS, len(sizes)) // len(sizes)
     means = [np.bincount(stretch, total) / np.bincount(stretch, sizes) for total in sums]
     starts = kept[np.unique(stretch, return_index=True)[1]].tolist()
-    return ForecastComparison(
+    return ForecastReport(
         metric=spec.metric,
         horizon=horizon,
         flat_baseline=predictions[0] is None,
@@ -219,8 +151,8 @@ def _overlap(step: Ints, times: Ints | None, usable: np.ndarray, horizon: int) -
     )
 
 
-def _judge(
-    metric: str,
+def _estimate_and_test(
+    spec: LossSpec,
     sums: list[Floats],
     sizes: Ints,
     overlap: int,
@@ -244,7 +176,7 @@ def _judge(
 
     before, after = map(linear, sums)
     estimates = [interval(before), interval(after), interval(after - before)]
-    if metric == "rmse":
+    if spec.definition.is_root:
         roots = [math.sqrt(max(series.mean(), 0)) for series in (before, after)]
         moves = [(s - r**2) / (2 * r or 1) + r for s, r in zip((before, after), roots, strict=True)]
         rooted = [transformed(e, lambda value: math.sqrt(max(value, 0))) for e in estimates[:2]]
@@ -253,6 +185,7 @@ def _judge(
         test = sign_test((sums[1] - sums[0]) / sizes, confidence)
     else:
         test = diebold_mariano(after - before, overlap, confidence)
-    label = _LABELS.get(metric) or loss_label(metric)
     first, second, gap = estimates
-    return MetricComparison(metric, label, False, first, second, gap, test), test
+    return MetricComparison(
+        spec.metric, spec.definition.label, False, first, second, gap, test
+    ), test

@@ -2,42 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
-from ..checks.suite import Suite
 from ..data.doubts import Doubt
 from ..data.models import ModelRecord
-from ..data.predictions import Scored
+from ..data.scored import Scored
 from ..data.splits import SplitResult
-from ..data.table import listed
 from ..data.undeclared_dependence import dependence_doubts
 from ..inference.describing import Describer
+from ..inference.disagreement import disagreement_doubts
+from ..inference.reach import TYPICAL_SHARE, SearchSummary
 from ..inference.recurrence import Stability
 from ..inference.repeats import Tick, on_folds, on_subsamples
 from ..inference.result import RegionResult
 from ..inference.sample import Sample, whole_sample
+from ..inference.stable import coverage, stable_region
 from ..inference.validation import confirm_segments, validate
+from ..messages import listed
+from ..metrics.estimation import MetricComparison
+from ..reports.report import ModelDiffReport, StabilityReport
+from ..reports.suite import CheckSuite
 from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
-from .classification import disagreement_rate
-from .comparison import TYPICAL_SHARE, Comparison, Search
-from .doubts import claim_doubts, disagreement_doubts, row_doubts
-from .metrics import (
-    prediction_diagnostics,
-)
-from .overall import overall_metrics
+from ..stats.estimate import Estimate
+from .doubts import claim_doubts, row_doubts
+from .overall import disagreement_rate, overall_metrics, prediction_diagnostics
 from .power import Power
 from .progress import progress_bar
-from .stable import StableComparison, StableRegionResult, coverage
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Job:
     slice_on_target: bool = False
     models: dict[str, ModelRecord] = field(default_factory=dict)
     stability: StabilityConfig | None = None
-    known_checks: Suite | None = None
+    known_checks: CheckSuite | None = None
     doubts: tuple[Doubt, ...] = ()
 
     @property
@@ -60,8 +61,18 @@ class Job:
         return self.stability.n_folds if self.stability else None
 
 
-def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
-    """Return the comparison, and what can measure further regions on its validation rows."""
+class _Overall(NamedTuple):
+    """What needs no search, and so is worked out beside it."""
+
+    loss: MetricComparison
+    metrics: dict[str, MetricComparison]
+    diagnostics: dict[str, float | None]
+    disagreement_rate: Estimate | None
+    doubts: list[Doubt]
+
+
+def run(job: Job, progress: bool) -> ModelDiffReport:
+    """Find regions on the discovery rows, validate them, and report them with the metrics."""
     scored, config = job.scored, job.config
     resamples = config.n_bootstrap, config.n_permutations
     whole = whole_sample(scored, config.confidence_level, *resamples, config.random_state)
@@ -70,12 +81,9 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
         members(check, whole)  # A suite that does not fit is refused before the long work.
 
     with _workers() as (pool, side), progress_bar(job.stability, progress) as tick:
-        overall = side.submit(_overall, whole)
+        pending = side.submit(_overall, whole)
         found, discovery = _discover(job, whole, pool, tick)
-        describer = Describer(whole, np.arange(len(whole)))
-        if not job.folds:
-            split = job.split
-            describer = Describer(whole.narrowed(split.validation_indices), split.discovery_indices)
+        describer = _validation_describer(job, whole)
         validated = validate(list(found), describer, config.significance_level)
         all_rows = describer.briefly((), "exploratory")
         segments = [
@@ -83,55 +91,75 @@ def run(job: Job, progress: bool) -> tuple[Comparison, Describer]:
             for s in segments
         ]
         tick()
-        figures = overall.result()
+        overall = pending.result()
 
     regions = [
         _with_stability(region, found[proposal], job, whole)
         for proposal, region in validated.regions
     ]
-    names = discovery.feature_names
-    power = Power(describer.sample, len(validated.p_values), config.significance_level)
-    shortage = power.shortage()
-    least = None
-    if not shortage and (noise := all_rows.validation.noise):
-        least = discovery.detectable(TYPICAL_SHARE, noise, all_rows.validation_support)
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
-    fields: dict[str, Any] = figures | {
-        "task": scored.spec.task,
-        "metric": scored.spec.metric,
-        "labels": scored.spec.labels,
-        "inferred": job.inferred,
-        "weighted": scored.weights is not None,
-        "slice_on_target": job.slice_on_target,
-        "thresholds": scored.spec.thresholds,
-        "resampling_unit": scored.dependence.unit,
-        "columns": summarise_columns(scored.table, conditions),
-        "identical": scored.identical,
-        "sample_count": len(whole),
-        "split": _split_record(job),
-        "regression_regions": [region for region in regions if region.sign > 0],
-        "improvement_regions": [region for region in regions if region.sign < 0],
-        "segments": segments,
-        "all_rows": all_rows,
-        "remainder": validated.remainder,
-        "search": Search(
-            names, discovery.skipped, discovery.smallest_region, validated.p_values, least, shortage
-        ),
-        "models": job.models,
-        "doubts": (
+    power = Power(describer.sample, len(validated.p_values), config.significance_level)
+    report_type: Callable[..., ModelDiffReport] = ModelDiffReport
+    if job.stability is not None:
+        report_type = partial(StabilityReport, stability_configuration=job.stability.to_dict())
+    return report_type(
+        task=scored.spec.task,
+        metric=scored.spec.metric,
+        labels=scored.spec.labels,
+        inferred=job.inferred,
+        weighted=scored.weights is not None,
+        slice_on_target=job.slice_on_target,
+        thresholds=scored.spec.thresholds,
+        resampling_unit=scored.dependence.unit,
+        columns=summarise_columns(scored.table, conditions),
+        identical=scored.identical,
+        sample_count=len(whole),
+        split=_split_record(job),
+        loss=overall.loss,
+        metrics=overall.metrics,
+        prediction_diagnostics=overall.diagnostics,
+        disagreement_rate=overall.disagreement_rate,
+        regression_regions=[region for region in regions if region.sign > 0],
+        improvement_regions=[region for region in regions if region.sign < 0],
+        segments=segments,
+        all_rows=all_rows,
+        remainder=validated.remainder,
+        search=_search_summary(discovery, validated.p_values, power, all_rows),
+        models=job.models,
+        doubts=(
             *job.doubts,
-            *figures["doubts"],
+            *overall.doubts,
             *_design_doubts(job, all_rows),
-            *claim_doubts(figures["loss"], findings, describer.sample),
+            *claim_doubts(overall.loss, findings, describer.sample),
             *power.doubts(regions),
         ),
-        "notes": tuple(_notes(job, discovery)),
-        "configuration": config.to_dict(),
-    }
-    if job.stability is None:
-        return Comparison(**fields), describer
-    return StableComparison(**fields, stability_configuration=job.stability.to_dict()), describer
+        notes=tuple(_notes(job, discovery)),
+        configuration=config.to_dict(),
+        _describer=describer,
+    )
+
+
+def _validation_describer(job: Job, whole: Sample) -> Describer:
+    if job.folds:
+        return Describer(whole, np.arange(len(whole)))
+    return Describer(whole.narrowed(job.split.validation_indices), job.split.discovery_indices)
+
+
+def _search_summary(
+    discovery: Discovery, p_values: tuple[float, ...], power: Power, all_rows: RegionResult
+) -> SearchSummary:
+    shortage, detectable = power.shortage(), None
+    if not shortage and (noise := all_rows.validation.noise):
+        detectable = discovery.detectable(TYPICAL_SHARE, noise, all_rows.validation_support)
+    return SearchSummary(
+        discovery.feature_names,
+        discovery.skipped,
+        discovery.smallest_region,
+        p_values,
+        detectable,
+        shortage,
+    )
 
 
 @contextmanager
@@ -156,20 +184,15 @@ def _segments(job: Job, whole: Sample) -> list[RegionResult]:
     return confirm_segments(bound, describer, job.config.significance_level)
 
 
-def _overall(whole: Sample) -> dict[str, Any]:
-    spec = whole.scored.spec
+def _overall(whole: Sample) -> _Overall:
+    scored = whole.scored
     loss, metrics = overall_metrics(whole)
-    return {
-        "loss": loss,
-        "doubts": [
-            *row_doubts(whole.scored),
-            *disagreement_doubts(loss, metrics.values()),
-            *dependence_doubts(whole.scored),
-        ],
-        "metrics": metrics,
-        "prediction_diagnostics": prediction_diagnostics(whole),
-        "disagreement_rate": None if spec.is_regression else disagreement_rate(whole),
-    }
+    doubts = [
+        *row_doubts(scored),
+        *disagreement_doubts(loss, metrics.values()),
+        *dependence_doubts(scored),
+    ]
+    return _Overall(loss, metrics, prediction_diagnostics(scored), disagreement_rate(whole), doubts)
 
 
 def _discover(
@@ -194,8 +217,9 @@ def _with_stability(
         caution = "an out-of-fold interval ignores that the region was chosen, and may run narrow"
         effect = replace(region.effect, caution=caution)
         region = replace(region, validation=replace(region.validation, delta=effect))
-    covered = coverage(region, job.known_checks, whole, job.stability.known_coverage_threshold)
-    return StableRegionResult(**vars(region), stability=stability, coverage=covered)
+    known = None if job.known_checks is None else job.known_checks.checks
+    covered = coverage(region, known, whole, job.stability.known_coverage_threshold)
+    return stable_region(region, stability, covered)
 
 
 def _split_record(job: Job) -> dict[str, Any]:

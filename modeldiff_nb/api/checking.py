@@ -5,20 +5,22 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ..analysis.doubts import disagreement_doubts, row_doubts
+from ..analysis.doubts import row_doubts
 from ..analysis.overall import overall_metrics
 from ..checks.doubts import check_doubts, settings_doubts
 from ..checks.evaluation import evaluate
 from ..checks.policy import CheckDecisionPolicy, check_level
 from ..data.dependence import read_dependence
-from ..data.losses import CUSTOM, CustomLoss
 from ..data.predictions import read_output, score
-from ..data.storage import PathLike
 from ..data.table import Table
 from ..data.undeclared_dependence import dependence_doubts
 from ..data.vectors import as_weights, check_aligned
+from ..data.writing import PathLike
+from ..inference.disagreement import disagreement_doubts
 from ..inference.sample import whole_sample
-from ..results.checks import CheckEvaluationResult, CheckSuite, as_suite
+from ..metrics.losses import CUSTOM, CustomLoss
+from ..reports.check_result import CheckEvaluationResult
+from ..reports.suite import CheckSuite, as_suite
 
 
 def evaluate_checks(

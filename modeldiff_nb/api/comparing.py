@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, cast
 
-from ..data.losses import CustomLoss
 from ..data.splits import SplitStrategy
-from ..data.storage import PathLike
-from ..results.checks import CheckSuite
-from ..results.report import ModelDiffReport, StabilityReport
+from ..data.writing import PathLike
+from ..metrics.losses import CustomLoss
+from ..reports.report import ModelDiffReport, StabilityReport
+from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig, StabilityConfig
 from .request import Request
 
@@ -60,7 +60,28 @@ def compare(
     baseline, candidate: models with `predict_proba` (classifiers) or `predict` (regressors), plain
         functions, or adapters such as `LogitModel`. Each gets `X` in the type it came in, with only
         the columns in its `feature_names_in_`; the others can still appear in findings."""
-    return Request(**locals()).report()
+    return Request(
+        baseline,
+        candidate,
+        X,
+        y,
+        task,
+        metric,
+        config=config,
+        random_state=random_state,
+        validation_strategy=validation_strategy,
+        groups=groups,
+        time_values=time_values,
+        discovery_indices=discovery_indices,
+        validation_indices=validation_indices,
+        pos_label=pos_label,
+        classes=classes,
+        sample_weight=sample_weight,
+        segments=segments,
+        slice_on_target=slice_on_target,
+        progress=progress,
+        thresholds=thresholds,
+    ).report()
 
 
 def compare_predictions(
@@ -90,7 +111,29 @@ def compare_predictions(
 
     baseline_predictions, candidate_predictions: values for a regressor. For a classifier, the
         positive class's probability, or one probability column a class."""
-    return Request.of_predictions(**locals()).report()
+    return Request(
+        baseline_predictions,
+        candidate_predictions,
+        X,
+        y,
+        task,
+        metric,
+        config=config,
+        random_state=random_state,
+        validation_strategy=validation_strategy,
+        groups=groups,
+        time_values=time_values,
+        discovery_indices=discovery_indices,
+        validation_indices=validation_indices,
+        pos_label=pos_label,
+        classes=classes,
+        sample_weight=sample_weight,
+        segments=segments,
+        slice_on_target=slice_on_target,
+        progress=progress,
+        thresholds=thresholds,
+        are_models=False,
+    ).report()
 
 
 def compare_stable(

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..analysis.forecasts import compare_series
 from ..analysis.runs import over_folds, over_seeds
-from ..data.losses import CustomLoss
-from ..results.experiments import FoldsReport, ForecastReport, SeedsReport
+from ..metrics.losses import CustomLoss
+from ..reports.experiments import FoldsReport, ForecastReport, SeedsReport
 from ..stats.arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, real_number
 
 
@@ -39,8 +39,7 @@ def compare_forecasts(
         "random_state": random_state,
     }
     predictions = baseline_predictions, candidate_predictions
-    result = compare_series(predictions, y, horizon, metric, time_values, origins, resampling)
-    return ForecastReport(**vars(result))
+    return compare_series(predictions, y, horizon, metric, time_values, origins, resampling)
 
 
 def compare_folds(
@@ -59,7 +58,7 @@ def compare_folds(
     report, so that the folds can be made again.
     """
     scores, sizes = (baseline_scores, candidate_scores), (n_train, n_test)
-    return FoldsReport(**vars(over_folds(scores, sizes, greater_is_better, fold_seed, confidence)))
+    return over_folds(scores, sizes, greater_is_better, fold_seed, confidence)
 
 
 def compare_seeds(
@@ -67,4 +66,4 @@ def compare_seeds(
 ) -> SeedsReport:
     """Show two models' scores over training `seeds` as a spread, and count each side's wins."""
     scores = baseline_scores, candidate_scores
-    return SeedsReport(**vars(over_seeds(scores, seeds, greater_is_better)))
+    return over_seeds(scores, seeds, greater_is_better)

@@ -8,22 +8,18 @@ from typing import Any
 
 from ..analysis.pipeline import Job, run
 from ..data.dependence import read_dependence
-from ..data.losses import (
-    REGRESSION,
-    CustomLoss,
-    LossSpec,
-    as_thresholds,
-    is_for_regression,
-    metric_name,
-)
+from ..data.loss_spec import LossSpec
 from ..data.models import predict, record_model
 from ..data.predictions import Output, choose_spec, choose_task, read_output, score
 from ..data.splits import SplitStrategy, split_rows
 from ..data.suspect_predictions import inferred_task_doubts, own_decision_doubts
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
-from ..results.checks import CheckSuite, as_suite
-from ..results.report import ModelDiffReport, StabilityReport
+from ..metrics.catalog import metric_name, tasks_of
+from ..metrics.losses import CustomLoss
+from ..metrics.rows import REGRESSION
+from ..reports.report import ModelDiffReport
+from ..reports.suite import CheckSuite, as_suite
 from ..rules.conditions import Conditions, as_conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..stats.arrays import whole_number
@@ -57,12 +53,6 @@ class Request:
     stability: StabilityConfig | None = None
     known_checks: CheckSuite | None = None
 
-    @classmethod
-    def of_predictions(
-        cls, baseline_predictions: Any, candidate_predictions: Any, **others: Any
-    ) -> Request:
-        return cls(baseline_predictions, candidate_predictions, are_models=False, **others)
-
     def stable(self, settings: StabilityConfig | None, known_checks: Any) -> Request:
         """Return this request with repeated discovery."""
         if settings is None:
@@ -75,9 +65,7 @@ class Request:
         return replace(self, stability=settings, known_checks=known)
 
     def report(self) -> ModelDiffReport:
-        comparison, describer = run(self._job(), self.progress)
-        kind = StabilityReport if self.stability else ModelDiffReport
-        return kind(**vars(comparison), _describer=describer)
+        return run(self._job(), self.progress)
 
     def _job(self) -> Job:
         config, table = self._config(), Table(self.X)
@@ -104,7 +92,7 @@ class Request:
         outputs = outputs or self._ask(pair)
         task = self.task or choose_task(self.y, outputs, self.metric)
         spec = choose_spec(task, self.metric, outputs, config.threshold, config.epsilon)
-        spec = replace(spec, thresholds=as_thresholds(self.thresholds))
+        spec = replace(spec, thresholds=self.thresholds)
         scored = score(table, self.y, outputs, spec, weights, dependence, self.pos_label)
         doubts = [] if self.task else list(inferred_task_doubts(scored))
         if not spec.is_regression and self.thresholds is None:
@@ -133,7 +121,7 @@ class Request:
         return replace(config, random_state=whole_number("random_state", self.random_state))
 
     def _ask(self, models: dict[str, Any]) -> list[Output]:
-        task = self.task or (REGRESSION if is_for_regression(self.metric) else None)
+        task = self.task or (REGRESSION if tasks_of(self.metric) == (REGRESSION,) else None)
         if task is not None:  # A misspelt name is reported before the models run.
             LossSpec(task, metric_name(self.metric or len))
         return [predict(name, model, self.X, task, self.classes) for name, model in models.items()]

@@ -8,15 +8,14 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..data.losses import loss_label
 from ..data.storage import convert, plain
 from ..inference.result import RegionResult
+from ..metrics.catalog import loss_label
 from ..rules.conditions import Condition, Conditions, as_conditions
 from ..rules.expressions import Selection
 from ..stats.arrays import real_number, whole_number
 
 DEFAULT_MIN_SAMPLES = 30
-_FIRST_OPERATORS = ("<=", ">", "==", "!=")
 
 
 @dataclass(frozen=True)
@@ -144,15 +143,3 @@ def on_metric(check: SavedCheck, metric: str) -> SavedCheck:
     if check._noise_metric and loss_label(check._noise_metric) != loss_label(metric):
         provenance.pop("noise", None)
     return replace(check, provenance=provenance, _noise_metric=metric)
-
-
-def fits_first_format(conditions: Conditions) -> bool:
-    """Return whether a suite of schema 1.x, which modeldiff-ml reads, can hold these conditions."""
-    return bool(conditions) and all(
-        c.operator in _FIRST_OPERATORS and len(c.to_dict()) == 3 and _is_plain(c)
-        for c in conditions
-    )
-
-
-def _is_plain(condition: Condition) -> bool:
-    return condition.operator in ("==", "!=") or not isinstance(condition.value, str | bool)

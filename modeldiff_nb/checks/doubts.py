@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..data.doubts import Doubt
-from ..data.losses import CUSTOM, metric_name
-from ..data.predictions import Scored
+from ..data.scored import Scored
 from ..inference.sample import Sample
 from ..inference.tails import tail_doubts
+from ..metrics.catalog import metric_name
+from ..metrics.losses import CUSTOM
 from .drift import column_doubts
 from .evaluation import CheckOutcome
-from .suite import Suite
+
+if TYPE_CHECKING:
+    from ..reports.suite import CheckSuite
 
 
-def settings_doubts(suite: Suite, scored: Scored) -> Iterator[Doubt]:
+def settings_doubts(suite: CheckSuite, scored: Scored) -> Iterator[Doubt]:
     """Yield each way in which these rows were scored otherwise than the suite's own were."""
     unit, dependence = suite.resampling_unit, scored.dependence
     forgotten = {
@@ -43,7 +47,9 @@ def settings_doubts(suite: Suite, scored: Scored) -> Iterator[Doubt]:
         )
 
 
-def check_doubts(suite: Suite, outcomes: Sequence[CheckOutcome], sample: Sample) -> Iterator[Doubt]:
+def check_doubts(
+    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample
+) -> Iterator[Doubt]:
     """Yield the doubts that concern one check each."""
     for check, outcome in zip(suite.checks, outcomes, strict=True):
         if outcome.drift:

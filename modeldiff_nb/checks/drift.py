@@ -13,7 +13,8 @@ import numpy as np
 
 from ..data.columns import Column, Level, as_level
 from ..data.doubts import CLEAR_Z, Doubt
-from ..data.table import Table, listed
+from ..data.table import Table
+from ..messages import listed
 from ..rules.conditions import Condition, bind
 from ..stats.arrays import count, real_number, stream, whole_number
 from .check import SavedCheck

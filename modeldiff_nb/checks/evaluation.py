@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from ..data.doubts import Doubt
-from ..data.losses import loss_unit
-from ..data.storage import plain, plain_fields
+from ..data.storage import plain_fields
 from ..inference.sample import Measure, Sample
 from ..rules.conditions import Condition
 from ..rules.expressions import Selection
@@ -15,8 +13,10 @@ from ..stats.arrays import Mask
 from ..stats.estimate import Estimate
 from .check import SavedCheck
 from .drift import slice_drift
-from .policy import CheckDecisionPolicy, any_of, noise_chance, suggested_tolerance
-from .suite import Suite
+from .policy import CheckDecisionPolicy, noise_chance, suggested_tolerance
+
+if TYPE_CHECKING:
+    from ..reports.suite import CheckSuite
 
 Status = Literal["pass", "fail", "inconclusive", "insufficient_data"]
 
@@ -65,137 +65,7 @@ class CheckOutcome(Selection):
         return {"id": data.pop("check_id"), "description": self.description, **data}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evaluation:
-    """A suite's outcomes on some rows. `suite` holds the policy that decided them."""
-
-    suite: Suite
-    outcomes: tuple[CheckOutcome, ...]
-    sample_count: int
-    weighted: bool
-    doubts: tuple[Doubt, ...] = ()
-    notes: tuple[str, ...] = ()
-
-    @property
-    def task(self) -> str:
-        """The suite's task."""
-        return self.suite.task
-
-    @property
-    def metric(self) -> str:
-        """The suite's metric."""
-        return self.suite.metric
-
-    @property
-    def threshold(self) -> float:
-        """The probability from which a row is called positive."""
-        return self.suite.threshold
-
-    @property
-    def epsilon(self) -> float:
-        """How far the log loss keeps probabilities from 0 and 1."""
-        return self.suite.epsilon
-
-    @property
-    def decision_policy(self) -> CheckDecisionPolicy:
-        """The policy that decided the statuses."""
-        return self.suite.decision_policy
-
-    @property
-    def suite_schema_version(self) -> str:
-        """The format version of the suite."""
-        return self.suite.schema_version
-
-    @property
-    def schema_version(self) -> str:
-        """The format version of `to_dict`: the lowest that can hold the content."""
-        return max(self.suite.schema_version, "2.0" if self.weighted else "1.0")
-
-    @property
-    def loss_unit(self) -> str:
-        """The unit of the losses and tolerances: always a mean loss per row."""
-        return loss_unit(self.metric)
-
-    @property
-    def overall_status(self) -> str:
-        """The gravest status of any check, or "no_checks". "pass" means that all passed."""
-        gravest_first = ("fail", "inconclusive", "insufficient_data", "pass")
-        return next((status for status in gravest_first if self._count(status)), "no_checks")
-
-    @property
-    def passed_count(self) -> int:
-        """How many checks passed."""
-        return self._count("pass")
-
-    @property
-    def failed_count(self) -> int:
-        """How many checks failed."""
-        return self._count("fail")
-
-    @property
-    def inconclusive_count(self) -> int:
-        """How many checks had an interval on both sides of their tolerance."""
-        return self._count("inconclusive")
-
-    @property
-    def insufficient_data_count(self) -> int:
-        """How many checks had too few rows."""
-        return self._count("insufficient_data")
-
-    @property
-    def any_evaluated(self) -> bool:
-        """Whether any check had enough rows."""
-        return self.insufficient_data_count < len(self.outcomes)
-
-    @property
-    def noise_chance(self) -> float | None:
-        """About how often an equally good candidate would not pass the whole suite."""
-        return any_of(outcome.noise_chance for outcome in self.outcomes)
-
-    @property
-    def warnings(self) -> list[str]:
-        """The message of each doubt, and then the notes."""
-        return [*map(str, self.doubts), *self.notes]
-
-    @property
-    def prediction_warnings(self) -> tuple[str, ...]:
-        """The messages of the doubts about the predictions themselves."""
-        return tuple(doubt.message for doubt in self.doubts if doubt.kind == "predictions")
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the result as JSON types."""
-        names = ["passed", "failed", "inconclusive", "insufficient_data"]
-        data = {
-            "schema_version": self.schema_version,
-            "suite_schema_version": self.suite_schema_version,
-            "task": self.task,
-            "metric": self.metric,
-            "loss_unit": self.loss_unit,
-            "metric_settings": {"threshold": self.threshold, "epsilon": self.epsilon},
-            "thresholds": self.suite.thresholds,
-            "labels": self.suite.labels,
-            "weighted": self.weighted,
-            "decision_policy": self.decision_policy,
-            "sample_count": self.sample_count,
-            "overall_status": self.overall_status,
-            "any_checks_evaluated": self.any_evaluated,
-            "counts": {"total": len(self.outcomes)}
-            | {name: getattr(self, f"{name}_count") for name in names},
-            "noise_chance": self.noise_chance,
-            "doubts": self.doubts,
-            "notes": self.notes,
-            "warnings": self.warnings,
-            "prediction_warnings": self.prediction_warnings,
-            "checks": self.outcomes,
-            "suite": self.suite,
-        }
-        return {key: plain(value) for key, value in data.items()}
-
-    def _count(self, status: str) -> int:
-        return sum(outcome.status == status for outcome in self.outcomes)
-
-
-def evaluate(suite: Suite, sample: Sample) -> tuple[CheckOutcome, ...]:
+def evaluate(suite: CheckSuite, sample: Sample) -> tuple[CheckOutcome, ...]:
     """Return each check's outcome. The sample's resampler has the level of one check."""
     outcomes: list[CheckOutcome] = []
     for start in range(0, len(suite.checks), 16):  # A few slices' rows in memory at a time.
@@ -217,7 +87,7 @@ def members(check: SavedCheck, sample: Sample) -> Mask:
         raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
 
 
-def _outcome(check: SavedCheck, measure: Measure, suite: Suite, rows: int) -> CheckOutcome:
+def _outcome(check: SavedCheck, measure: Measure, suite: CheckSuite, rows: int) -> CheckOutcome:
     policy, count = suite.decision_policy, len(suite.checks)
     status, explanation = status_of(check, measure, policy)
     enough, by_interval = status != "insufficient_data", policy.method == "confidence"

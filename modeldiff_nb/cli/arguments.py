@@ -15,8 +15,9 @@ from typing import Any, NoReturn, get_args
 import pandas as pd
 
 from ..checks.check import DEFAULT_MIN_SAMPLES
-from ..data.losses import LOSSES, TASKS
 from ..data.splits import SplitStrategy
+from ..metrics.catalog import METRICS
+from ..metrics.rows import TASKS
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.scoring import POLICIES
 
@@ -124,7 +125,7 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     add(
         "--task", choices=TASKS, metavar="TASK", help=f"{', '.join(TASKS)} (default: from the data)"
     )
-    add("--metric", help=f"{', '.join(LOSSES)}:QUANTILE (default: from the data)")
+    add("--metric", help=f"{', '.join(METRICS)}:QUANTILE (default: from the data)")
     add("--pos-label", metavar="LABEL", help="label whose probability the predictions give")
     add("--slice-on-target", action="store_true", help="offer the true class as a feature")
     add(

@@ -12,8 +12,9 @@ from ..api.checking import evaluate_checks
 from ..api.comparing import compare_predictions, compare_stable_predictions
 from ..checks.check import SavedCheck
 from ..data.doubts import DOUBT_KINDS, Doubt
-from ..results.checks import CheckEvaluationResult, CheckSuite
-from ..results.report import ModelDiffReport
+from ..reports.check_result import CheckEvaluationResult
+from ..reports.report import ModelDiffReport
+from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig, StabilityConfig
 from .inputs import Inputs, for_check, for_comparison
 from .messages import refusals_with_flags, say, with_flags

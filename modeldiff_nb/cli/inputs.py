@@ -11,14 +11,14 @@ from typing import Any
 import pandas as pd
 
 from ..data.doubts import Doubt
-from ..data.files import TableFile
 from ..data.files.dates import is_unambiguous_time
 from ..data.files.numbers import MISSING_WORDS
+from ..data.files.table_file import TableFile
 from ..data.labels import as_labels
-from ..data.losses import REGRESSION
-from ..data.table import listed
 from ..data.times import written_zones
-from ..results.checks import CheckSuite
+from ..messages import listed
+from ..metrics.rows import REGRESSION
+from ..reports.suite import CheckSuite
 from ..rules.conditions import ORDERING, Condition
 
 _ROW_COLUMNS = {

@@ -11,10 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..data.losses import metric_name
 from ..data.writing import check_writable, is_stream
-from ..results.checks import CheckEvaluationResult, CheckSuite
-from ..results.report import ModelDiffReport
+from ..metrics.catalog import metric_name
+from ..reports.check_result import CheckEvaluationResult
+from ..reports.report import ModelDiffReport
+from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig
 from .messages import say
 

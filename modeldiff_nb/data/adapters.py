@@ -10,10 +10,11 @@ import pandas as pd
 import scipy  # loads scipy.optimize on first use
 from scipy.special import expit, log_expit, softmax
 
+from ..messages import listed
 from ..stats.arrays import Floats, Mask
 from .labels import Labels, as_labels, distinct_labels, encode_labels
 from .models import Adapter, model_input, model_name, own_columns
-from .table import as_frame, listed
+from .table import as_frame
 from .vectors import as_floats, as_series, check_aligned
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from ..messages import listed
 from .columns import Level
 from .labels import Labels, in_order
-from .table import listed
 
 
 def labels_from_names(argument: str, names: Sequence[str], labels: Labels) -> Labels | None:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..messages import listed
 from ..stats.arrays import Floats, Ints, refuse_rows
 from .columns import Level, as_level
-from .table import listed
 
 MAX_CLASSES = 500
 Labels = tuple[Level, ...]

@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from .table import as_frame, comes_from, listed
+from ..messages import listed
+from .table import as_frame, comes_from
 
 # These read pandas by name and category, and other tables by position or not at all.
 _PANDAS_READERS = ("lightgbm", "xgboost", "catboost", "statsmodels")

@@ -13,12 +13,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
+from ..messages import listed
+from ..metrics.rows import REGRESSION
 from . import libraries
 from .doubts import Doubt
 from .labels import Labels, as_labels
-from .losses import REGRESSION
 from .predictions import Output, read_output
-from .table import as_frame, comes_from, listed
+from .table import as_frame, comes_from
 from .vectors import check_aligned
 
 

@@ -1,16 +1,20 @@
-"""Two models' predictions for the same rows, and the loss of each."""
+"""Reading two models' predictions for the same rows, and choosing how to score them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ..stats.arrays import Floats, Ints
+from ..messages import listed
+from ..metrics.catalog import metric_name, tasks_of
+from ..metrics.decisions import ACCURACY
+from ..metrics.losses import LOG_LOSS, CustomLoss
+from ..metrics.regression import MAE
+from ..metrics.rows import BINARY, MULTICLASS, REGRESSION, ModelRows, PairedRows, Target
+from ..stats.arrays import Floats
 from .class_columns import labels_from_names
 from .columns import Level
 from .dependence import Dependence
@@ -24,18 +28,9 @@ from .labels import (
     in_order,
     probabilities,
 )
-from .losses import (
-    BINARY,
-    CUSTOM,
-    MULTICLASS,
-    REGRESSION,
-    CustomLoss,
-    LossSpec,
-    Target,
-    is_for_regression,
-    metric_name,
-)
-from .table import Table, listed
+from .loss_spec import LossSpec
+from .scored import Scored
+from .table import Table
 from .vectors import as_floats, as_series, as_vector
 
 
@@ -87,58 +82,6 @@ def _with_named_columns(output: Output, seen: Labels) -> Output:
     return output
 
 
-@dataclass(frozen=True)
-class Scored:
-    """The rows of a comparison. For a classifier, `y` holds positions in `spec.labels`."""
-
-    table: Table
-    spec: LossSpec
-    y: Target
-    baseline: Floats
-    candidate: Floats
-    baseline_loss: Floats
-    candidate_loss: Floats
-    weights: Floats | None
-    dependence: Dependence
-    doubts: tuple[Doubt, ...] = ()
-
-    @cached_property
-    def delta(self) -> Floats:
-        return self.candidate_loss - self.baseline_loss
-
-    @cached_property
-    def calls(self) -> tuple[Target, Target]:
-        """The class that the baseline and the candidate call each row."""
-        first, second = self.spec.per_model
-        return first.decisions(self.baseline), second.decisions(self.candidate)
-
-    @property
-    def identical(self) -> bool:
-        """Whether the two models give the same predictions and make the same decisions."""
-        if not np.array_equal(self.baseline, self.candidate):
-            return False
-        return self.spec.is_regression or np.array_equal(*self.calls)
-
-    def mean_delta(self, rows: Ints) -> float | None:
-        """Return the weighted mean delta of some rows, or None if they weigh nothing."""
-        weights = None if self.weights is None else self.weights.take(rows)
-        if not len(rows) or (weights is not None and not weights.any()):
-            return None
-        return float(np.average(self.delta.take(rows), weights=weights))
-
-    def with_true_class(self) -> Scored:
-        """Return these rows with their true class as one more feature."""
-        if self.spec.is_regression:
-            raise ValueError("slice_on_target is for classifiers, but task is 'regression'.")
-        return replace(self, table=self.table.with_true_class(self.labels_of(self.y)))
-
-    def labels_of(self, positions: Target) -> Any:
-        """Return the labels at these positions."""
-        return pd.Categorical.from_codes(
-            positions.astype(np.int16), pd.Index(self.spec.labels or ())
-        )
-
-
 def score(
     table: Table,
     y: Any,
@@ -149,11 +92,6 @@ def score(
     pos_label: object = None,
 ) -> Scored:
     """Return both models' losses. The labels are found in the data unless `spec` has them."""
-    if spec.metric.startswith(CUSTOM) and spec.custom is None:
-        raise ValueError(
-            f"The loss {spec.metric.removeprefix(CUSTOM)!r} is a custom one, and code is never "
-            "saved. Pass the function itself as metric=, from Python."
-        )
     target: Target
     if spec.is_regression:
         if pos_label is not None or any(output.columns for output in outputs):
@@ -168,17 +106,19 @@ def score(
         spec, target = replace(spec, labels=labels), encode_labels(series, labels)
         binary = spec.task == BINARY
         predictions = [probabilities(o.name, o.values, o.columns, labels, binary) for o in outputs]
-    baseline, candidate = predictions
     if spec.task == BINARY and spec.thresholds is None:
         spec = _with_own_thresholds(spec, outputs)
-    before, after = (
-        own.losses(output.name, target, prediction)
-        for own, output, prediction in zip(spec.per_model, outputs, predictions, strict=True)
+    baseline, candidate = (
+        ModelRows(output.name, target, values, threshold, spec.epsilon)
+        for output, values, threshold in zip(
+            outputs, predictions, spec.thresholds or [spec.threshold] * 2, strict=True
+        )
     )
+    pair = PairedRows(baseline, candidate, weights)
     doubts = [doubt for output in outputs for doubt in output.doubts]
     doubts += [doubt for output in outputs for doubt in _unknown_classes(output, spec)]
     return Scored(
-        table, spec, target, baseline, candidate, before, after, weights, dependence, tuple(doubts)
+        table, spec, pair, spec.definition.paired_columns(pair), dependence, tuple(doubts)
     )
 
 
@@ -226,8 +166,8 @@ def choose_task(y: Any, outputs: Sequence[Output], metric: object) -> str:
     widest = max(1 if o.values.ndim == 1 else o.values.shape[1] for o in outputs)
     if widest > 1:
         return BINARY if widest == 2 else MULTICLASS
-    if (regression := is_for_regression(metric)) is not None:
-        return REGRESSION if regression else BINARY
+    if tasks := tasks_of(metric):
+        return tasks[0]
     series = as_series("y", y)
     if series.dtype.kind not in "iuf":
         return BINARY
@@ -253,9 +193,9 @@ def choose_spec(
 ) -> LossSpec:
     """Return the loss to compare by, with the task's usual metric where none is given."""
     if metric is None and task == REGRESSION:
-        metric = "mae"
+        metric = MAE.name
     elif metric is None:
-        hard_calls = any(((o.values == 0) | (o.values == 1)).all() for o in outputs)
-        metric = "accuracy" if hard_calls else "log_loss"
+        only_labels = any(((o.values == 0) | (o.values == 1)).all() for o in outputs)
+        metric = ACCURACY.name if only_labels else LOG_LOSS.name
     custom = metric if callable(metric) else None
     return LossSpec(task, metric_name(metric), threshold, epsilon, custom=custom)

@@ -7,10 +7,10 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from ..messages import suggestion
 from ..stats.arrays import DEFAULT_SEED, Ints, Mask, real_number, refuse_rows, stream, whole_number
 from .dependence import Dependence, Timeline, read_dependence
 from .doubts import Doubt
-from .table import suggestion
 from .vectors import check_aligned
 
 SplitStrategy = Literal["random", "group", "time", "explicit"]

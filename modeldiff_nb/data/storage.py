@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-from .table import listed, suggestion
+from ..messages import listed, suggestion
 from .writing import PathLike as PathLike
 from .writing import save as save
 
@@ -27,6 +27,8 @@ def plain(value: Any) -> Any:
     """Return `value` as JSON types, by way of `to_dict` where there is one. NaN becomes None."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, str):
+        return str.__str__(value)  # Without any subclass.
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, dict):

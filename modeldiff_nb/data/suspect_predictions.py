@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 import scipy  # loads scipy.optimize on first use
 
+from ..messages import listed
+from ..metrics.rows import BINARY, MULTICLASS
 from ..stats.arrays import Floats, Ints, count, stream
 from ..stats.auc import placements
 from .doubts import CLEAR_Z, Doubt
 from .labels import MAX_CLASSES, as_labels
-from .losses import BINARY, MULTICLASS
-from .predictions import Output, Scored
-from .table import listed
+from .predictions import Output
+from .scored import Scored
 
 MODELS = ("baseline", "candidate")
 _FLIPPED_AUC = 0.35
@@ -32,7 +33,7 @@ def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
         messages += _flipped_labels(scored)
     if scored.spec.task == MULTICLASS:
         messages += _permuted_classes(scored)
-    if scored.spec.metric == "log_loss":
+    if scored.metric.clips_probabilities:
         messages += _clipped_probabilities(scored)
     yield from (Doubt("predictions", message) for message in messages)
 
@@ -57,12 +58,12 @@ def inferred_task_doubts(scored: Scored) -> Iterator[Doubt]:
 def own_decision_doubts(scored: Scored, outputs: Sequence[Output]) -> Iterator[Doubt]:
     """Yield a doubt for each classifier whose own `predict` differs from our decisions."""
     labels = pd.Index(scored.spec.labels or (), dtype=object)
-    for model, output, ours in zip(MODELS, outputs, scored.calls, strict=True):
+    for model, output, ours in zip(MODELS, outputs, scored.predicted_labels, strict=True):
         if output.own_labels is None:
             continue
         codes, distinct = pd.factorize(np.ravel(output.own_labels))
         differing = count(labels.get_indexer(pd.Index(as_labels(distinct)))[codes] != ours)
-        allowed = 0 if scored.spec.metric == "accuracy" else _FEW_DECISIONS * len(ours)
+        allowed = 0 if scored.metric.uses_threshold else _FEW_DECISIONS * len(ours)
         if differing > allowed:
             fix = " Pass thresholds= to set each model's own." if len(labels) == 2 else ""
             yield Doubt(

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import copy
-import difflib
-from collections.abc import Iterable
 from typing import Any
 
 import narwhals.stable.v1 as nw
@@ -12,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
+from ..messages import listed, suggestion
 from ..stats.arrays import UNLABELLED
 from .columns import Column, read_column
 from .polars import polars_frame
@@ -106,19 +105,3 @@ def _converted(X: Any) -> pd.DataFrame:
             f"{array.shape}. For a single feature, pass X.reshape(-1, 1)."
         )
     return pd.DataFrame(array, columns=[f"x{i}" for i in range(array.shape[1])], copy=False)
-
-
-def listed(values: Iterable[object], most: int = 8) -> str:
-    """Return the first few values for a message."""
-    items = list(values)
-    shown = ", ".join(repr(item) for item in items[:most])
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    """Return a sentence that offers the nearest known name, or lists them."""
-    by_folded = {choice.casefold(): choice for choice in known}
-    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
-    if nearest:
-        return f"Did you mean {by_folded[nearest[0]]!r}?"
-    return f"Choose from {listed(by_folded.values())}."

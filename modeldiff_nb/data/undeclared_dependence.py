@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..stats.arrays import Floats, Ints, count, stream
 from .doubts import CLEAR_Z, Doubt
-from .predictions import Scored
+from .scored import Scored
 
 _SAMPLED_ROWS = 20_000  # Dependence that matters shows in so many.
 _FEWEST_CLUSTERS = 30

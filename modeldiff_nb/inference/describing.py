@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.losses import MULTICLASS
+from ..metrics.rows import MULTICLASS
 from ..rules.conditions import Conditions, bind, select
 from ..rules.expressions import clauses
 from ..stats.arrays import Ints, Mask
@@ -103,7 +103,9 @@ class Describer:
             return ()
         count = len(labels)
         actual = scored.y[rows].astype(np.intp) * count
-        before, after = (np.bincount(actual + c[rows], minlength=count**2) for c in scored.calls)
+        before, after = (
+            np.bincount(actual + c[rows], minlength=count**2) for c in scored.predicted_labels
+        )
         growth = after - before
         growth[:: count + 1] = 0
         return tuple(

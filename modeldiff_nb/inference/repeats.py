@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..data.predictions import Scored
+from ..data.scored import Scored
 from ..data.splits import choose_groups, choose_rows
 from ..rules.conditions import select
 from ..search.config import ModelDiffConfig, StabilityConfig

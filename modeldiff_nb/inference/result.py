@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..data.storage import plain, plain_fields
+from .. import compat
+from ..data.storage import plain_fields
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
@@ -14,17 +14,6 @@ from .sample import Measure
 
 Direction = Literal["regression", "improvement"]
 Origin = Literal["discovered", "segment", "hot_spot", "alternative", "exploratory", "check"]
-
-_FLAT_KEYS = (
-    "description",
-    "validation_support",
-    "validation_fraction",
-    "validation_delta",
-    "confidence_interval",
-    "baseline_mean_loss",
-    "candidate_mean_loss",
-    "score",
-)
 
 
 @dataclass(frozen=True)
@@ -144,10 +133,7 @@ class RegionResult(Selection):
         """Its validation rows that only the candidate classifies rightly."""
         return self.validation.fixed
 
-    @property
-    def score(self) -> float:
-        """`abs(mean delta) * sqrt(share of rows)` on the discovery rows."""
-        return abs(self.discovery_delta or 0) * math.sqrt(self.discovery_fraction)
+    score = property(compat.region_score)
 
     @property
     def stake(self) -> float:
@@ -159,7 +145,7 @@ class RegionResult(Selection):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the region as JSON types."""
-        return {key: plain(getattr(self, key)) for key in _FLAT_KEYS} | plain_fields(self)
+        return compat.region_keys(self) | plain_fields(self)
 
     def __repr__(self) -> str:
         status = self.origin.replace("_", " ")

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from ..data.predictions import Scored
+from ..data.scored import Scored
+from ..metrics.columns import PairedColumns
+from ..metrics.rows import weighted
 from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask
 from ..stats.estimate import Estimate
@@ -22,7 +24,7 @@ from ..stats.resampling import (
     standard_error,
     t_multiplier,
 )
-from ..stats.units import Tally
+from ..stats.units import Tally, Units
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,11 @@ class Measure:
 
 
 class Part(NamedTuple):
-    """Some of a sample's rows, and their deltas by unit."""
+    """Some of a sample's rows, with their deltas by unit and the baseline's loss on them."""
 
     rows: Ints
     tally: Tally
+    baseline_loss: float | None
 
 
 @dataclass(frozen=True)
@@ -88,34 +91,42 @@ class Sample:
         return self.own(select(conditions, self.scored.table))
 
     @cached_property
+    def columns(self) -> PairedColumns:
+        """The metric's columns on these rows."""
+        return self.scored.columns if self.rows is None else self.scored.columns_of(self.rows)
+
+    @property
     def delta(self) -> Floats:
-        return self.own(self.scored.delta)
+        return self.columns.delta
 
     @cached_property
     def weights(self) -> Floats | None:
         return None if self.scored.weights is None else self.own(self.scored.weights)
 
-    @cached_property
+    @property
     def total(self) -> Tally:
-        return self.resampler.units.tally(self.delta, self.weights)
+        return self._everything.tally
 
     def part(self, mask: Mask) -> Part:
-        rows = np.flatnonzero(mask)
+        return self.part_at(np.flatnonzero(mask))
+
+    def part_at(self, rows: Ints) -> Part:
         if len(rows) == len(self):
-            return Part(rows, self.total)
-        return Part(rows, self.resampler.units.tally(self.delta, self.weights, rows))
+            return self._everything
+        units = replace(self.resampler.units, index=self.resampler.units.index.take(rows))
+        weights = None if self.weights is None else self.weights.take(rows)
+        return _part(rows, self.scored.columns_of(self.positions(rows)), units, weights)
 
     def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
         """Return a part's figures. Without `delta` it gets a t interval, which is quick."""
-        rows, tally = part
+        rows, tally, before = part
         delta = delta or self.resampler.t_interval(tally)
         if noise := standard_error(tally):
             noise *= t_multiplier(tally.weights, 0.95) / float(ndtri(0.975))
-        before = after = broken = fixed = None
+        after = broken = fixed = None
         weights = None if self.weights is None else self.weights.take(rows)
         effective = None if weights is None else round(effective_units(weights))
-        if tally.mean is not None:
-            before = float(np.average(self._baseline_loss.take(rows), weights=weights))
+        if before is not None and tally.mean is not None:
             after = before + tally.mean
         if self._changes is not None:
             changes = self._changes.take(rows)
@@ -139,16 +150,26 @@ class Sample:
         return Statistic(gap, columns, len(self))
 
     @cached_property
-    def _baseline_loss(self) -> Floats:
-        return self.own(self.scored.baseline_loss)
+    def _everything(self) -> Part:
+        return _part(np.arange(len(self)), self.columns, self.resampler.units, self.weights)
 
     @cached_property
     def _changes(self) -> NDArray[np.int8] | None:
         """1 where a row was broken, and -1 where it was fixed."""
         if self.scored.spec.is_regression:
             return None
-        before, after = ((calls == self.scored.y).view(np.int8) for calls in self.scored.calls)
+        before, after = (
+            (labels == self.scored.y).view(np.int8) for labels in self.scored.predicted_labels
+        )
         return self.own(before - after)
+
+
+def _part(rows: Ints, columns: PairedColumns, units: Units, weights: Floats | None) -> Part:
+    sums = units.sums(weighted(columns.delta, weights))
+    tally = Tally(sums, units.sums(columns.row_weights(weights)), len(rows))
+    total = tally.weights.sum()
+    baseline_loss = float(weighted(columns.baseline, weights).sum() / total) if total > 0 else None
+    return Part(rows, tally, baseline_loss)
 
 
 def whole_sample(

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import gammaincinv
 
 from ..data.doubts import Doubt
-from ..data.losses import BINARY
-from ..data.predictions import Scored
+from ..data.scored import Scored
+from ..metrics.rows import BINARY, PairedRows, weighted
 from ..stats.arrays import Floats, Ints, count
 
 FEWEST_EVENTS = 10
@@ -88,13 +89,9 @@ def _unseen_events(scored: Scored, rows: Ints, sign: int) -> float:
     seen = count(y == rarer)
     if seen >= FEWEST_EVENTS:
         return 0.0
-    before, after = (
-        spec.losses("predictions", np.full_like(y, rarer), predictions.take(rows))
-        for spec, predictions in zip(
-            scored.spec.per_model, (scored.baseline, scored.candidate), strict=True
-        )
-    )
-    weights = 1.0 if scored.weights is None else scored.weights.take(rows)
-    pull = -sign * np.mean((after - before - scored.delta.take(rows)) * weights)
+    pair = scored.pair.take(rows)
+    baseline, candidate = (replace(model, y=np.full_like(y, rarer)) for model in pair.models)
+    as_events = scored.metric.paired_columns(PairedRows(baseline, candidate)).delta
+    pull = -sign * np.mean(weighted(as_events - scored.delta.take(rows), pair.weights))
     poisson_bound = gammaincinv(seen + 1, 1 - _MISS_CHANCE)
     return float((poisson_bound - seen) * pull)

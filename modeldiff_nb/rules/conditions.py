@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.columns import Column, Level, as_level
-from ..data.table import Table, listed
+from ..data.table import Table
+from ..messages import listed
 from ..stats.arrays import Mask
 
 OPERATORS = ("<=", ">", "==", "!=", "in", "not_in", "is_missing", "is_present")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ..data.losses import CUSTOM, metric_name
 from ..data.storage import plain_fields
-from ..data.table import suggestion
+from ..messages import suggestion
+from ..metrics.catalog import metric_name
+from ..metrics.losses import CUSTOM
 from ..stats.arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..data.losses import BINARY, MULTICLASS
-from ..data.predictions import Scored
+from ..data.scored import Scored
+from ..metrics.rows import BINARY, MULTICLASS
 from ..rules.conditions import Conditions
 from ..stats.arrays import Floats, Ints, Mask, stream
 from .binning import Feature, bin_column

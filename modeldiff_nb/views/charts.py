@@ -6,21 +6,22 @@ import re
 import textwrap
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import altair as alt
 import pandas as pd
 
-from ..analysis.forecasts import ForecastComparison
-from ..analysis.metrics import MetricComparison
-from ..analysis.profiles import ProfileBin
-from ..analysis.runs import Runs
+from ..inference.profiles import ProfileBin
 from ..inference.result import RegionResult
+from ..metrics.estimation import MetricComparison
 from ..stats.estimate import Estimate
 from .document import COLOURS
 from .methods import method_of
 from .numbers import level
 from .text import printable
+
+if TYPE_CHECKING:
+    from ..reports.experiments import ForecastReport, Runs
 
 _WIDTH = 440
 _VERDICTS = alt.Scale(
@@ -149,8 +150,8 @@ def profile_chart(bars: Sequence[ProfileBin], along: str, loss: str, rows: str) 
     return _intervals(records, title, f"Δ {loss} (positive is worse)", along)
 
 
-def forecast_chart(result: ForecastComparison) -> alt.Chart:
-    frame = pd.DataFrame([vars(period) for period in result.periods])
+def forecast_chart(result: ForecastReport) -> alt.Chart:
+    frame = pd.DataFrame(list(result.periods))
     kind = "Q" if pd.api.types.is_numeric_dtype(frame["start"]) else "O"
     if (
         kind == "O"

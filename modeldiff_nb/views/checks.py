@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from ..checks.evaluation import CheckOutcome, Evaluation
+from typing import TYPE_CHECKING
+
+from ..checks.evaluation import CheckOutcome
 from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolerance
-from ..checks.suite import Suite
-from ..data.losses import BINARY, loss_label
+from ..metrics.catalog import find_metric, loss_label
+from ..metrics.rows import BINARY
 from .document import Axis, Cell, Document, Row, Section, Tone, doubt_sections, estimate_cell
 from .headline import doubt_sentence
 from .methods import interval_methods
 from .numbers import NOTHING, capitalised, counted, level, percent
+
+if TYPE_CHECKING:
+    from ..reports.check_result import CheckEvaluationResult
+    from ..reports.suite import CheckSuite
 
 CAUTIONS = (
     "A status compares an observed mean with a limit, and proves nothing statistically.",
@@ -19,7 +25,7 @@ CAUTIONS = (
 _TONES: dict[str, Tone] = {"pass": "better", "fail": "worse"}
 
 
-def suite_context(suite: Suite) -> str:
+def suite_context(suite: CheckSuite) -> str:
     parts = [suite.task.replace("_", " "), f"tolerances in mean {loss_label(suite.metric)} per row"]
     if suite.labels and suite.task == BINARY:
         parts.append(f"positive label {suite.labels[1]!r}")
@@ -48,7 +54,7 @@ def _noise_lines(chance: float | None, rows: str) -> list[str]:
     return [line + advice * (chance > 1.2 * NOISE_BUDGET)]
 
 
-def suite_methods(suite: Suite) -> list[str]:
+def suite_methods(suite: CheckSuite) -> list[str]:
     policy = suite.decision_policy
     decided = "Each check compares its slice's observed mean loss increase with its tolerance."
     if policy.method == "confidence":
@@ -64,13 +70,12 @@ def suite_methods(suite: Suite) -> list[str]:
         "The chance of failing by noise is a normal approximation from each slice's standard "
         "error, with the checks taken as independent."
     )
-    rooted = ["An rmse check compares mean squared errors, not their roots."] * (
-        suite.metric == "rmse"
-    )
-    return [decided, noise, *rooted]
+    if find_metric(suite.metric).is_root:
+        return [decided, noise, "An rmse check compares mean squared errors, not their roots."]
+    return [decided, noise]
 
 
-def suite_document(suite: Suite) -> Document:
+def suite_document(suite: CheckSuite) -> Document:
     policy, count = suite.decision_policy, len(suite.checks)
     rows, chances = [], []
     for check in suite.checks:
@@ -102,7 +107,7 @@ def suite_document(suite: Suite) -> Document:
     )
 
 
-def result_headline(result: Evaluation) -> str:
+def result_headline(result: CheckEvaluationResult) -> str:
     status, outcomes = result.overall_status, result.outcomes
     doubts = doubt_sentence(result.doubts)
     if status == "no_checks":
@@ -120,13 +125,13 @@ def status_words(status: str) -> str:
     return capitalised(status.replace("_", " "))
 
 
-def result_methods(result: Evaluation) -> list[str]:
+def result_methods(result: CheckEvaluationResult) -> list[str]:
     effects = [("checks", outcome.effect) for outcome in result.outcomes if outcome.effect]
     weighted = ["Means use sample_weight."] * result.weighted
     return [*suite_methods(result.suite), *interval_methods(effects), *weighted]
 
 
-def result_document(result: Evaluation) -> Document:
+def result_document(result: CheckEvaluationResult) -> Document:
     outcomes = result.outcomes
     axis = Axis((o.effect for o in outcomes), (o.max_loss_increase for o in outcomes))
     delta = f"Δ {loss_label(result.metric)} (CI)"

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from ..analysis.forecasts import ForecastComparison
-from ..analysis.runs import FoldComparison, Runs, SeedComparison
+from typing import TYPE_CHECKING
+
 from .document import Cell, Document, Row, Section, doubt_sections, tone_of
 from .headline import doubt_sentence, opening
 from .methods import interval_methods, named_estimates
 from .numbers import capitalised, counted, equals, number, probability, with_interval
 from .report import metrics_section
 
+if TYPE_CHECKING:
+    from ..reports.experiments import FoldsReport, ForecastReport, Runs, SeedsReport
+
 _UNCORRECTED = "The p-value is two-sided, and is not corrected for any other comparison."
 
 
-def forecast_document(result: ForecastComparison) -> Document:
+def forecast_document(result: ForecastReport) -> Document:
     test, verdict = result.test, result.verdict
     rival = "the flat forecast" if result.flat_baseline else "the baseline"
     start = opening(
@@ -52,7 +55,7 @@ def forecast_document(result: ForecastComparison) -> Document:
     )
 
 
-def _forecast_disagreement(result: ForecastComparison) -> str:
+def _forecast_disagreement(result: ForecastReport) -> str:
     """Return why there is no verdict, where the test or the interval alone would give one."""
     gap, p_value = result.difference, result.test.p_value
     test_is_clear = p_value is not None and p_value <= 1 - gap.confidence
@@ -68,7 +71,7 @@ def _forecast_disagreement(result: ForecastComparison) -> str:
     return ""
 
 
-def _fold_disagreement(result: FoldComparison) -> str:
+def _fold_disagreement(result: FoldsReport) -> str:
     if result.verdict == "inconclusive" and (result.candidate_wins == 0) != (
         result.baseline_wins == 0
     ):
@@ -109,7 +112,7 @@ def _direction(runs: Runs) -> str:
     return f"{'higher' if runs.greater_is_better else 'lower'} scores are better"
 
 
-def folds_document(result: FoldComparison) -> Document:
+def folds_document(result: FoldsReport) -> Document:
     seed = "not given" if result.fold_seed is None else result.fold_seed
     methods = [
         *interval_methods(named_estimates([result.score])),
@@ -132,7 +135,7 @@ def folds_document(result: FoldComparison) -> Document:
     )
 
 
-def seeds_document(result: SeedComparison) -> Document:
+def seeds_document(result: SeedsReport) -> Document:
     gap = result.difference_spread
     mean, least, most = (
         number(v, True, gap.maximum - gap.minimum) for v in (gap.mean, gap.minimum, gap.maximum)

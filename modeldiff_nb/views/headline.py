@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from ..analysis.comparison import Comparison
-from ..analysis.doubts import clearly_worse
-from ..analysis.metrics import MetricComparison
 from ..data.doubts import DOUBT_KINDS, Doubt
+from ..inference.disagreement import clearly_worse
 from ..inference.result import RegionResult
+from ..metrics.estimation import MetricComparison
 from .document import Tone, tone_of
 from .numbers import counted, number, percent, point, with_interval
+
+if TYPE_CHECKING:
+    from ..reports.report import ModelDiffReport
 
 _OPENINGS = {"better": "Better", "worse": "Worse", "inconclusive": "No clear difference"}
 
@@ -20,7 +23,7 @@ def opening(verdict: str, metric: MetricComparison, scope: str = "") -> str:
     return f"{_OPENINGS[verdict]}{scope} ({metric.label} {with_interval(metric.difference, True)})"
 
 
-def headline(report: Comparison) -> str:
+def headline(report: ModelDiffReport) -> str:
     moves = [
         f"{m.label} {number(m.baseline.value)} → {number(m.candidate.value)}"
         for m in clearly_worse(report.loss, report.metrics.values())
@@ -36,7 +39,7 @@ def doubt_sentence(doubts: Sequence[Doubt], worse_metrics: Sequence[str] = ()) -
     return f" In doubt: {'; '.join(causes.values())}." if causes else ""
 
 
-def _result(report: Comparison) -> str:
+def _result(report: ModelDiffReport) -> str:
     if report.identical:
         rows = counted(report.sample_count, "row")
         return f"No difference: the two models' predictions are the same on all {rows}."
@@ -57,7 +60,7 @@ def _result(report: Comparison) -> str:
     return f"{start}, and no region was found to be worse."
 
 
-def badge(report: Comparison) -> tuple[str, Tone]:
+def badge(report: ModelDiffReport) -> tuple[str, Tone]:
     """Return the verdict in two or three words. A better model with a regression is not clean."""
     if report.verdict != "worse" and _harms(report):
         return "Worse in places", "worse"
@@ -68,7 +71,7 @@ def badge(report: Comparison) -> tuple[str, Tone]:
     return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
 
 
-def _harms(report: Comparison) -> list[str]:
+def _harms(report: ModelDiffReport) -> list[str]:
     findings = report.regressions(significant_only=True)
     local = [region for region in findings if region.conditions]
     harms = [f"worse {_where(local)}"] if local else []

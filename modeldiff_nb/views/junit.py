@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..checks.evaluation import CheckOutcome, Evaluation
+from ..checks.evaluation import CheckOutcome
 from .checks import CAUTIONS, result_headline, result_methods
 from .numbers import percent
 from .text import printable
 
+if TYPE_CHECKING:
+    from ..reports.check_result import CheckEvaluationResult
 
-def junit_xml(result: Evaluation, strict: bool) -> str:
+
+def junit_xml(result: CheckEvaluationResult, strict: bool) -> str:
     """Return one test case a check, and one a doubt, which fails only if `strict`."""
     root = Element("testsuite", name="modeldiff-nb checks", errors="0")
     for outcome in result.outcomes:

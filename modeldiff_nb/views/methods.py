@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from ..analysis.comparison import Comparison
-from ..analysis.metrics import MetricComparison
-from ..analysis.stable import StableComparison
-from ..data.losses import loss_label
+from ..metrics.catalog import find_metric, loss_label
+from ..metrics.estimation import MetricComparison
 from ..stats.estimate import Estimate
 from .numbers import capitalised, counted, level
+
+if TYPE_CHECKING:
+    from ..reports.report import ModelDiffReport
 
 
 def method_of(estimate: Estimate) -> str:
@@ -53,7 +55,7 @@ def named_estimates(metrics: Iterable[MetricComparison]) -> Iterator[tuple[str, 
             yield ("" if bare else role) + metric.label, estimate
 
 
-def report_methods(report: Comparison) -> list[str]:
+def report_methods(report: ModelDiffReport) -> list[str]:
     regions = [*report.regression_regions, *report.improvement_regions]
     named = list(named_estimates(report.metrics.values()))
     named += [("disagreements", report.disagreement_rate)] if report.disagreement_rate else []
@@ -64,9 +66,10 @@ def report_methods(report: Comparison) -> list[str]:
     return [*_design(report), *interval_methods(named), *_tests(report), *_models(report)]
 
 
-def _design(report: Comparison) -> Iterator[str]:
+def _design(report: ModelDiffReport) -> Iterator[str]:
     loss, split = loss_label(report.metric), report.split
-    rooted = " RMSE takes its root for the overall figure only." if report.metric == "rmse" else ""
+    is_root = find_metric(report.metric).is_root
+    rooted = " RMSE takes its root for the overall figure only." if is_root else ""
     weighted = " Means use sample_weight." if report.weighted else ""
     sign = f"Delta is the candidate's {loss} minus the baseline's, so positive is worse."
     yield sign + rooted + weighted
@@ -85,8 +88,7 @@ def _design(report: Comparison) -> Iterator[str]:
         f"{counted(report.discovery_count, 'row')} and judged on the other "
         f"{report.validation_count:,}."
     )
-    if isinstance(report, StableComparison):
-        settings = report.stability_configuration
+    if settings := getattr(report, "stability_configuration", None):
         yield (
             f"Discovery ran on {settings['n_resamples']} subsamples of "
             f"{settings['subsample_fraction']:.0%} (seed {settings['random_state']}); "
@@ -95,7 +97,7 @@ def _design(report: Comparison) -> Iterator[str]:
         )
 
 
-def _tests(report: Comparison) -> Iterator[str]:
+def _tests(report: ModelDiffReport) -> Iterator[str]:
     tested: dict[str, dict[str, None]] = {}
     for metric in report.metrics.values():
         if metric.test and metric.test.p_value is not None:
@@ -117,7 +119,7 @@ def _tests(report: Comparison) -> Iterator[str]:
     yield f"{corrected}{holm} All other p-values and intervals are descriptive and uncorrected."
 
 
-def _models(report: Comparison) -> Iterator[str]:
+def _models(report: ModelDiffReport) -> Iterator[str]:
     for role, model in report.models.items():
         seeds = (f"{name}={seed}" for name, seed in model.random_state.items())
         said = filter(None, [model.name, model.adapter, *seeds])

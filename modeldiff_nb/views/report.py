@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from ..analysis.comparison import TYPICAL_SHARE, Comparison
-from ..analysis.metrics import MetricComparison
-from ..analysis.stable import StableRegionResult
-from ..data.losses import BINARY, loss_label
+from ..inference.reach import TYPICAL_SHARE
 from ..inference.result import RegionResult
 from ..inference.sample import Measure
+from ..inference.stable import StableRegionResult
+from ..metrics.catalog import loss_label
+from ..metrics.estimation import MetricComparison
+from ..metrics.rows import BINARY
 from ..rules.expressions import describe, value_text
 from .document import (
     Axis,
@@ -38,8 +40,11 @@ from .numbers import (
     with_interval,
 )
 
+if TYPE_CHECKING:
+    from ..reports.report import ModelDiffReport
 
-def report_document(report: Comparison) -> Document:
+
+def report_document(report: ModelDiffReport) -> Document:
     worse, better = report.regressions(True), report.improvements(True)
     axis = Axis(region.effect for region in [*worse, *better, *report.segments])
     confidence = level(report.loss.difference.confidence)
@@ -70,7 +75,7 @@ def report_document(report: Comparison) -> Document:
     )
 
 
-def context(report: Comparison) -> str:
+def context(report: ModelDiffReport) -> str:
     """Return what was compared, and what of that was chosen for the user."""
     task, metric = (
         getattr(report, name).replace("_classification", " classification")
@@ -169,7 +174,7 @@ def _stability(region: StableRegionResult) -> Iterator[str]:
         yield f"{status}: the known checks hold {percent(region.known_coverage)} of its rows."
 
 
-def rest(report: Comparison) -> Iterator[str]:
+def rest(report: ModelDiffReport) -> Iterator[str]:
     """Yield how the rows outside all findings fare, or what an empty search rules out."""
     regions = [*report.regression_regions, *report.improvement_regions]
     if (remainder := report.remainder) and remainder.rows:
@@ -192,18 +197,18 @@ def rest(report: Comparison) -> Iterator[str]:
         yield f"Validation did not confirm {counted(unconfirmed, 'region')} that the search found."
 
 
-def agreement(report: Comparison) -> Iterator[str]:
+def agreement(report: ModelDiffReport) -> Iterator[str]:
     """Yield how often two classifiers disagree, and which is then right."""
     if (rate := report.disagreement_rate) is None or rate.value is None:
         return
     ends = f" ({percent(rate.low)} to {percent(rate.high)})" * (rate.low is not None)
     yield f"The models call {percent(rate.value)}{ends} of the rows differently."
-    test = report.metrics["accuracy"].test
-    if test and test.odds_ratio and test.odds_ratio.value is not None:
-        yield (
-            f"Rows broken for each row fixed: {with_interval(test.odds_ratio)} "
-            f"(McNemar's odds ratio, {equals('p', test.p_value)})."
-        )
+    for test in (metric.test for metric in report.metrics.values()):
+        if test and test.odds_ratio and test.odds_ratio.value is not None:
+            yield (
+                f"Rows broken for each row fixed: {with_interval(test.odds_ratio)} "
+                f"(McNemar's odds ratio, {equals('p', test.p_value)})."
+            )
 
 
 def _tests_that_disagree(metrics: Sequence[MetricComparison]) -> Iterator[str]:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from modeldiff_nb.data.dependence import read_timeline
-from modeldiff_nb.data.files import TableFile
+from modeldiff_nb.data.files.table_file import TableFile
 
 CLEAN = """y,old,region,day,spend,member
 1,0.25,NA,2024-03-07,1200.5,True

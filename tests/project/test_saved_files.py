@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modeldiff_nb as md
-from modeldiff_nb.checks import suite
-from modeldiff_nb.results import loading
+from modeldiff_nb import compat
 
 FILES = sorted((Path(__file__).parents[1] / "fixtures").glob("*.json"))
 LOADERS = {
@@ -36,7 +35,11 @@ def leaves(data, path=()):
 
 def test_every_version_has_a_file():
     kept = {tuple(file.stem.split("-")[:2]) for file in FILES}
-    versions = {"report": loading.VERSIONS, "suite": suite.VERSIONS, "result": suite.VERSIONS}
+    versions = {
+        "report": compat.REPORT_VERSIONS,
+        "suite": compat.SUITE_VERSIONS,
+        "result": compat.SUITE_VERSIONS,
+    }
     assert kept == {(kind, version) for kind in versions for version in versions[kind]}
 
 

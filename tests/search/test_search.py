@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modeldiff_nb.data.dependence import Dependence
-from modeldiff_nb.data.losses import LossSpec
+from modeldiff_nb.data.loss_spec import LossSpec
 from modeldiff_nb.data.predictions import Output, score
 from modeldiff_nb.data.table import Table
 from modeldiff_nb.search.beam import Objective, beam_search

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..table import listed
+from ...messages import listed
 from ..times import parse_times, written_offsets, written_zones
 from .dates import as_dates, as_durations, date_forms, odd_date
 from .numbers import (

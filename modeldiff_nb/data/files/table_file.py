@@ -16,8 +16,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...messages import listed, suggestion
 from ..doubts import Doubt
-from ..table import listed, suggestion
 from .columns import Reading, TextColumn
 from .delimited import read_cells
 from .preview import folded

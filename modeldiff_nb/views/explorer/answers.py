@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...analysis.profiles import MOST_LEVELS, ProfileBin, Profiler
-from ...analysis.rows import frame_of, worst_first
 from ...inference.describing import Describer
+from ...inference.profiles import MOST_LEVELS, ProfileBin, Profiler
+from ...inference.rows import frame_of, worst_first
 from ...rules.conditions import ORDERING, Conditions, select
 from ..numbers import NOTHING, number
 from ..text import printable

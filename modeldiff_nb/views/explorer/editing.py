@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...checks.check import SavedCheck
-from ...checks.suite import Suite
 from ...data.storage import convert, from_json, plain
 from . import payload
 from .exports import SETTINGS, settings_of
+
+if TYPE_CHECKING:
+    from ...reports.suite import CheckSuite
 
 
 def check_in(edit: payload.AddCheck) -> SavedCheck:
     return SavedCheck.from_dict(from_json(edit.stored) | plain(edit.settings))
 
 
-def with_added(suite: Suite, check: SavedCheck, position: int | None = None) -> Suite:
+def with_added(suite: CheckSuite, check: SavedCheck, position: int | None = None) -> CheckSuite:
     """Return the suite with a check, unless it has that check by now."""
     if any(other.id == check.id for other in suite.checks):
         return suite
@@ -25,11 +27,11 @@ def with_added(suite: Suite, check: SavedCheck, position: int | None = None) -> 
     return replace(suite, checks=tuple(checks))
 
 
-def with_removed(suite: Suite, check_id: str) -> Suite:
+def with_removed(suite: CheckSuite, check_id: str) -> CheckSuite:
     return replace(suite, checks=tuple(check for check in suite.checks if check.id != check_id))
 
 
-def with_changed(suite: Suite, changes: dict[str, dict[str, Any]]) -> Suite:
+def with_changed(suite: CheckSuite, changes: dict[str, dict[str, Any]]) -> CheckSuite:
     if changes.keys() - {check.id for check in suite.checks}:
         raise ValueError("A check was removed before your change reached it, so nothing changed.")
     checks = [_changed(c, changes[c.id]) if c.id in changes else c for c in suite.checks]

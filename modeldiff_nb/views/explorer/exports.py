@@ -7,13 +7,16 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import MISSING, fields, is_dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...checks.check import SavedCheck
-from ...checks.suite import VERSIONS, Suite
+from ...compat import SUITE_VERSIONS
 from ...data.storage import to_json
 from ...rules.conditions import Condition
 from . import payload
+
+if TYPE_CHECKING:
+    from ...reports.suite import CheckSuite
 
 SETTINGS = tuple(field.name for field in fields(payload.CheckSettings))
 
@@ -26,13 +29,15 @@ def stored_check(check: SavedCheck) -> str:
     return to_json({k: v for k, v in check.to_dict().items() if k not in SETTINGS}, indent=None)
 
 
-def stored_suite(suite: Suite, features: Collection[str]) -> str:
+def stored_suite(suite: CheckSuite, features: Collection[str]) -> str:
     """Return the suite without its checks, fit to hold any check on `features`.
 
     A file describes only the columns that its checks use, hence the stand-ins.
     """
     stand_ins = [SavedCheck(conditions=(Condition(name, "is_present"),)) for name in features]
-    data = replace(suite, checks=tuple(stand_ins)).to_dict() | {"schema_version": VERSIONS[-1]}
+    data = replace(suite, checks=tuple(stand_ins)).to_dict() | {
+        "schema_version": SUITE_VERSIONS[-1]
+    }
     return to_json({key: value for key, value in data.items() if key != "checks"}, indent=None)
 
 
@@ -40,7 +45,7 @@ def check_code(check: SavedCheck) -> list[str]:
     return _code(_arguments(check, SETTINGS))
 
 
-def suite_code(suite: Suite) -> tuple[list[str], list[str]]:
+def suite_code(suite: CheckSuite) -> tuple[list[str], list[str]]:
     """Return the arguments that rebuild a suite's settings, and the names to import."""
     arguments = _arguments(suite, ("checks", "schema_version"))
     classes = {type(value).__name__ for value in arguments.values() if is_dataclass(value)}

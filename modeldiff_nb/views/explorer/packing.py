@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ...analysis.comparison import Comparison
 from ...checks.check import SavedCheck, check_of
-from ...checks.evaluation import Evaluation, slack
-from ...data.losses import loss_label
+from ...checks.evaluation import slack
 from ...data.storage import convert, from_json, plain, to_json
 from ...inference.result import RegionResult, Step, measured_region
 from ...inference.sample import Measure
+from ...metrics.catalog import loss_label
 from ...rules.conditions import Condition, Conditions
 from ...rules.expressions import clauses, describe
 from ...stats.estimate import Estimate
@@ -22,6 +22,10 @@ from ..numbers import capitalised, percent
 from ..report import added_by, agreement, context, facts, rest, stand_in
 from . import payload
 from .exports import check_code, stored_check
+
+if TYPE_CHECKING:
+    from ...reports.check_result import CheckEvaluationResult
+    from ...reports.report import ModelDiffReport
 
 _MOST_FEATURES = 500  # Offered for completion; any other can still be typed.
 
@@ -131,7 +135,7 @@ def pack_region(tree: RegionTree) -> payload.Region:
     )
 
 
-def report_overview(report: Comparison, features: Sequence[str] | None) -> payload.Overview:
+def report_overview(report: ModelDiffReport, features: Sequence[str] | None) -> payload.Overview:
     """Return a report's overview. `features` is None where its rows are not at hand."""
     others = [m for m in report.metrics.values() if m.name != report.loss.name]
     metrics = [
@@ -169,11 +173,11 @@ def report_overview(report: Comparison, features: Sequence[str] | None) -> paylo
     )
 
 
-def listed_regions(report: Comparison) -> list[RegionResult]:
+def listed_regions(report: ModelDiffReport) -> list[RegionResult]:
     return [*report.regression_regions, *report.improvement_regions, *report.segments]
 
 
-def result_overview(result: Evaluation, features: Sequence[str]) -> payload.Overview:
+def result_overview(result: CheckEvaluationResult, features: Sequence[str]) -> payload.Overview:
     document = result_document(result)
     return payload.Overview(
         kind="checks",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -20,18 +20,20 @@ from ...checks.policy import (
     noise_chance,
     suggested_tolerance,
 )
-from ...checks.suite import Suite
-from ...data.losses import loss_label
 from ...data.storage import plain
 from ...inference.describing import Describer
 from ...inference.result import RegionResult
 from ...inference.sample import Measure
+from ...metrics.catalog import loss_label
 from ...rules.conditions import Conditions
 from ...stats.estimate import Estimate
 from ..checks import suite_methods
 from . import payload
 from .exports import settings_of, stored_suite, suite_code
 from .packing import RegionTree, key_of, pack_region, pack_slice
+
+if TYPE_CHECKING:
+    from ...reports.suite import CheckSuite
 
 _SPARE_CHECKS = 60
 _TAIL_STEP, _TAIL_END = 0.025, 5
@@ -44,7 +46,7 @@ class Subject:
     overview: payload.Overview
     root: RegionResult
     regions: list[RegionResult]
-    suite: Suite
+    suite: CheckSuite
     describer: Describer | None
     _intervals: dict[object, Estimate] = field(default_factory=dict, init=False)
 
@@ -71,7 +73,7 @@ class Subject:
             "_state": plain(payload.ViewState(self.suite_state(self.suite), inspected, {})),
         }
 
-    def accepted(self, suite: Suite) -> Suite:
+    def accepted(self, suite: CheckSuite) -> CheckSuite:
         """Return the suite as it is scored on these rows, or raise an error if it cannot be."""
         ours = _loss_settings(self.suite)
         for name, theirs in _loss_settings(suite).items():
@@ -84,7 +86,7 @@ class Subject:
             self._measure(check)
         return suite.scored_like(self.suite)
 
-    def suite_state(self, suite: Suite) -> payload.SuiteState:
+    def suite_state(self, suite: CheckSuite) -> payload.SuiteState:
         policy, count = suite.decision_policy, len(suite.checks)
         checks = []
         for check in suite.checks:
@@ -181,6 +183,6 @@ def pack_gate(policy: CheckDecisionPolicy, most_checks: int) -> payload.Gate:
     )
 
 
-def _loss_settings(suite: Suite) -> dict[str, object]:
+def _loss_settings(suite: CheckSuite) -> dict[str, object]:
     shared = {name: getattr(suite, name) for name in ("task", "threshold", "epsilon", "labels")}
     return shared | {"metric": loss_label(suite.metric), "weighted": suite.weighted or None}

@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ...data.columns import Column, as_level
-from ...data.table import Table, suggestion
+from ...data.table import Table
+from ...messages import suggestion
 from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions
 from . import payload
 from .packing import conditions_in, key_of

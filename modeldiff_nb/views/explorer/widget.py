@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anywidget
 import traitlets
 
 from ...checks.check import check_of
-from ...checks.suite import Suite
 from ...data.storage import convert, plain
 from ...inference.result import RegionResult
 from ...rules.conditions import as_conditions
@@ -22,6 +21,9 @@ from .messages import EditBatch, read, reason
 from .packing import RegionTree, key_of, pack_region
 from .tuning import Subject
 from .typed import from_typed
+
+if TYPE_CHECKING:
+    from ...reports.suite import CheckSuite
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Explorer(anywidget.AnyWidget):
 
     _esm = bundle()
 
-    checks: Any = traitlets.Instance(Suite)
+    checks: Any = traitlets.Instance("modeldiff_nb.CheckSuite")
     selected: Any = traitlets.Any(None)
 
     # The page only reads these. One trait holds all that changes, so it is never seen half-done.
@@ -70,7 +72,7 @@ class Explorer(anywidget.AnyWidget):
     _findings = traitlets.Dict().tag(sync=True)
     _state: Any = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, subject: Subject, checks: Suite | None = None) -> None:
+    def __init__(self, subject: Subject, checks: CheckSuite | None = None) -> None:
         # Before a comm opens, so that a refusal leaves nothing behind.
         suite = subject.accepted(subject.suite if checks is None else checks)
         self._subject = subject
@@ -92,7 +94,7 @@ class Explorer(anywidget.AnyWidget):
         return f"<Explorer: {regions}, {counted(len(self.checks.checks), 'check')}>"
 
     @traitlets.validate("checks")
-    def _fitting_suite(self, proposal: Any) -> Suite:
+    def _fitting_suite(self, proposal: Any) -> CheckSuite:
         return self._subject.accepted(proposal.value)
 
     @traitlets.validate("selected")

@@ -7,25 +7,33 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self, get_args
 
+from .. import compat
+from ..checks.check import SavedCheck, StoredCheck, check_of, on_metric
+from ..checks.drift import ColumnSummary
+from ..checks.policy import CheckDecisionPolicy, suggested_tolerance
 from ..data.dependence import ResamplingUnit
 from ..data.labels import as_labels
-from ..data.losses import BINARY, MULTICLASS, CustomLoss, LossSpec, as_thresholds, metric_name
-from ..data.storage import PathLike, check_version, convert, from_json, load, plain, save, to_json
-from ..data.table import listed, suggestion
+from ..data.loss_spec import LossSpec
+from ..data.storage import check_version, convert, from_json, load, plain
+from ..data.writing import PathLike
 from ..inference.result import RegionResult
+from ..messages import listed, suggestion
+from ..metrics.catalog import metric_name
+from ..metrics.losses import CustomLoss
+from ..metrics.rows import BINARY, MULTICLASS
 from ..rules.conditions import as_conditions
-from .check import SavedCheck, StoredCheck, check_of, fits_first_format, on_metric
-from .drift import ColumnSummary
-from .policy import CheckDecisionPolicy, suggested_tolerance
+from ..views.checks import suite_document
+from ..views.document import Document
+from .displayable import Displayable
 
-VERSIONS = ("1.0", "1.1", "2.0", "3.0")
 MAX_CHECKS = 1000
-_NEWER_METRICS = ("custom:", "poisson_deviance", "pinball")
 
 
-@dataclass(frozen=True)
-class Suite:
-    """Checks, with all that is needed to compute their losses. `schema_version` is set for you."""
+@dataclass(frozen=True, repr=False)
+class CheckSuite(Displayable):
+    """Saved checks: slices of rows, each with a limit on how much its mean loss may rise."""
+
+    _title = "Check suite"
 
     task: str
     metric: str
@@ -64,11 +72,10 @@ class Suite:
                 f"resampling_unit must be one of {listed(get_args(ResamplingUnit))}, "
                 f"but is {self.resampling_unit!r}."
             )
-        object.__setattr__(self, "thresholds", as_thresholds(self.thresholds))
-        self.loss_spec()
+        object.__setattr__(self, "thresholds", self.loss_spec().thresholds)
         object.__setattr__(self, "checks", tuple(on_metric(c, self.metric) for c in self.checks))
-        check_version({"schema_version": self.schema_version}, VERSIONS)
-        object.__setattr__(self, "schema_version", self._lowest_version())
+        check_version({"schema_version": self.schema_version}, compat.SUITE_VERSIONS)
+        object.__setattr__(self, "schema_version", compat.suite_version(self))
 
     def loss_spec(self, custom: CustomLoss | None = None) -> LossSpec:
         """Return how this suite computes losses."""
@@ -82,7 +89,7 @@ class Suite:
             self.thresholds,
         )
 
-    def scored_like(self, other: Suite) -> Self:
+    def scored_like(self, other: CheckSuite) -> Self:
         """Return a new suite with the labels, thresholds, weighting and grouping of `other`."""
         return replace(
             self,
@@ -170,14 +177,10 @@ class Suite:
         }
         return {key: plain(value) for key, value in data.items() if value is not None}
 
-    def to_json(self, path: PathLike | None = None, *, indent: int | None = 2) -> str:
-        """Return the suite as JSON, and write it to `path` if given."""
-        return save(to_json(self.to_dict(), indent), path)
-
     @classmethod
     def from_dict(cls, data: Any) -> Self:
         """Return the suite that `to_dict` describes. It is validated, and never run as code."""
-        check_version(data, VERSIONS)
+        check_version(data, compat.SUITE_VERSIONS)
         if isinstance(data.get("checks"), list):
             _refuse_too_many(len(data["checks"]))
         stored = convert(data, _StoredSuite, forbid_unknown=True)
@@ -213,19 +216,19 @@ class Suite:
             raise ValueError(f"No check has the id {check_id!r}. {hint}")
         return by_id[check_id]
 
-    def _lowest_version(self) -> str:
-        if self.thresholds is not None:
-            return "3.0"
-        if (
-            self.task == MULTICLASS
-            or self.metric.startswith(_NEWER_METRICS)
-            or self.labels not in (None, (0, 1))
-            or self.weighted
-            or self.slice_on_target
-            or not all(fits_first_format(check.conditions) for check in self.checks)
-        ):
-            return "2.0"
-        return "1.0" if self.decision_policy == CheckDecisionPolicy() else "1.1"
+    def _document(self) -> Document:
+        return suite_document(self)
+
+
+def as_suite(name: str, checks: object) -> CheckSuite:
+    """Return the suite that the argument called `name` is, or names the file of."""
+    if isinstance(checks, CheckSuite):
+        return checks
+    if isinstance(checks, str) or hasattr(checks, "__fspath__"):
+        return CheckSuite.load(checks)
+    raise TypeError(
+        f"{name} must be a CheckSuite or the path of one, but is a {type(checks).__name__}."
+    )
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 import pandas as pd
 
-from ..analysis.comparison import Comparison
-from ..analysis.profiles import Profiler
-from ..analysis.rows import frame_of, worst_first
-from ..analysis.stable import StableComparison, StableRegionResult
+from .. import compat
 from ..checks.check import DEFAULT_MIN_SAMPLES, SavedCheck, check_of
-from ..data.losses import loss_label
-from ..data.storage import PathLike, save
+from ..checks.drift import ColumnSummary
+from ..data.dependence import ResamplingUnit
+from ..data.doubts import Doubt
+from ..data.models import ModelRecord
+from ..data.storage import plain, plain_fields
+from ..data.writing import PathLike, save
 from ..inference.describing import Describer
+from ..inference.profiles import Profiler
+from ..inference.reach import SearchSummary
 from ..inference.result import RegionResult
+from ..inference.rows import frame_of, worst_first
+from ..inference.sample import Measure
+from ..inference.stable import StableRegionResult, TriageStatus
+from ..metrics.catalog import loss_label
+from ..metrics.estimation import MetricComparison
 from ..rules.conditions import as_conditions, select
 from ..rules.expressions import describe
+from ..stats.estimate import Estimate
 from ..views.console import ConsoleText
 from ..views.document import Document
 from ..views.explorer.packing import listed_regions, report_overview
@@ -27,8 +37,8 @@ from ..views.explorer.tuning import Subject
 from ..views.headline import headline
 from ..views.html import as_page
 from ..views.report import report_document
-from .checks import CheckSuite, as_suite
-from .shown import Shown
+from .displayable import Displayable
+from .suite import CheckSuite, as_suite
 
 if TYPE_CHECKING:
     import altair as alt
@@ -60,7 +70,7 @@ _STABILITY = ["selection_frequency", "sign_consistency", "triage"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ModelDiffReport(Comparison, Shown):
+class ModelDiffReport(Displayable):
     """Where a candidate model is worse or better than its baseline, and how sure that is.
 
     Start from `headline`, `regressions()` and `explore()`. `metrics` holds each overall metric
@@ -69,8 +79,74 @@ class ModelDiffReport(Comparison, Shown):
     """
 
     _title = "Model comparison"
-    _describer: Describer | None = field(default=None, compare=False)
-    __repr__ = Shown.__repr__
+
+    schema_version: str = "1.0"
+    task: str
+    metric: str
+    labels: tuple[str | bool | int | float, ...] | None
+    inferred: tuple[str, ...]
+    weighted: bool
+    slice_on_target: bool
+    thresholds: tuple[float, float] | None = None
+    resampling_unit: ResamplingUnit | None = None
+    columns: dict[str, ColumnSummary] = field(default_factory=dict)
+    identical: bool
+    sample_count: int
+    split: dict[str, Any]
+    loss: MetricComparison
+    metrics: dict[str, MetricComparison]
+    prediction_diagnostics: dict[str, float | None]
+    disagreement_rate: Estimate | None
+    regression_regions: list[RegionResult]
+    improvement_regions: list[RegionResult]
+    segments: list[RegionResult]
+    all_rows: RegionResult
+    remainder: Measure | None
+    search: SearchSummary
+    models: dict[str, ModelRecord] = field(default_factory=dict)
+    doubts: tuple[Doubt, ...] = ()
+    notes: tuple[str, ...] = ()
+    configuration: dict[str, Any]
+    # The rows, as a `Describer`, unless reopened. Loading inspects each field's type, hence Any.
+    _describer: Any = field(default=None, compare=False)
+
+    overall = property(compat.overall)
+    aggregate_metrics = property(compat.aggregate_metrics)
+    disagreement = property(compat.disagreement)
+
+    def regressions(self, significant_only: bool = False) -> list[RegionResult]:
+        """Return where the candidate is worse: significant first, then by the loss at stake."""
+        return [r for r in self.regression_regions if r.significant or not significant_only]
+
+    def improvements(self, significant_only: bool = False) -> list[RegionResult]:
+        """Return where the candidate is better: significant first, then by the loss at stake."""
+        return [r for r in self.improvement_regions if r.significant or not significant_only]
+
+    @property
+    def verdict(self) -> str:
+        """Whether the candidate is "better", "worse" or "inconclusive" over all rows."""
+        return self.loss.verdict
+
+    @property
+    def is_worse_anywhere(self) -> bool:
+        """Whether the candidate is significantly worse overall, in a region or in a segment."""
+        regions = [*self.regression_regions, *self.segments]
+        return self.verdict == "worse" or any(r.significant and r.sign > 0 for r in regions)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The message of each doubt, and then the notes."""
+        return [*map(str, self.doubts), *self.notes]
+
+    @property
+    def discovery_count(self) -> int:
+        """How many rows the search saw."""
+        return int(self.split["discovery_count"])
+
+    @property
+    def validation_count(self) -> int:
+        """How many rows judged the regions."""
+        return int(self.split["validation_count"])
 
     def _document(self) -> Document:
         return report_document(self)
@@ -82,8 +158,15 @@ class ModelDiffReport(Comparison, Shown):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON types. It holds no model and no rows."""
-        data = super().to_dict()
-        return {"schema_version": data["schema_version"], "headline": self.headline} | data
+        brief = {
+            "schema_version": self.schema_version,
+            "headline": self.headline,
+            "verdict": self.verdict,
+            "warnings": self.warnings,
+        }
+        return (
+            {k: plain(v) for k, v in brief.items()} | compat.report_keys(self) | plain_fields(self)
+        )
 
     def to_html(self, path: PathLike | None = None) -> str:
         """Return the explorer as one offline page, and write it to `path` if given.
@@ -105,7 +188,7 @@ class ModelDiffReport(Comparison, Shown):
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each tested region and declared segment, significant or not."""
-        extra: list[str] = _STABILITY if isinstance(self, StableComparison) else []
+        extra: list[str] = _STABILITY if isinstance(self, StabilityReport) else []
         records = [
             [
                 *(getattr(region, name) for name in _BEFORE_INTERVAL),
@@ -223,7 +306,7 @@ class ModelDiffReport(Comparison, Shown):
             raise ValueError(
                 "A reopened report holds no rows, and this needs them. Run the comparison again."
             )
-        return self._describer
+        return cast(Describer, self._describer)
 
     def _subject(self) -> Subject:
         features = self._describer.sample.scored.table.names if self._describer else None
@@ -234,7 +317,7 @@ class ModelDiffReport(Comparison, Shown):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class StabilityReport(ModelDiffReport, StableComparison):
+class StabilityReport(ModelDiffReport):
     """A report whose regions came back over repeated searches.
 
     Each region is a `StableRegionResult`, with its `selection_frequency` and `triage`.
@@ -243,4 +326,15 @@ class StabilityReport(ModelDiffReport, StableComparison):
     schema_version: str = "1.1"
     regression_regions: list[StableRegionResult]  # type: ignore[assignment]
     improvement_regions: list[StableRegionResult]  # type: ignore[assignment]
-    __repr__ = Shown.__repr__
+    stability_configuration: dict[str, Any]
+
+    @property
+    def triage_counts(self) -> dict[str, int]:
+        """How many regressions have each triage status."""
+        counts = Counter(region.triage for region in self.regression_regions)
+        return {status: counts[status] for status in get_args(TriageStatus)}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the report as JSON types."""
+        own = {"analysis": "stability_selection", "triage_counts": self.triage_counts}
+        return super().to_dict() | own

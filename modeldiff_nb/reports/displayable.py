@@ -5,14 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from ..data.storage import PathLike, save, to_json
+from ..data.storage import to_json
+from ..data.writing import PathLike, save
 from ..views.console import ConsoleText
 from ..views.document import Document
 from ..views.html import as_fragment, as_page
 from ..views.text import as_markdown, as_text
 
 
-class Shown(ABC):
+class Displayable(ABC):
     _title: ClassVar[str]
 
     @abstractmethod

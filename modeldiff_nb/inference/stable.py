@@ -1,21 +1,21 @@
-"""The result of repeated discovery, and which of its regressions known checks already guard."""
+"""A region that repeated discovery found, and how far known checks already guard it."""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from ..checks.evaluation import members
-from ..checks.suite import Suite
 from ..inference.recurrence import Stability
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..rules.conditions import Condition
 from ..stats.arrays import count
-from .comparison import Comparison
+
+if TYPE_CHECKING:
+    from ..checks.check import SavedCheck
 
 TriageStatus = Literal["new", "known", "partially_covered", "unclassified"]
 
@@ -99,28 +99,17 @@ class StableRegionResult(RegionResult):
         return data | {"triage": data["coverage"]}
 
 
-@dataclass(frozen=True, kw_only=True)
-class StableComparison(Comparison):
-    """A comparison whose regions came back over repeated searches."""
-
-    schema_version: str = "1.1"
-    regression_regions: list[StableRegionResult]  # type: ignore[assignment]
-    improvement_regions: list[StableRegionResult]  # type: ignore[assignment]
-    stability_configuration: dict[str, Any]
-
-    @property
-    def triage_counts(self) -> dict[str, int]:
-        """How many regressions have each triage status."""
-        counts = Counter(region.triage for region in self.regression_regions)
-        return {status: counts[status] for status in get_args(TriageStatus)}
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the report as JSON types."""
-        own = {"analysis": "stability_selection", "triage_counts": self.triage_counts}
-        return super().to_dict() | own
+def stable_region(
+    region: RegionResult, stability: Stability, coverage: Coverage
+) -> StableRegionResult:
+    """Return a validated region with how it fared over the repeats."""
+    validated = {field.name: getattr(region, field.name) for field in fields(RegionResult)}
+    return StableRegionResult(**validated, stability=stability, coverage=coverage)
 
 
-def coverage(region: RegionResult, known: Suite | None, sample: Sample, enough: float) -> Coverage:
+def coverage(
+    region: RegionResult, known: Sequence[SavedCheck] | None, sample: Sample, enough: float
+) -> Coverage:
     """Return how far the known checks cover a regression's rows.
 
     A check on all rows covers only the "all rows" finding: it would not notice a local one.
@@ -129,9 +118,9 @@ def coverage(region: RegionResult, known: Suite | None, sample: Sample, enough: 
         return Coverage()
     inside = sample.members(region.conditions)
     size, covered, matched = max(count(inside), 1), np.zeros_like(inside), []
-    for check in known.checks:
+    for check in known:
         if check.conditions or not region.conditions:
-            mask = members(check, sample)
+            mask = sample.members(check.conditions)
             covered |= (shared := mask & inside)
             if count(shared) >= _PASSING_OVERLAP * min(size, count(mask) or 1):
                 matched.append(check.id)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..data.losses import MULTICLASS
-from ..data.predictions import Scored
+from ..data.scored import Scored
 from ..inference.describing import Describer
+from ..metrics.rows import MULTICLASS
 from ..stats.arrays import Ints
 
 

@@ -1,0 +1,22 @@
+"""Lists and suggestions for error messages."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    """Return the first few values for a message."""
+    items = list(values)
+    shown = ", ".join(repr(item) for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known name, or lists them."""
+    by_folded = {choice.casefold(): choice for choice in known}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    return f"Choose from {listed(by_folded.values())}."

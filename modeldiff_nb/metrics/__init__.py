@@ -1,0 +1,1 @@
+"""One object for each metric. Other layers ask it, and never test its name."""

@@ -1,0 +1,63 @@
+"""Every metric by name, and each task's table of metrics."""
+
+from __future__ import annotations
+
+from ..messages import listed
+from . import decisions, losses, macro, ranking, regression
+from .base import Metric, TableMetric
+from .losses import CUSTOM, USER_LOSS
+
+_ALL: tuple[TableMetric, ...] = (
+    *decisions.METRICS,
+    *macro.METRICS,
+    *losses.METRICS,
+    *ranking.METRICS,
+    *regression.METRICS,
+)
+METRICS = {name: m for m in _ALL if isinstance(m, Metric) for name in (m.name, *m.aliases)}
+
+
+def find_metric(name: str, task: str | None = None) -> Metric:
+    """Return the metric of a name such as `mae` or `pinball:0.9`, if it suits the task."""
+    family, colon, parameters = name.partition(":")
+    metric = USER_LOSS if name.startswith(CUSTOM) else METRICS.get(family)
+    if metric is None or task not in (None, *metric.tasks):
+        fitting = [known for known, other in METRICS.items() if task in (None, *other.tasks)]
+        raise ValueError(
+            f"metric {name!r} is not one for {task or 'any task'}. Choose from "
+            f"{listed(fitting, len(fitting))}, or pass a function that returns one loss a row."
+        )
+    return metric.with_parameters(parameters) if colon else metric
+
+
+def tasks_of(metric: object) -> tuple[str, ...]:
+    """Return the tasks that a built-in metric is for, or none if it is no such metric."""
+    found = METRICS.get(metric.partition(":")[0]) if isinstance(metric, str) else None
+    return () if found is None else found.tasks
+
+
+def metric_name(metric: object) -> str:
+    """Return the name under which a metric is reported and saved."""
+    if isinstance(metric, str):
+        return metric
+    if not callable(metric):
+        raise TypeError(f"metric must be a name or a function, but is {metric!r}.")
+    function = getattr(metric, "func", metric)
+    name = getattr(function, "__name__", type(function).__name__)
+    if str(getattr(function, "__module__", "")).startswith("sklearn.metrics"):
+        raise TypeError(
+            f"metric is scikit-learn's {name}, which gives one number for all rows. Pass a name "
+            f"({listed(METRICS, len(METRICS))}), or a function that returns one loss a row."
+        )
+    return CUSTOM + name
+
+
+def loss_label(name: str) -> str:
+    """Return the name in a sentence of the loss behind a metric."""
+    return find_metric(name).loss_label
+
+
+def table_metrics(task: str, chosen: Metric) -> list[TableMetric]:
+    """Return a task's usual metrics, led by the chosen one if they lack it."""
+    usual = [metric for metric in _ALL if task in metric.listed_for]
+    return usual if task in chosen.listed_for else [chosen, *usual]

@@ -1,0 +1,88 @@
+"""A metric as columns to sum: the form in which every later step sees it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..stats.arrays import Floats, Ints
+from ..stats.units import Tally, Units
+from .rows import weighted
+
+
+class Columns(NamedTuple):
+    """One value a row in each column. Their weighted totals' ratio is one model's loss.
+
+    A mean loss has no `denominator`: each row counts once.
+    """
+
+    numerator: Floats
+    denominator: Floats | None = None
+
+    def total_denominator(self, weights: Floats | None) -> float:
+        if self.denominator is not None:
+            return float(weighted(self.denominator, weights).sum())
+        return len(self.numerator) if weights is None else float(weights.sum())
+
+    def loss(self, weights: Floats | None) -> float | None:
+        """Return the ratio of the totals, or None where the denominator's is zero."""
+        total = self.total_denominator(weights)
+        return float(weighted(self.numerator, weights).sum() / total) if total > 0 else None
+
+    def influence(self, weights: Floats | None) -> Floats:
+        """Return how far a unit more of each row's weight would move the loss."""
+        expected = (self.loss(weights) or 0.0) * (
+            1 if self.denominator is None else self.denominator
+        )
+        return (self.numerator - expected) / (self.total_denominator(weights) or 1)
+
+
+@dataclass(frozen=True)
+class PairedColumns:
+    """Both models' numerators over one denominator, so that rows can be subtracted."""
+
+    baseline: Floats
+    candidate: Floats
+    denominator: Floats | None = None
+
+    @cached_property
+    def delta(self) -> Floats:
+        return self.candidate - self.baseline
+
+    def take(self, rows: Ints) -> PairedColumns:
+        denominator = None if self.denominator is None else self.denominator.take(rows)
+        return PairedColumns(self.baseline.take(rows), self.candidate.take(rows), denominator)
+
+    def row_weights(self, weights: Floats | None) -> Floats | None:
+        """Return how much each row counts in this metric, or None if all count the same."""
+        return weights if self.denominator is None else weighted(self.denominator, weights)
+
+    def tallies(self, units: Units, weights: Floats | None) -> list[Tally]:
+        """Return the baseline's loss, the candidate's and their difference, summed by unit."""
+        totals = units.sums(self.row_weights(weights))
+        # Rows are subtracted before they are summed, or one huge loss would swallow the others.
+        numerators = self.baseline, self.candidate, self.candidate - self.baseline
+        return [Tally(units.sums(weighted(n, weights)), totals, len(n)) for n in numerators]
+
+
+def over_one_denominator(first: Columns, second: Columns, weights: Floats | None) -> PairedColumns:
+    """Return two models' columns over a common denominator.
+
+    Where each has its own, as with precision, each numerator becomes the model's loss plus the
+    row's influence on it (the delta method). Both losses stay exact.
+    """
+    if first.denominator is None or second.denominator is None:
+        return PairedColumns(first.numerator, second.numerator)
+    if np.array_equal(first.denominator, second.denominator):
+        return PairedColumns(first.numerator, second.numerator, first.denominator)
+    before, after = first.loss(weights), second.loss(weights)
+    if before is None or after is None:
+        nothing = np.zeros(len(first.numerator))
+        return PairedColumns(nothing, nothing, nothing)
+    common = (first.denominator + second.denominator) / 2
+    total = weighted(common, weights).sum()
+    baseline = before * common + total * first.influence(weights)
+    return PairedColumns(baseline, after * common + total * second.influence(weights), common)

@@ -1,0 +1,118 @@
+"""Metrics of a classifier's predicted labels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..stats.arrays import Floats, count
+from ..stats.estimate import without_interval
+from ..stats.f1 import f1_estimate, why_no_f1_interval
+from ..stats.paired import mcnemar_from_counts
+from ..stats.units import Tally
+from .base import TableMetric
+from .estimation import Plan, Quantity, UnitTotals, paired_statistics
+from .losses import MeanLoss
+from .rows import BINARY, CLASSIFICATION, ModelRows
+
+_BINARY = (BINARY,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accuracy(MeanLoss):
+    def plan(self, totals: UnitTotals) -> Plan:
+        first, second = (model.predicted_labels == model.y for model in totals.pair.models)
+        _, broken, fixed, both = totals.by_class(
+            first.view(np.uint8) + 2 * second.view(np.uint8), 4
+        )
+        before, after, gap = (
+            Tally(sums, totals.weights, totals.rows)
+            for sums in (both + broken, both + fixed, fixed - broken)
+        )
+        test = None
+        if totals.is_simple_sample:
+            discordant = round(broken.sum()), round(fixed.sum())
+            test = mcnemar_from_counts(*discordant, totals.rows, totals.resampler.confidence)
+        return Plan(totals.rate(before), totals.rate(after), gap, (0, 1), test)
+
+
+def _confusions(totals: UnitTotals) -> list[Floats]:
+    """Return each model's weights by outcome, predicted label and unit."""
+    return [totals.confusion.sum(axis=2), totals.confusion.sum(axis=1)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Precision(TableMetric):
+    def plan(self, totals: UnitTotals) -> Plan:
+        columns = [(matrix[1, 1], matrix[:, 1].sum(axis=0)) for matrix in _confusions(totals)]
+        before, after = (
+            totals.rate(Tally(*pair, count(model.predicted_labels)))
+            for pair, model in zip(columns, totals.pair.models, strict=True)
+        )
+        undefined = "a model calls no row positive"
+        gap = paired_statistics(np.divide, columns[0], columns[1], totals.rows, undefined)[2]
+        return Plan(before, after, gap, (0, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recall(TableMetric):
+    def plan(self, totals: UnitTotals) -> Plan:
+        rows, actual = count(totals.pair.y == 1), totals.confusion[1].sum(axis=(0, 1))
+        before, after = (Tally(matrix[1, 1], actual, rows) for matrix in _confusions(totals))
+        gap = replace(after, sums=after.sums - before.sums)
+        return Plan(totals.rate(before), totals.rate(after), gap, (0, 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class F1(TableMetric):
+    def plan(self, totals: UnitTotals) -> Plan:
+        resampler, positive = totals.resampler, totals.pair.y == 1
+        first, second = (model.predicted_labels for model in totals.pair.models)
+        before, after = (
+            [2 * m[1, 1], 2 * m[1, 1] + m[0, 1] + m[1, 0]] for m in _confusions(totals)
+        )
+        statistics = paired_statistics(np.divide, before, after, totals.rows, "no row is positive")
+        quantities: list[Quantity] = []
+        for labels, statistic in zip(([first], [second], [first, second]), statistics, strict=True):
+            if totals.is_simple_sample:
+                quantities.append(f1_estimate(positive, labels, resampler))
+            elif reason := why_no_f1_interval(positive, labels):
+                value = resampler.statistics([statistic])[0].value
+                quantities.append(
+                    without_interval(value, resampler.confidence, totals.rows, reason)
+                )
+            else:
+                quantities.append(statistic)
+        return Plan(quantities[0], quantities[1], quantities[2], (0, 1))
+
+
+def _misclassified(model: ModelRows) -> Floats:
+    return np.not_equal(model.predicted_labels, model.y).astype(np.float64)
+
+
+ACCURACY = Accuracy(
+    name="accuracy",
+    label="accuracy",
+    loss_label="error rate",
+    unit="misclassification_rate",
+    tasks=CLASSIFICATION,
+    listed_for=CLASSIFICATION,
+    greater_is_better=True,
+    uses_threshold=True,
+    row_losses=_misclassified,
+)
+METRICS = (
+    ACCURACY,
+    Precision(
+        name="precision",
+        label="precision",
+        tasks=_BINARY,
+        listed_for=_BINARY,
+        greater_is_better=True,
+    ),
+    Recall(
+        name="recall", label="recall", tasks=_BINARY, listed_for=_BINARY, greater_is_better=True
+    ),
+    F1(name="f1", label="F1", tasks=_BINARY, listed_for=_BINARY, greater_is_better=True),
+)

@@ -1,0 +1,105 @@
+"""Metrics that are the mean of one loss a row."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..stats.arrays import Floats, numbers, refuse_rows
+from .base import Metric
+from .columns import Columns
+from .rows import CLASSIFICATION, TASKS, ModelRows
+
+CUSTOM = "custom:"
+CustomLoss = Callable[[Any, Any], Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanLoss(Metric):
+    """The weighted mean of `row_losses`."""
+
+    row_losses: Callable[[ModelRows], Floats]
+    additive: ClassVar[bool] = True
+
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        with np.errstate(over="ignore"):
+            losses = self.row_losses(model)
+        too_large = ~(losses < 1e100)
+        refuse_rows(model.name, too_large, "a loss too large to sum", "Check those predictions.")
+        return Columns(losses)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserLoss(Metric):
+    """A function of the user's own. Files keep only its name."""
+
+    additive: ClassVar[bool] = True
+    least_loss: ClassVar[float] = -math.inf
+    function: CustomLoss | None = None
+
+    def with_parameters(self, text: str) -> Metric:
+        return replace(self, name=CUSTOM + text, label=text, loss_label=text)
+
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        if self.function is None:
+            raise ValueError(
+                f"The loss {self.label!r} is a custom one, and code is never saved. "
+                "Pass the function itself as metric=, from Python."
+            )
+        losses = np.asarray(self.function(model.y.copy(), model.predictions.copy()))
+        if losses.shape not in ((len(model.y),), (len(model.y), 1)):
+            raise ValueError(
+                f"metric returned shape {losses.shape} for {len(model.y):,} rows. "
+                "It must return one loss a row, not their mean."
+            )
+        return Columns(numbers(f"The metric's loss for {model.name}", losses.ravel()))
+
+
+def _log_loss(model: ModelRows) -> Floats:
+    y, epsilon = model.y, model.epsilon
+    p = np.clip(model.predictions, epsilon, 1 - epsilon)
+    of_truth = np.where(y, p, 1 - p) if p.ndim == 1 else p[np.arange(len(y)), y]
+    return -np.log(np.maximum(of_truth, epsilon / 2))  # 1 - epsilon can round to 1.
+
+
+def _brier(model: ModelRows) -> Floats:
+    y, p = model.y, model.predictions
+    if p.ndim == 1:
+        return np.square(p - y)
+    squares: Floats = np.einsum("ij,ij->i", p, p) - 2 * p[np.arange(len(y)), y] + 1
+    return squares
+
+
+LOG_LOSS = MeanLoss(
+    name="log_loss",
+    label="log loss",
+    loss_label="log loss",
+    unit="mean_log_loss",
+    tasks=CLASSIFICATION,
+    listed_for=CLASSIFICATION,
+    clips_probabilities=True,
+    row_losses=_log_loss,
+)
+USER_LOSS = UserLoss(
+    name="custom",
+    label="custom",
+    loss_label="custom",
+    unit="mean_custom_loss",
+    tasks=TASKS,
+)
+METRICS = (
+    LOG_LOSS,
+    MeanLoss(
+        name="brier",
+        label="Brier score",
+        loss_label="Brier score",
+        unit="mean_brier_loss",
+        tasks=CLASSIFICATION,
+        listed_for=CLASSIFICATION,
+        row_losses=_brier,
+    ),
+)

@@ -1,0 +1,74 @@
+"""What a metric is computed from: outcomes, each model's predictions, and weights."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..stats.arrays import Floats, Ints
+
+BINARY, MULTICLASS, REGRESSION = "binary_classification", "multiclass_classification", "regression"
+CLASSIFICATION = (BINARY, MULTICLASS)
+TASKS = (*CLASSIFICATION, REGRESSION)
+
+Target = NDArray[Any]  # Numbers, or each row's position among the labels.
+
+
+@dataclass(frozen=True)
+class ModelRows:
+    """One model's predictions beside the outcomes. `name` is the argument that they came from.
+
+    A classifier's predictions are the positive class's probability, or one column a class.
+    """
+
+    name: str
+    y: Target
+    predictions: Floats
+    threshold: float = 0.5
+    epsilon: float = 1e-15
+
+    @cached_property
+    def predicted_labels(self) -> Target:
+        """The position of the class that a classifier predicts for each row."""
+        if self.predictions.ndim == 1:
+            return self.predictions >= self.threshold
+        labels: Target = self.predictions.argmax(axis=1)
+        return labels
+
+    @property
+    def class_count(self) -> int:
+        return 2 if self.predictions.ndim == 1 else int(self.predictions.shape[1])
+
+
+@dataclass(frozen=True)
+class PairedRows:
+    """Both models on the same rows. Without `weights`, every row counts the same."""
+
+    baseline: ModelRows
+    candidate: ModelRows
+    weights: Floats | None = None
+
+    @property
+    def models(self) -> tuple[ModelRows, ModelRows]:
+        return self.baseline, self.candidate
+
+    @property
+    def y(self) -> Target:
+        return self.baseline.y
+
+    def take(self, rows: Ints) -> PairedRows:
+        y = self.y.take(rows)
+        baseline, candidate = (
+            replace(model, y=y, predictions=model.predictions.take(rows, axis=0))
+            for model in self.models
+        )
+        weights = None if self.weights is None else self.weights.take(rows)
+        return PairedRows(baseline, candidate, weights)
+
+
+def weighted(values: NDArray[Any], weights: Floats | None) -> NDArray[Any]:
+    """Return each value times its row's weight."""
+    return values if weights is None else values * weights

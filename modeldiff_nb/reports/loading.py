@@ -1,0 +1,51 @@
+"""Reopening a saved report."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import compat
+from ..data.loss_spec import LossSpec
+from ..data.storage import check_version, convert, load
+from ..data.writing import PathLike
+from ..search.config import ModelDiffConfig
+from .experiments import FoldsReport, ForecastReport, SeedsReport
+from .report import ModelDiffReport, StabilityReport
+
+_REPORT_TYPES: dict[str, type[Any]] = {
+    "regions": ModelDiffReport,
+    "stability_selection": StabilityReport,
+    "forecasts": ForecastReport,
+    "folds": FoldsReport,
+    "seeds": SeedsReport,
+}
+
+
+def load_report(path: PathLike) -> Any:
+    """Reopen a report that `to_json` or the command line saved, such as a CI artifact.
+
+    It comes back as the type that it was, with every view that needs no rows.
+    """
+    return load(path, "report", _from_dict)
+
+
+def _from_dict(data: Any) -> Any:
+    check_version(data, compat.REPORT_VERSIONS)
+    if "checks" in data:
+        raise ValueError("it holds checks. Use CheckSuite.load or CheckEvaluationResult.load.")
+    if "prediction_diagnostics" in data and not {"verdict", "loss"} & data.keys():
+        raise ValueError("modeldiff-ml wrote it, without intervals. Run the comparison again.")
+    if (kind := str(data.get("analysis", "regions"))) not in _REPORT_TYPES:
+        raise ValueError(f"analysis {kind!r} is unknown. A newer release may read it.")
+    if issubclass(_REPORT_TYPES[kind], ModelDiffReport):
+        data = compat.upgraded_report(data)
+    public = {key: value for key, value in data.items() if not key.startswith("_")}
+    report = convert(public, _REPORT_TYPES[kind])
+    try:
+        if isinstance(report, ModelDiffReport):
+            LossSpec(report.task, report.metric)
+            ModelDiffConfig(**report.configuration)
+        report.to_html()  # Its fields have the right types; this shows that they fit together.
+    except (LookupError, ArithmeticError, AttributeError) as error:
+        raise ValueError(f"its fields do not fit together ({error!r}).") from None
+    return report

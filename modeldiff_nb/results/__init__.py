@@ -1,1 +1,0 @@
-"""The objects that users hold: a plain result joined to its views."""
