@@ -12,7 +12,9 @@ export function axisFor(intervals: Interval[], further: number[] = []): Axis {
 }
 
 /** Zero and a few round values, with their labels. */
-export function ticksOf(axis: Axis, about: number) {
+export function ticksOf(axis: Axis, wanted: number) {
+  // Zero alone would give no scale.
+  const about = axis.ticks(wanted).length > 1 ? wanted : wanted + 1;
   const values = axis.ticks(about);
   const spacing = Math.abs((values[1] ?? 1) - (values[0] ?? 0));
   const label = axis.tickFormat(about, spacing >= 1000 ? "~s" : spacing < 1e-4 ? "~e" : "~f");

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-MAIN = 'plan = "basic" and age > 60'
+MAIN = 'age > 60 and plan = "basic"'
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 

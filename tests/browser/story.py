@@ -28,10 +28,10 @@ def arguments(seed=0, n=24_000):
     y = (rng.random(n) < expit(logit)) * 1
     bug = (X.age > 60) & (X.plan == "basic")
     baseline = logit + rng.normal(0, 0.7, n) + 1.3 * (X.tenure <= 5)
-    candidate = logit + rng.normal(0, 0.5, n) - bug * (1.4 + 1.2 * (X.income > 60_000))
+    candidate = logit + rng.normal(0, 0.5, n) - bug * (1.4 + 2.0 * (X.income > 50_000))
     candidate += 1.5 * X.score.isna()
     # Harm in the earlier half only, which validation on the later half must not confirm.
-    candidate -= 1.6 * (X.plan == HOSTILE) * (np.arange(n) < n / 2)
+    candidate -= 1.6 * (X.plan == HOSTILE) * (X.age <= 60) * (np.arange(n) < n / 2)
     return expit(baseline), expit(candidate), X, y
 
 

@@ -86,7 +86,7 @@ def test_the_tree_follows_the_keyboard(notebook, view):
     notebook.eventually(selected("all rows"))
     keys = notebook.page.keyboard
     keys.press("ArrowDown")
-    notebook.eventually(selected('plan = "basic"') + " and explorer.selected.q_value is None")
+    notebook.eventually(selected("age > 60") + " and explorer.selected.q_value is None")
     keys.press("ArrowLeft")
     expect(nodes).to_have_count(2)
     keys.press("ArrowRight")
@@ -120,7 +120,7 @@ def test_a_selection_shows_its_features_time_and_worst_rows(notebook, view):
 
 def test_a_dragged_threshold_is_recomputed_and_exploratory(notebook, view):
     drag(view.get_by_label("age > threshold"), 0.3)
-    notebook.eventually("30 < explorer.selected.conditions[1].value < 42")
+    notebook.eventually("30 < explorer.selected.conditions[0].value < 42")
     notebook.eventually("explorer.selected == report.evaluate(explorer.selected.conditions)")
     expect(view.get_by_text("Exploratory · no q-value")).to_be_visible()
     assert notebook.python("print(explorer.selected.q_value)") == "None"
@@ -138,7 +138,7 @@ def test_conditions_are_typed_dropped_and_added(notebook, view):
     notebook.eventually("len(explorer.checks.checks) == 1")
     value.fill("70")
     value.press("Enter")
-    notebook.eventually(selected('plan = "basic" and age > 70'))
+    notebook.eventually(selected('age > 70 and plan = "basic"'))
     expect(view.locator(".mdn-cards")).to_have_attribute("aria-busy", "false")
     view.get_by_label("Drop age >").click()
     notebook.eventually(selected('plan = "basic"'))
@@ -210,16 +210,16 @@ def test_what_ifs_during_a_running_cell_build_on_one_another(notebook, view):
             view.get_by_role("checkbox", name=level, exact=True).click()
         expect(view.get_by_text("from before your what-if")).to_be_visible()
         view.get_by_role("button", name="Make a check").click()
-    rule = 'plan in {"plus", "pro"} and age > 70'
+    rule = 'age > 70 and plan in {"plus", "pro"}'
     notebook.eventually(selected(rule) + f" and explorer.checks.checks[-1].name == {rule!r}")
     view.get_by_role("button", name="Undo what-if").click()
-    notebook.eventually("len(explorer.selected.conditions[0].values) == 3")
+    notebook.eventually("len(explorer.selected.conditions[1].values) == 3")
 
 
 def test_a_typed_threshold_is_in_the_check_without_enter(notebook, view):
     retype(view.get_by_label("age > value"), "65")
     view.locator(".mdn-inspected button").click()
-    notebook.eventually("[c.conditions[-1].value for c in explorer.checks.checks[2:]] == [65]")
+    notebook.eventually("[c.conditions[0].value for c in explorer.checks.checks[2:]] == [65]")
 
 
 def test_a_status_that_only_python_can_give_is_pending(notebook):
@@ -440,7 +440,7 @@ def test_the_quickstart_filters_and_outlives_its_kernel(open_notebook):
     notebook = open_notebook("01-quickstart.ipynb")
     notebook.run_all()
     view = notebook.page.locator(".mdn")
-    expect(listed(view).first).to_have_text('country = "prt" and lead_time ≤ 7')
+    expect(listed(view).first).to_have_text('lead_time ≤ 7 and country = "prt"')
     regions = "(report.regressions() + report.improvements())"
     view.get_by_label("Largest q-value").press("End")
     expect(listed(view)).to_have_count(int(notebook.python(f"print(len({regions}))")))

@@ -34,7 +34,7 @@ def serve(browser, tmp_path, port):
         ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"), tmp_path
     )
     environment = os.environ | {name: str(path) for name, path in private.items()}
-    environment["MARIMO_SKIP_UPDATE_CHECK"] = "1"
+    environment["MARIMO_SERVER_SKIP_UPDATE_CHECK"] = "1"
 
     with contextlib.ExitStack() as stack:
 

@@ -48,7 +48,7 @@ def test_edits_reach_python_and_its_answers_come_back(host, request, tmp_path):
     view.wait_for(timeout=120_000)
     retype(view.get_by_label("age > value"), "70")
     view.locator(".mdn-inspected button").click()
-    expect(view.get_by_role("treeitem").last).to_contain_text("age > 70")
+    expect(view.get_by_role("treeitem").nth(1)).to_contain_text("age > 70")
     view.get_by_text("Worst rows").click()
     expect(view.locator(".mdn-rows tbody tr")).to_have_count(8)
     assert layout_faults(view) == []
@@ -57,7 +57,7 @@ def test_edits_reach_python_and_its_answers_come_back(host, request, tmp_path):
     suite = md.CheckSuite.load(downloaded(view))
     assert suite == md.CheckSuite.load(tmp_path / "checks.json")
     assert suite.checks[0].max_loss_increase == 0.123
-    assert suite.checks[-1].name == 'plan = "basic" and age > 70'
+    assert suite.checks[-1].name == 'age > 70 and plan = "basic"'
 
     view.get_by_label("Remove this check").last.press("Enter")
     expect(view.get_by_role("tabpanel", name="Checks")).to_be_focused()
