@@ -40,7 +40,7 @@ def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.Da
     figures["candidate_loss"] = scored.candidate_loss[rows]
     if describer.sample.rows is not None:
         figures["used_for"] = _sides(describer, rows)
-    frame = scored.table.frame[list(features)].iloc[rows]
+    frame = scored.table.frame.iloc[rows][list(features)]
     frame = frame.rename(columns={name: f"{name} (feature)" for name in figures})
     own = pd.DataFrame(figures, index=frame.index)
     return pd.concat([own.reset_index(drop=True), frame.reset_index(drop=True)], axis=1).set_axis(
