@@ -199,7 +199,7 @@ def _discover(
     job: Job, whole: Sample, pool: Executor, tick: Tick
 ) -> tuple[dict[Proposal, Stability | None], Discovery]:
     if job.stability and job.folds:
-        recurring, discovery = on_folds(whole, job.config, job.stability, pool, tick)
+        recurring, discovery = on_folds(whole, job.split, job.config, job.stability, pool, tick)
         return dict(recurring), discovery
     discovery = prepare(job.scored, job.split.discovery_indices, job.config, pool)
     tick()

@@ -11,9 +11,9 @@ from ..data.table import Table
 from ..rules.conditions import ORDERING, Condition, Conditions, select
 from ..search.config import StabilityConfig
 from ..search.space import Rule, jaccard
-from ..stats.arrays import Ints, stream
+from ..stats.arrays import Floats, Ints
 
-_MATCHED_ROWS = 20_000  # Enough to know the overlap of two small regions within a few percent.
+_CHUNK_BYTES = 2048
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,18 @@ def recurring(
     """
     if not picks:
         return []
-    if len(rows) > _MATCHED_ROWS:
-        rows = stream(settings.random_state, "matching").choice(rows, _MATCHED_ROWS, replace=False)
     distinct = {conditions: i for i, conditions in enumerate({p.conditions: 0 for p in picks})}
-    members = np.array([select(conditions, table)[rows] for conditions in distinct], np.float32)
-    shared = members @ members.T
+    shared = _shared_rows(list(distinct), table, rows)
     sizes = np.diag(shared)
     which = [distinct[pick.conditions] for pick in picks]
     overlap = (shared / np.maximum(sizes[:, None] + sizes - shared, 1))[np.ix_(which, which)]
-    kind = np.array([pick.sign * (1 + (not pick.rule)) for pick in picks])
-    overlap *= (kind[:, None] == kind) & (overlap >= np.float32(settings.cluster_jaccard_threshold))
+    signs, local = np.array([(pick.sign, bool(pick.rule)) for pick in picks]).T
+    same_kind = (signs[:, None] == signs) & (local[:, None] == local)
+    overlap[~same_kind | (overlap < settings.cluster_jaccard_threshold)] = 0
 
     leads = np.array([pick.repeat < 0 for pick in picks]) * len(picks)
     clusters = []
-    while (pull := overlap.sum(axis=1, dtype=np.float64)).any():
+    while (pull := overlap.sum(axis=1)).any():
         centre = int(np.argmax(pull + leads * (pull > 0)))
         near = sorted(
             np.flatnonzero(overlap[centre]).tolist(),
@@ -81,6 +79,16 @@ def recurring(
         clusters.append(list(by_repeat.values()))
         overlap[near, :] = overlap[:, near] = 0
     return clusters
+
+
+def _shared_rows(rules: Sequence[Conditions], table: Table, rows: Ints) -> Floats:
+    """Return how many of the `rows` each pair of rules shares. A sample would miss rare ones."""
+    packed = np.array([np.packbits(select(conditions, table)[rows]) for conditions in rules])
+    shared = np.zeros((len(rules), len(rules)))
+    for start in range(0, packed.shape[1], _CHUNK_BYTES):
+        members = np.unpackbits(packed[:, start : start + _CHUNK_BYTES], axis=1).astype(np.float32)
+        shared += members @ members.T
+    return shared
 
 
 def stability_of(

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.scored import Scored
-from ..data.splits import choose_groups, choose_rows
+from ..data.splits import SplitResult, choose_groups, choose_rows
 from ..rules.conditions import select
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.covering import find_causes
 from ..search.discovery import Discovery, Proposal, prepare
+from ..search.space import jaccard
 from ..search.subgroups import Subgroup, union
 from ..stats.arrays import Floats, Ints, Mask, count, stream
 from .recurrence import Pick, Stability, recurring, stability_of
@@ -60,6 +61,7 @@ def on_subsamples(discovery: Discovery, settings: StabilityConfig, tick: Tick) -
 
 def on_folds(
     sample: Sample,
+    split: SplitResult,
     config: ModelDiffConfig,
     settings: StabilityConfig,
     pool: Executor,
@@ -68,35 +70,49 @@ def on_folds(
     """Return the rules that recur over folds, each with the rows that were scored without them.
 
     Pooled out-of-fold rows are not independent of the rules, since each fold helped to find the
-    other folds' rules. So a proposal's p-value is at least that of Meinshausen, Meier and
-    Bühlmann (2009): each fold is tested alone, and a majority of folds must agree.
+    other folds' rules. So a rule must also pass one of two valid tests, each at half the level.
+    Either a majority of folds confirm it, each alone (Meinshausen, Meier and Bühlmann, 2009), or
+    the ordinary `split` finds and confirms it. The first has more rows to find a rule on, and the
+    second more to test it on.
     """
     scored, n_folds = sample.scored, settings.n_folds or 0
+
+    def search(rows: Ints, index: int) -> tuple[list[Pick], Discovery]:
+        discovery = prepare(scored, rows, config, pool)
+        return list(_picks(discovery, np.ones(len(discovery.rows), bool), index)), discovery
+
     fold, repeats = _folds(scored, n_folds, settings.random_state), []
+    by_fold: dict[Pick, float] = {}
     for index in range(n_folds):
-        discovery = prepare(scored, np.flatnonzero(fold != index), config, pool)
-        picks = _picks(discovery, np.ones(len(discovery.rows), bool), index)
-        repeats.append(_Repeat(list(picks), np.flatnonzero(fold == index)))
+        picks, discovery = search(np.flatnonzero(fold != index), index)
+        repeats.append(_Repeat(picks, np.flatnonzero(fold == index)))
+        by_fold |= _held_out_p_values(sample.narrowed(repeats[-1].left_out), picks)
         tick()
-    p_values = [_fold_p_values(sample.narrowed(r.left_out), r.picks) for r in repeats]
-    rows, majority = np.arange(len(fold)), n_folds // 2 + 1
+    picks, _ = search(split.discovery_indices, n_folds)
+    by_split = _held_out_p_values(sample.narrowed(split.validation_indices), picks)
+
+    def propose(cluster: list[Pick]) -> Proposal:
+        leader, majority = cluster[0], n_folds // 2 + 1
+        ordered = sorted([by_fold[pick] for pick in cluster] + [1.0] * n_folds)
+        p_values = [ordered[majority - 1] * n_folds / majority]
+        inside = sample.members(leader.conditions)
+        for pick, p_value in by_split.items():
+            overlap = jaccard(inside, sample.members(pick.conditions))
+            if pick.sign == leader.sign and overlap >= settings.cluster_jaccard_threshold:
+                p_values.append(p_value)
+        unseen = [sample.members(pick.conditions) & (fold == pick.repeat) for pick in cluster]
+        held_out, least_p = np.any(unseen, axis=0), min(1.0, 2 * min(p_values))
+        return Proposal(leader.sign, leader.conditions, held_out=held_out, least_p=least_p)
+
+    rows = np.arange(len(fold))
     clusters = _clusters(scored, rows, repeats, [], settings)
     found = []
     for sign in (1, -1):
-        for cluster in [c for c in clusters if c[0].sign == sign and c[0].rule][
-            : config.max_regions
-        ]:
-            held_out = np.any(
-                [select(p.conditions, scored.table) & (fold == p.repeat) for p in cluster], axis=0
-            )
-            ordered = sorted([p_values[p.repeat][p] for p in cluster] + [1.0] * n_folds)
-            least_p = min(1.0, ordered[majority - 1] * n_folds / majority)
-            found.append(
-                (Proposal(sign, cluster[0].conditions, held_out=held_out, least_p=least_p), cluster)
-            )
+        local = [cluster for cluster in clusters if cluster[0].sign == sign and cluster[0].rule]
+        found += [(propose(cluster), cluster) for cluster in local[: config.max_regions]]
     for sign in (1, -1):
-        everywhere = [c for c in clusters if c[0].sign == sign and not c[0].rule]
-        found.append((Proposal(sign, ()), everywhere[0] if everywhere else []))
+        everywhere = (c for c in clusters if c[0].sign == sign and not c[0].rule)
+        found.append((Proposal(sign, ()), next(everywhere, [])))
     return [(p, _stability(scored, rows, p, cluster, repeats)) for p, cluster in found], discovery
 
 
@@ -147,10 +163,10 @@ def _picks(discovery: Discovery, scope: Mask, repeat: int) -> Iterator[Pick]:
             yield Pick(repeat, sign, cause.rule, cause.conditions, delta, count(cause.mask))
 
 
-def _fold_p_values(fold: Sample, picks: Sequence[Pick]) -> dict[Pick, float]:
-    """Return each rule's p-value on the fold that it has not seen, corrected for their number."""
+def _held_out_p_values(unseen: Sample, picks: Sequence[Pick]) -> dict[Pick, float]:
+    """Return each rule's p-value on rows that it has not seen, corrected for their number."""
     local = [pick for pick in picks if pick.rule]
-    tests = fold.resampler.tests([fold.part(fold.members(p.conditions)).tally for p in local])
+    tests = unseen.resampler.tests([unseen.part(unseen.members(p.conditions)).tally for p in local])
     return {
         pick: len(local) * test.p_value
         if test.p_value is not None and pick.sign * (test.effect.value or 0) > 0

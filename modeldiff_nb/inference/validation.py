@@ -40,7 +40,7 @@ def validate(proposals: Sequence[Proposal], describer: Describer, level: float) 
     for _ in range(len(proposals) + 1):
         judged = validator.judge(findings, level)
         findings, assumed = {i for i, region in enumerate(judged) if region.significant}, findings
-        if {i for i in findings ^ assumed if proposals[i].conditions} == set():
+        if not any(proposals[i].conditions for i in findings ^ assumed):
             break
     regions = [
         (proposal, _with_parts(region, proposal, mask, describer))
@@ -121,12 +121,14 @@ class Validator:
 def _rank(region: RegionResult) -> tuple[bool, bool, float]:
     """Findings come first, but last among them those that are no different from the rest.
 
-    Within each kind the order is by `mean delta * sqrt(share)`, which weighs a rare disaster
-    fairly against a broad, slight difference. Harm that earlier findings hold does not count.
+    Within each kind the order is by `delta * sqrt(share)`, which weighs a rare disaster fairly
+    against a broad, slight difference. The delta is the end of its interval that claims least, on
+    the rows that no earlier finding holds.
     """
     like_the_rest = region.contrast is not None and region.contrast.sign != region.sign
     own = region.outside or region.validation
-    strength = region.sign * (own.delta.value or 0) * math.sqrt(own.share)
+    least = own.delta.low if region.sign > 0 else own.delta.high
+    strength = region.sign * (least or 0) * math.sqrt(own.share)
     return not region.significant, like_the_rest, -strength
 
 

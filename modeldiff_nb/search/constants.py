@@ -19,9 +19,8 @@ MOST_LISTED_NUMBERS = 3  # and a longer list of numbers only imitates a range.
 # Evidence
 
 SOFTENING = 2.0  # Deltas beyond this many typical ones count by their root: no outlier is chased.
-CLEAR = 3.5  # The z-score that settles a question which the search asks many times.
-# A rule chosen by the predictions alone needs these z-scores against zero, and against the rest.
-UNSELECTED_HARM, UNSELECTED_CONTRAST = 1.5, 3.0
+CLEAR = 3.0  # The z-score that settles a question which the search asks many times,
+LIKELY = 1.5  # and the one that is enough where other evidence has raised the question.
 KERNEL_WIDTHS = (0.5, 1.2, 100)  # In cells: for many rows, for few, and to ignore an axis.
 
 # Causes

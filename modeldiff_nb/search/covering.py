@@ -11,18 +11,11 @@ import numpy as np
 
 from ..stats.arrays import Mask, count
 from .beam import Objective, beam_search
-from .constants import (
-    CLEAR,
-    DISTINCT,
-    MINOR,
-    MOST_SET_ASIDE,
-    SLIGHT,
-    UNSELECTED_CONTRAST,
-    UNSELECTED_HARM,
-)
+from .constants import CLEAR, DISTINCT, LIKELY, MINOR, MOST_SET_ASIDE, SLIGHT
 from .evidence import Evidence
-from .following import follow_predictions, without_odd_levels
+from .following import follow_predictions
 from .histograms import Histograms
+from .padding import trim
 from .refinements import Limits, Refinements
 from .space import Rule
 from .subgroups import SearchTask, Subgroup, union
@@ -35,14 +28,18 @@ def find_causes(
     """Return the causes among the rows in `scope`: regressions under 1, improvements under -1.
 
     One side of any contrast is worse and the other better. The sharper side goes first. If the
-    remaining rows lean the other way, they are searched apart, or "everywhere else" would win.
+    remaining rows are the majority and lean the other way, they are searched apart, or
+    "everywhere else" would win.
     """
     if not task.space.features or count(scope) <= task.limits.fewest_rows:
         return {1: [], -1: []}
     evidence, first = task.evidence, _sharper_direction(task, scope)
     causes = _cover(task, first, [scope], on_search)
     taken, parts = union(causes, scope), [scope]
-    if causes and -first * evidence.z(evidence.delta, scope & ~taken) > CLEAR:
+    if (
+        0 < 2 * count(taken) < count(scope)
+        and -first * evidence.z(evidence.delta, scope & ~taken) > CLEAR
+    ):
         parts = [scope & ~taken, taken]
     return {first: causes, -first: _cover(task, -first, parts, on_search)}
 
@@ -102,15 +99,19 @@ class _Round:
 
     def strongest(self) -> Subgroup | None:
         """Return the most harmed subgroup, or None if all is noise."""
+        task, sign, scope = self.task, self.sign, self.scope
         if seed := self._loss_seed():
-            found = self._refined(seed)
-            if min(self._z_scores(found.mask)) > math.sqrt(self.task.space.cost(found.rule)):
-                return found
+            followed = follow_predictions(task, sign, seed, scope, self.limits)
+            # Predictions also differ for harmless reasons, and may have led away from the harm.
+            for rule in dict.fromkeys([followed, seed]):
+                found = self._finished(rule)
+                if min(self._z_scores(found.mask)) > math.sqrt(task.space.cost(found.rule)):
+                    return found
         # A rule that was chosen without the losses has not had its pick of them, so it needs less.
         if seed := self._shift_seed():
-            found = self._refined(seed)
+            found = self._finished(follow_predictions(task, sign, seed, scope, self.limits))
             harm, contrast = self._z_scores(found.mask)
-            if harm > UNSELECTED_HARM and contrast > UNSELECTED_CONTRAST:
+            if harm > LIKELY and contrast > CLEAR:
                 return found
         return None
 
@@ -146,10 +147,10 @@ class _Round:
                     seeds.append((net[index], found[index]))
         return max(seeds)[1] if seeds else None
 
-    def _refined(self, seed: Rule) -> Subgroup:
+    def _finished(self, rule: Rule) -> Subgroup:
+        """Return a rule's subgroup, without padding and with sharp thresholds."""
         task, scope = self.task, self.scope
-        rule = follow_predictions(task, self.sign, seed, scope, self.limits)
-        rule = without_odd_levels(task, self.sign, rule, scope)
+        rule = trim(task, self.sign, rule, scope)
         ratios = task.evidence.log_likelihood_ratio(task.space.mask(rule), scope)
         return task.subgroup(rule, scope, ratios)
 

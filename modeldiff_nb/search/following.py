@@ -6,14 +6,12 @@ moved marks its rows far more sharply. The losses still decide whether there is 
 
 from __future__ import annotations
 
-import numpy as np
-
 from ..stats.arrays import Mask
 from .beam import hill_climb
-from .constants import CLEAR, FOLLOWING_ROUNDS, KEPT_HARM, SEPARATE, TRIFLE
+from .constants import FOLLOWING_ROUNDS, KEPT_HARM, TRIFLE
 from .histograms import Histograms
 from .refinements import Limits
-from .space import Rule, Selector, jaccard, without
+from .space import Rule, jaccard
 from .subgroups import SearchTask
 
 
@@ -40,30 +38,3 @@ def follow_predictions(
         if settled:
             break
     return rule
-
-
-def without_odd_levels(task: SearchTask, sign: int, rule: Rule, scope: Mask) -> Rule:
-    """Take out of each list the levels with no harm, and those with a far worse cause."""
-    for selector in rule:
-        if selector.operator == "in" and len(selector.bins) > 1:
-            others = task.space.mask(without(rule, selector)) & scope
-            even = selector._replace(bins=_even_levels(task, sign, selector, others))
-            narrower = tuple(even if own == selector else own for own in rule)
-            if even.bins and task.fits(task.space.mask(narrower)):
-                rule = narrower
-    return rule
-
-
-def _even_levels(task: SearchTask, sign: int, selector: Selector, others: Mask) -> tuple[int, ...]:
-    evidence, codes = task.evidence, task.space.features[selector.feature].codes
-    masks = [others & (codes == level) for level in selector.bins]
-    harms = [sign * evidence.mean(evidence.delta, mask) for mask in masks]
-    usual = np.median(np.repeat(harms, [np.count_nonzero(mask) for mask in masks]))
-    kept = []
-    for level, mask, harm in zip(selector.bins, masks, harms, strict=True):
-        far_worse = harm > SEPARATE * usual > 0 and (
-            sign * evidence.z(evidence.delta - sign * usual, mask) > CLEAR
-        )
-        if harm > 0 and not far_worse:
-            kept.append(level)
-    return tuple(kept)

@@ -72,6 +72,8 @@ class Catalogue:
         costs = np.array([list_cost(length, feature.size) for length in listed.tolist()])
         last_level = first_level + len(feature.levels)
         yield "in", np.full_like(listed, first_level), first_level + listed, costs
+        if feature.column.ordered:  # More holes than one in a range are better said as ranges.
+            listed, costs = listed[:1], costs[:1]
         yield "not_in", last_level - listed, np.full_like(listed, last_level), costs
 
         if feature.column.ordered:
@@ -135,11 +137,13 @@ class Refinements:
         self.allowed = self.viable & (self.rows <= limits.most_rows)
 
     def leaders(self, scores: Floats, count: int) -> list[int]:
-        """Return the best with a positive score, at most one for each feature and operator."""
+        """Return the best with a positive score, at most one for each feature."""
         starts = self._catalogue.group_starts
         starts = starts[starts <= len(scores)]
         highest = np.maximum.reduceat(scores, starts[:-1])
-        groups = np.argsort(-highest, kind="stable")[:count]
+        groups = np.argsort(-highest, kind="stable")
+        _, first_of_feature = np.unique(self.features[starts[groups]], return_index=True)
+        groups = groups[np.sort(first_of_feature)][:count]
         return [
             int(starts[group] + scores[starts[group] : starts[group + 1]].argmax())
             for group in groups

@@ -76,7 +76,7 @@ def alternatives(task: SearchTask, cause: Subgroup) -> tuple[Conditions, ...]:
         close = overlap > max(task.config.jaccard_threshold, (1 + unaided) / 2)
         simple = found.allowed & (found.extra_cost <= space.penalty)
         scores = np.where(close & simple & ~np.isin(found.features, used), overlap, 0)
-        for best in found.leaders(scores, 2 * MOST_ALTERNATIVES):
+        for best in found.leaders(scores, MOST_ALTERNATIVES):
             stand_ins.setdefault(found.features[best], (overlap[best], found[best]))
     ranked = sorted(stand_ins.values(), key=lambda stand_in: -stand_in[0])[:MOST_ALTERNATIVES]
     return tuple(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..stats.arrays import Mask, count
-from .constants import CLEAR, MOST_LISTED, MOVED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
+from .constants import CLEAR, LIKELY, MOST_LISTED, MOVED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
 from .space import Selector
 from .subgroups import SearchTask, Subgroup, union
 
@@ -69,7 +69,8 @@ def _is_needless(task: SearchTask, sign: int, share: float, gained: Mask, contro
         return False
     if share >= SLIVER:
         contrast = sign * evidence.z(evidence.softened, gained, control)
-        if min(harm, contrast) < CLEAR or sign * evidence.z(evidence.delta, gained) < 2:
+        # Softening can turn the sign of a skewed delta, so the plain one must agree.
+        if min(harm, contrast) < CLEAR or sign * evidence.z(evidence.delta, gained) < LIKELY:
             return False
     further = evidence.mean(evidence.movement, gained) - evidence.mean(evidence.movement, control)
     return further > MOVED and evidence.z(evidence.movement, gained, control) > CLEAR

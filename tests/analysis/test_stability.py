@@ -75,7 +75,7 @@ def test_subsamples_and_folds_keep_groups_and_times_whole(monkeypatch, strategy,
     monkeypatch.setattr(repeats, "_picks", spy)
     for settings in (md.StabilityConfig(n_resamples=3), md.StabilityConfig(n_folds=3)):
         stable(settings=settings, validation_strategy=strategy, **{argument: unit})
-    assert len(seen) == 7
+    assert len(seen) == 8  # Three repeats of each kind, and one ordinary search with each.
     assert all(set(sizes) <= {0, 20} for sizes in seen)
     if strategy == "time":
         assert all(np.count_nonzero(np.diff(sizes)) <= 2 for sizes in seen)
@@ -90,6 +90,20 @@ def test_cross_validation_scores_every_row_out_of_fold(tmp_path):
     assert "out-of-fold" in region.effect.caution
     report.to_json(tmp_path / "r.json")
     assert md.load_report(tmp_path / "r.json") == report
+
+
+def test_five_folds_find_what_one_split_finds():
+    small = [part[:5000] for part in md.datasets.make_example()]
+    settings = md.StabilityConfig(n_folds=5)
+    expected = findings(md.compare_predictions(*small))
+    assert expected == ["x1 > 0.6 and x2 ≤ −0.4"]
+    assert findings(md.compare_stable_predictions(*small, stability_config=settings)) == expected
+
+
+def test_a_rare_cause_recurs():
+    large = features(60_000).assign(shop=np.arange(60_000) % 997)
+    (region,) = stable(large, 3 * (large.shop == 7)).regressions(True)
+    assert (region.description, region.selection_frequency) == ("shop = 7", 1)
 
 
 def test_cross_validation_rarely_raises_a_false_alarm():

@@ -1,0 +1,63 @@
+"""Taking out of a rule the levels and the stretches that do not belong to its cause."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..rules.conditions import ORDERING
+from ..stats.arrays import Mask, count
+from .constants import CLEAR, SEPARATE, TRIFLE
+from .space import Rule, Selector, without
+from .subgroups import SearchTask
+
+
+def trim(task: SearchTask, sign: int, rule: Rule, scope: Mask) -> Rule:
+    """Return a rule whose every level and stretch is harmed. Later searches find what it loses."""
+    for selector in rule:
+        trimmed = rule
+        if selector.operator == "in" and len(selector.bins) > 1:
+            rest = without(rule, selector)
+            levels = _even_levels(task, sign, selector, task.space.mask(rest) & scope)
+            trimmed = (*rest, selector._replace(bins=levels))
+        elif selector.operator in ORDERING:
+            gap = _gap(task, sign, selector.feature, task.space.mask(rule) & scope)
+            if gap is not None:
+                # Keep the side on which this selector is open, which takes no further selector.
+                first, last = gap
+                bound = first - 1 if selector.operator == "<=" else last
+                trimmed = (*without(rule, selector), selector._replace(bins=(bound,)))
+        if trimmed != rule and task.fits(task.space.mask(trimmed)):
+            rule = trimmed
+    return rule
+
+
+def _even_levels(task: SearchTask, sign: int, selector: Selector, others: Mask) -> tuple[int, ...]:
+    """Return the listed levels that are harmed, but not so far more as to have another cause."""
+    evidence, codes = task.evidence, task.space.features[selector.feature].codes
+    masks = [others & (codes == level) for level in selector.bins]
+    harms = [sign * evidence.mean(evidence.delta, mask) for mask in masks]
+    usual = np.median(np.repeat(harms, [count(mask) for mask in masks]))
+    kept = []
+    for level, mask, harm in zip(selector.bins, masks, harms, strict=True):
+        far_worse = usual > 0 and harm > SEPARATE * usual
+        if far_worse and sign * evidence.z(evidence.delta - sign * usual, mask) > CLEAR:
+            continue
+        if harm > 0:
+            kept.append(level)
+    return tuple(kept)
+
+
+def _gap(task: SearchTask, sign: int, feature: int, inside: Mask) -> tuple[int, int] | None:
+    """Return the first and last bin of an unharmed stretch between two harmed ones, if any."""
+    evidence, codes = task.evidence, task.space.features[feature].codes
+    chosen, harm = codes.compress(inside), sign * evidence.softened.compress(inside)
+    # The run of bins that falls furthest short of half the mean harm.
+    running = np.cumsum(np.bincount(chosen, harm - harm.mean() / 2))
+    last = int((running - np.maximum.accumulate(running)).argmin())
+    first = int(running[: last + 1].argmax()) + 1
+    gap = inside & (codes >= first) & (codes <= last)
+    if count(gap) < TRIFLE * count(inside) or sign * evidence.z(evidence.delta, gap) > CLEAR:
+        return None
+    sides = inside & (codes < first), inside & (codes > last)
+    clear = all(sign * evidence.z(evidence.softened, side, gap) > 2 * CLEAR for side in sides)
+    return (first, last) if clear else None
