@@ -38,7 +38,7 @@ oldest: $(READY)  ## Run the core tests on the oldest dependencies that pyprojec
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python --resolution lowest-direct --editable .
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python pytest pytest-xdist hypothesis
 	OMP_NUM_THREADS=1 .venv-oldest/bin/python -m pytest --numprocesses=2 --ignore-glob='*/test_against_*' \
-		$(addprefix tests/,stats data rules search inference checks analysis reports)
+		$(addprefix tests/,stats metrics data rules search inference checks analysis reports)
 
 hosts: $(READY)  ## Run the explorer in marimo and Voilà, and the saved page in Firefox
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-hosts

@@ -4,11 +4,13 @@ Start with `compare` or `compare_predictions`. Delta is the candidate's loss min
 """
 
 from importlib.metadata import version as _version
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import datasets, stats
 from .api.checking import evaluate_checks
-from .api.comparing import compare, compare_predictions, compare_stable, compare_stable_predictions
+from .api.comparing import compare, compare_losses, compare_predictions
 from .api.experiments import compare_folds, compare_forecasts, compare_seeds
+from .api.stable import compare_stable, compare_stable_predictions
 from .checks.check import SavedCheck
 from .checks.evaluation import CheckOutcome
 from .checks.policy import CheckDecisionPolicy
@@ -17,6 +19,8 @@ from .data.doubts import Doubt
 from .data.splits import SplitResult, SplitStrategy, make_split
 from .inference.result import RegionResult
 from .inference.stable import StableRegionResult
+from .metrics.cost import Cost
+from .metrics.estimation import MetricComparison
 from .reports.check_result import CheckEvaluationResult
 from .reports.experiments import FoldsReport, ForecastReport, SeedsReport
 from .reports.loading import load_report
@@ -27,6 +31,9 @@ from .search.config import ModelDiffConfig, StabilityConfig
 from .search.scoring import ScoringPolicy
 from .stats.estimate import Estimate
 
+if _TYPE_CHECKING:
+    from .views.explorer.widget import Explorer
+
 __version__ = _version("modeldiff-nb")
 
 __all__ = [
@@ -36,12 +43,15 @@ __all__ = [
     "CheckOutcome",
     "CheckSuite",
     "Condition",
+    "Cost",
     "Doubt",
     "Estimate",
+    "Explorer",
     "FoldsReport",
     "ForecastReport",
     "FunctionModel",
     "LogitModel",
+    "MetricComparison",
     "ModelDiffConfig",
     "ModelDiffReport",
     "RegionResult",
@@ -56,6 +66,7 @@ __all__ = [
     "compare",
     "compare_folds",
     "compare_forecasts",
+    "compare_losses",
     "compare_predictions",
     "compare_seeds",
     "compare_stable",
@@ -66,3 +77,11 @@ __all__ = [
     "make_split",
     "stats",
 ]
+
+
+def __getattr__(name: str) -> type:
+    if name == "Explorer":  # anywidget loads slowly, so only on first use.
+        from .views.explorer.widget import Explorer
+
+        return Explorer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .reports.suite import CheckSuite
     from .rules.conditions import Condition
 
-REPORT_VERSIONS = ("1.0", "1.1")
+REPORT_VERSIONS = ("1.0", "1.1", "2.0")
 SUITE_VERSIONS = ("1.0", "1.1", "2.0", "3.0")
 
 # The metrics and operators that a reader of each format knows. These lists never grow.
@@ -35,6 +35,7 @@ _METRICS_OF_1 = (
 )
 _METRICS_OF_2 = (*_METRICS_OF_1, "poisson_deviance", "pinball", "custom")
 _OPERATORS_OF_1 = ("<=", ">", "==", "!=")
+_OPERATORS_OF_3 = ("<", ">=")
 
 _REGION_KEYS = (
     "description",
@@ -97,10 +98,30 @@ def region_keys(region: RegionResult) -> dict[str, Any]:
     return {key: plain(getattr(region, key)) for key in _REGION_KEYS}
 
 
+def report_version(report: ModelDiffReport, is_stable: bool) -> str:
+    """Return the oldest format whose readers would show this report rightly."""
+    conditions = (condition for segment in report.segments for condition in segment.conditions)
+    if (
+        report.metric.partition(":")[0] not in _METRICS_OF_2
+        or report.thresholds is not None
+        or report.margin is not None
+        or any(condition.operator in _OPERATORS_OF_3 for condition in conditions)
+    ):
+        return "2.0"
+    return "1.1" if is_stable else "1.0"
+
+
 def suite_version(suite: CheckSuite) -> str:
     """Return the oldest format whose readers would run this suite rightly."""
     family = suite.metric.partition(":")[0]
-    if family not in _METRICS_OF_2 or suite.thresholds is not None:
+    checks = suite.checks
+    if (
+        family not in _METRICS_OF_2
+        or suite.thresholds is not None
+        or any(c.metric or c.limit is not None or c.severity != "fail" for c in checks)
+        or any(check.max_relative_increase is not None for check in checks)
+        or any(c.operator in _OPERATORS_OF_3 for check in checks for c in check.conditions)
+    ):
         return "3.0"
     if (
         suite.task == MULTICLASS

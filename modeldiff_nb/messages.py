@@ -1,4 +1,4 @@
-"""Lists and suggestions for error messages."""
+"""Numbers, lists and suggestions for messages."""
 
 from __future__ import annotations
 
@@ -20,3 +20,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Choose from {listed(by_folded.values())}."
+
+
+def short(value: float | None, signed: bool = False) -> str:
+    """Return a number in four digits, without an exponent unless it is tiny or vast."""
+    sign, number = "+" if signed else "", value or 0.0
+    return format(number, f"{sign},.0f" if 1e4 <= abs(round(number)) < 1e15 else f"{sign}.4g")

@@ -6,23 +6,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..data.doubts import CLEAR_Z, Doubt
+from ..data.doubts import Doubt
 from ..data.scored import Scored
 from ..data.suspect_predictions import prediction_doubts
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..inference.tails import overall_tail_doubts, tail_doubts
 from ..metrics.estimation import MetricComparison
-from ..metrics.rows import BINARY
 
 
 def row_doubts(scored: Scored) -> list[Doubt]:
     """Return the doubts that the rows raise, whatever is then asked of them."""
-    return [
-        *prediction_doubts(scored),
-        *_class_never_predicted(scored),
-        *overall_tail_doubts(scored),
-    ]
+    return [*prediction_doubts(scored), *overall_tail_doubts(scored)]
 
 
 def claim_doubts(
@@ -43,17 +38,3 @@ def claim_doubts(
             return  # The models surely differ, and a lesser finding then decides nothing.
         fragile += doubts
     yield from fragile
-
-
-def _class_never_predicted(scored: Scored) -> Iterator[Doubt]:
-    if scored.spec.is_regression:
-        return
-    labels = scored.spec.labels or ()
-    before, after = (np.bincount(calls, minlength=len(labels)) for calls in scored.predicted_labels)
-    where = " at its threshold" if scored.spec.task == BINARY else ""
-    for position in np.flatnonzero((after == 0) & (before > CLEAR_Z**2)):
-        yield Doubt(
-            "predictions",
-            f"The candidate never predicts {labels[position]!r}{where}; the baseline does in "
-            f"{before[position]:,} rows.",
-        )

@@ -20,7 +20,7 @@ def overall_metrics(sample: Sample) -> tuple[MetricComparison, dict[str, MetricC
     """Return the chosen metric as a loss, and the task's usual metrics by name."""
     scored, chosen = sample.scored, sample.scored.metric
     totals = UnitTotals(scored.pair, sample.resampler, {chosen.loss_label: scored.columns})
-    table = estimate_metrics(table_metrics(scored.spec.task, chosen), totals)
+    table = estimate_metrics(table_metrics(scored.spec.task, chosen, scored.pair), totals)
     return chosen.as_loss(table), table
 
 

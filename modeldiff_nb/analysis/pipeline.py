@@ -20,13 +20,15 @@ from ..data.splits import SplitResult
 from ..data.undeclared_dependence import dependence_doubts
 from ..inference.describing import Describer
 from ..inference.disagreement import disagreement_doubts
-from ..inference.reach import TYPICAL_SHARE, SearchSummary
+from ..inference.margin import Margin, beyond_margin
+from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, SearchSummary
 from ..inference.recurrence import Stability
+from ..inference.relative import relative_change
 from ..inference.repeats import Tick, on_folds, on_subsamples
 from ..inference.result import RegionResult
-from ..inference.sample import Sample, whole_sample
+from ..inference.sample import Measure, Sample, whole_sample
 from ..inference.stable import coverage, stable_region
-from ..inference.validation import confirm_segments, validate
+from ..inference.validation import Validated, confirm_segments, validate
 from ..messages import listed
 from ..metrics.estimation import MetricComparison
 from ..reports.report import ModelDiffReport, StabilityReport
@@ -35,6 +37,7 @@ from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
 from ..stats.estimate import Estimate
+from .diagnostics import diagnose
 from .doubts import claim_doubts, row_doubts
 from .overall import disagreement_rate, overall_metrics, prediction_diagnostics
 from .power import Power
@@ -55,6 +58,7 @@ class Job:
     stability: StabilityConfig | None = None
     known_checks: CheckSuite | None = None
     doubts: tuple[Doubt, ...] = ()
+    margin: Margin | None = None
 
     @property
     def folds(self) -> int | None:
@@ -68,7 +72,9 @@ class _Overall(NamedTuple):
     metrics: dict[str, MetricComparison]
     diagnostics: dict[str, float | None]
     disagreement_rate: Estimate | None
+    relative_change: Estimate | None
     doubts: list[Doubt]
+    notes: list[str]
 
 
 def run(job: Job, progress: bool) -> ModelDiffReport:
@@ -93,10 +99,13 @@ def run(job: Job, progress: bool) -> ModelDiffReport:
         tick()
         overall = pending.result()
 
-    regions = [
-        _with_stability(region, found[proposal], job, whole)
-        for proposal, region in validated.regions
+    baseline_figure = overall.metrics[scored.metric.name].baseline.value
+    margin = job.margin.in_units(baseline_figure) if job.margin else None
+    segments = [
+        Describer(whole).with_metrics(beyond_margin(s, scored.metric, margin)) for s in segments
     ]
+    judged, remainder = _mattering(validated, margin, describer)
+    regions = [_with_stability(region, found[proposal], job, whole) for proposal, region in judged]
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
     power = Power(describer.sample, len(validated.p_values), config.significance_level)
@@ -117,6 +126,8 @@ def run(job: Job, progress: bool) -> ModelDiffReport:
         sample_count=len(whole),
         split=_split_record(job),
         loss=overall.loss,
+        relative_change=overall.relative_change,
+        margin=margin,
         metrics=overall.metrics,
         prediction_diagnostics=overall.diagnostics,
         disagreement_rate=overall.disagreement_rate,
@@ -124,7 +135,7 @@ def run(job: Job, progress: bool) -> ModelDiffReport:
         improvement_regions=[region for region in regions if region.sign < 0],
         segments=segments,
         all_rows=all_rows,
-        remainder=validated.remainder,
+        remainder=remainder,
         search=_search_summary(discovery, validated.p_values, power, all_rows),
         models=job.models,
         doubts=(
@@ -134,10 +145,31 @@ def run(job: Job, progress: bool) -> ModelDiffReport:
             *claim_doubts(overall.loss, findings, describer.sample),
             *power.doubts(regions),
         ),
-        notes=tuple(_notes(job, discovery)),
+        notes=(*overall.notes, *_notes(job, discovery)),
         configuration=config.to_dict(),
         _describer=describer,
     )
+
+
+def _mattering(
+    validated: Validated, margin: float | None, describer: Describer
+) -> tuple[list[tuple[Proposal, RegionResult]], Measure | None]:
+    """Return the regions judged by the margin too, and how the rows outside all findings fare."""
+    sample, judged = describer.sample, []
+    for proposal, validated_region in validated.regions:
+        region = beyond_margin(validated_region, sample.scored.metric, margin)
+        if region.significant and region.conditions:
+            region = describer.with_metrics(region)
+        if region.significant or region.conditions:
+            judged.append((proposal, region))
+    judged.sort(key=lambda pair: not pair[1].significant)
+    local = [region for _, region in judged if region.significant and region.conditions]
+    if len(local) == sum(r.significant and bool(r.conditions) for _, r in validated.regions):
+        return judged, validated.remainder
+    if not local:
+        return judged, None
+    inside = np.any([sample.members(region.conditions) for region in local], axis=0)
+    return judged, sample.measure(sample.part(~inside))
 
 
 def _validation_describer(job: Job, whole: Sample) -> Describer:
@@ -149,16 +181,21 @@ def _validation_describer(job: Job, whole: Sample) -> Describer:
 def _search_summary(
     discovery: Discovery, p_values: tuple[float, ...], power: Power, all_rows: RegionResult
 ) -> SearchSummary:
-    shortage, detectable = power.shortage(), None
-    if not shortage and (noise := all_rows.validation.noise):
-        detectable = discovery.detectable(TYPICAL_SHARE, noise, all_rows.validation_support)
+    shortage, noise = power.shortage(), all_rows.validation.noise
+    typical, rare = (
+        discovery.detectable(share, noise, all_rows.validation_support)
+        if noise and not shortage
+        else None
+        for share in (TYPICAL_SHARE, RARE_SHARE)
+    )
     return SearchSummary(
         discovery.feature_names,
         discovery.skipped,
         discovery.smallest_region,
         p_values,
-        detectable,
+        typical,
         shortage,
+        rare,
     )
 
 
@@ -187,12 +224,21 @@ def _segments(job: Job, whole: Sample) -> list[RegionResult]:
 def _overall(whole: Sample) -> _Overall:
     scored = whole.scored
     loss, metrics = overall_metrics(whole)
-    doubts = [
-        *row_doubts(scored),
-        *disagreement_doubts(loss, metrics.values()),
-        *dependence_doubts(scored),
-    ]
-    return _Overall(loss, metrics, prediction_diagnostics(scored), disagreement_rate(whole), doubts)
+    model_doubts, notes = diagnose(scored, metrics)
+    return _Overall(
+        loss=loss,
+        metrics=metrics,
+        diagnostics=prediction_diagnostics(scored),
+        disagreement_rate=disagreement_rate(whole),
+        relative_change=relative_change(whole, loss),
+        doubts=[
+            *row_doubts(scored),
+            *disagreement_doubts(loss, metrics.values()),
+            *model_doubts,
+            *dependence_doubts(scored),
+        ],
+        notes=notes,
+    )
 
 
 def _discover(
@@ -257,5 +303,11 @@ def _notes(job: Job, discovery: Discovery) -> Iterator[str]:
 def _design_doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
     if not job.folds:
         yield from job.split.doubts
-    if all_rows.effect.caution:
+    if (
+        all_rows.effect.low is None
+        and all_rows.effect.reason
+        and job.scored.columns.denominator is not None
+    ):
+        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.reason}.")
+    if all_rows.effect.caution and not job.scored.identical:
         yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.caution}.")

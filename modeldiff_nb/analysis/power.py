@@ -11,6 +11,7 @@ import numpy as np
 from ..data.doubts import Doubt
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
+from ..messages import short
 from ..rules.conditions import Conditions
 from ..stats.resampling import FEWEST_UNITS
 
@@ -52,6 +53,7 @@ class Power:
             if undecided and (shortage := self.shortage(region.conditions)):
                 yield Doubt(
                     "too_few_units",
-                    f"The candidate looks worse where {region.description} ({effect.value:+.4g}), "
-                    f"but that spans {shortage} of the validation rows: too few to confirm it.",
+                    f"The candidate looks worse where {region.description} "
+                    f"({short(effect.value, True)}), but that spans {shortage} of the validation "
+                    "rows: too few to confirm it.",
                 )

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from ..analysis.diagnostics import diagnose
 from ..analysis.doubts import row_doubts
 from ..analysis.overall import overall_metrics
-from ..checks.doubts import check_doubts, settings_doubts
-from ..checks.evaluation import evaluate
+from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
+from ..checks.evaluation import CheckOutcome, evaluate
 from ..checks.policy import CheckDecisionPolicy, check_level
 from ..data.dependence import read_dependence
+from ..data.doubts import Doubt
+from ..data.operating_points import at_same_rate, is_same_rate
 from ..data.predictions import read_output, score
 from ..data.table import Table
 from ..data.undeclared_dependence import dependence_doubts
 from ..data.vectors import as_weights, check_aligned
 from ..data.writing import PathLike
 from ..inference.disagreement import disagreement_doubts
-from ..inference.sample import whole_sample
-from ..metrics.losses import CUSTOM, CustomLoss
+from ..inference.sample import Sample, whole_sample
+from ..metrics.losses import CustomLoss
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.suite import CheckSuite, as_suite
 
@@ -28,7 +34,7 @@ def evaluate_checks(
     baseline_predictions: Any,
     candidate_predictions: Any,
     X: Any,
-    y: Any,
+    y: Any = None,
     decision_policy: CheckDecisionPolicy | None = None,
     *,
     groups: Any = None,
@@ -38,20 +44,48 @@ def evaluate_checks(
     metric: CustomLoss | None = None,
     thresholds: Any = None,
 ) -> CheckEvaluationResult:
-    """Run a suite, or the suite in a file, on two models' predictions. Nothing is searched.
+    """Run a suite on two models' predictions. Nothing is searched.
 
-    The suite knows its task, metric and labels. `decision_policy` overrides its own.
-    groups, time_values: intervals and noise then come from whole groups or time blocks.
-    sample_weight: required by a suite from a weighted comparison.
-    classes: the label of each probability column, if they are not in sorted order.
-    metric: the function itself, where the suite names a custom loss.
+    Parameters
+    ----------
+    checks : CheckSuite or path
+        The suite, which knows its task, metrics, labels and thresholds.
+    baseline_predictions, candidate_predictions : array-like
+        As for `compare_predictions`.
+    X : table
+        The features that the checks' conditions name.
+    y : array-like, optional
+        Each row's outcome. Leave it out only if no check needs one.
+    decision_policy : CheckDecisionPolicy, optional
+        Overrides the suite's own.
+    groups, time_values : array-like, optional
+        Intervals and noise then come from whole groups or time blocks. Leaving out what the suite
+        was made with raises a doubt.
+    sample_weight : array-like, optional
+        Required by a suite from a weighted comparison.
+    classes : list, optional
+        The label of each probability column, if they are neither named nor in sorted order.
+    metric : callable, optional
+        The function itself, where the suite names a custom loss.
+    thresholds : (float, float) or "same_rate", optional
+        Overrides the suite's own, as for a new candidate with another operating point.
+
+    Returns
+    -------
+    CheckEvaluationResult
+
+    Examples
+    --------
+    >>> suite = md.compare_predictions(*md.datasets.make_example()).export_checks()
+    >>> md.evaluate_checks(suite, *md.datasets.make_example(random_state=1)).overall_status
+    'fail'
     """
     suite = as_suite("checks", checks)
     if decision_policy is not None:
         suite = suite.with_decision_policy(decision_policy)
-    if thresholds is not None:
+    if thresholds is not None and not is_same_rate(thresholds):
         suite = replace(suite, thresholds=thresholds)
-    if metric is not None and not (suite.metric.startswith(CUSTOM) and callable(metric)):
+    if metric is not None and not (custom_metrics(suite) and callable(metric)):
         raise ValueError(
             f"metric takes the function of a custom loss, and this suite's is {suite.metric!r}."
         )
@@ -75,7 +109,14 @@ def evaluate_checks(
     outputs = [read_output(name, values, classes) for name, values in given.items()]
     weights = as_weights(sample_weight)
     dependence = read_dependence(groups, time_values, suite.resampling_unit == "time")
-    scored = score(table, y, outputs, suite.loss_spec(metric), weights, dependence)
+    used = [check.metric or suite.metric for check in suite.checks] or [suite.metric]
+    spec = replace(
+        suite.loss_spec(metric), metric=suite.metric if suite.metric in used else used[0]
+    )
+    scored = score(table, y, outputs, spec, weights, dependence)
+    if is_same_rate(thresholds):
+        scored = at_same_rate(scored, np.arange(len(table)))
+        suite = replace(suite, thresholds=scored.spec.thresholds)
     policy = suite.decision_policy
     sample = whole_sample(
         scored.with_true_class() if suite.slice_on_target else scored,
@@ -85,20 +126,39 @@ def evaluate_checks(
         policy.random_state,
     )
     outcomes = evaluate(suite, sample)
-    loss, metrics = overall_metrics(sample)
-    doubts = [
-        *row_doubts(scored),
-        *disagreement_doubts(loss, metrics.values()),
-        *settings_doubts(suite, scored),
-        *check_doubts(suite, outcomes, sample),
-    ]
-    if policy.method == "confidence":  # An observed mean is the same however rows depend.
-        doubts += dependence_doubts(scored)
+    doubts, notes = _remarks(suite, outcomes, sample)
     return CheckEvaluationResult(
         suite=suite,
         outcomes=outcomes,
         sample_count=len(table),
         weighted=weights is not None,
         doubts=tuple(doubts),
+        notes=tuple(notes),
         _sample=sample,
     )
+
+
+def _remarks(
+    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample
+) -> tuple[list[Doubt], list[str]]:
+    scored = sample.scored
+    loss, metrics = overall_metrics(sample)
+    model_doubts, notes = diagnose(scored, metrics)
+    # A metric that has a check on all rows is judged there, by the tolerance that was chosen.
+    guarded = {check.metric or suite.metric for check in suite.checks if not check.conditions}
+    unguarded = [metric for name, metric in metrics.items() if name not in guarded]
+    doubts = [
+        *row_doubts(scored),
+        *disagreement_doubts(loss, unguarded),
+        *model_doubts,
+        *settings_doubts(suite, scored),
+    ]
+    if suite.decision_policy.method == "confidence":  # Dependence leaves an observed mean as it is.
+        doubts += dependence_doubts(scored)
+    warn_only = {check.id for check in suite.checks if check.severity == "warn"}
+    for doubt in check_doubts(suite, outcomes, sample):
+        if doubt.check_id in warn_only:
+            notes.append(doubt.message)
+        else:
+            doubts.append(doubt)
+    return doubts, notes

@@ -1,35 +1,21 @@
-"""Comparing two models, or their predictions."""
+"""Comparing two models, their predictions, or their losses."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, cast
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
 
 from ..data.splits import SplitStrategy
-from ..data.writing import PathLike
+from ..data.table import as_frame
+from ..data.vectors import as_vector, check_aligned
 from ..metrics.losses import CustomLoss
-from ..reports.report import ModelDiffReport, StabilityReport
-from ..reports.suite import CheckSuite
-from ..search.config import ModelDiffConfig, StabilityConfig
+from ..metrics.precomputed import GIVEN_LOSS, GIVEN_SCORE
+from ..metrics.rows import PRECOMPUTED
+from ..reports.report import ModelDiffReport
+from ..search.config import ModelDiffConfig
 from .request import Request
-
-_SHARED_ARGUMENTS = """
-    X: a pandas, Polars or Arrow table, or a 2-D array, whose features regions are made of.
-    y: the true value or label of each row.
-    task: "binary_classification", "multiclass_classification" or "regression".
-    metric: "log_loss", "brier" or "accuracy"; "mae", "mse", "rmse", "poisson_deviance" or such as
-        "pinball:0.9"; or a function `(y, predictions)` that returns one loss a row.
-        Both may be left out where the data makes them plain.
-    config: a `ModelDiffConfig`. random_state: overrides its seed.
-    validation_strategy: which rows find regions and which judge them: "random", "group" (with
-        `groups`), "time" (with `time_values`), or "explicit" (with `discovery_indices` and
-        `validation_indices`). Intervals then resample whole groups or time blocks.
-    pos_label: the positive label. classes: the label of each probability column.
-    sample_weight: how much each row counts in every mean.
-    segments: `{"name": [conditions]}`, declared in advance and tested on all rows.
-    slice_on_target: offer each row's true class as the feature `true_class`.
-    progress: show a bar once the work has lasted two seconds.
-    """
 
 
 def compare(
@@ -50,16 +36,73 @@ def compare(
     pos_label: Any = None,
     classes: Any = None,
     sample_weight: Any = None,
-    segments: Mapping[str, Any] | None = None,
+    segments: Mapping[str, Any] | Sequence[str] | None = None,
     slice_on_target: bool = False,
     progress: bool = True,
-    thresholds: Any = None,
+    thresholds: tuple[float, float] | str | None = None,
+    margin: float | str | None = None,
 ) -> ModelDiffReport:
     """Compare two fitted models row by row, and find where the candidate is worse or better.
 
-    baseline, candidate: models with `predict_proba` (classifiers) or `predict` (regressors), plain
-        functions, or adapters such as `LogitModel`. Each gets `X` in the type it came in, with only
-        the columns in its `feature_names_in_`; the others can still appear in findings."""
+    Parameters
+    ----------
+    baseline, candidate : model, function or adapter
+        Each gets its own copy of `X`, with only the columns that it was fitted on; the others can
+        still appear in findings. A classifier's own tuned threshold is used.
+    X : DataFrame or 2-D array
+        A pandas, Polars or Arrow table of the features that regions are made of.
+    y : array-like
+        The true value or label of each row.
+    task : {"binary_classification", "multiclass_classification", "regression"}, optional
+        It may be left out where the data makes it plain.
+    metric : str, Cost or callable, optional
+        For two classes, "log_loss" (the default), "brier", "accuracy", "balanced_accuracy",
+        "recall", "precision", "specificity", "f1", "roc_auc", "average_precision" or a `Cost`.
+        For several, the first four or "macro_f1". For regression, "mae" (the default), "mse",
+        "rmse", "mape", "wape", "poisson_deviance" or such as "pinball:0.9". Or a function
+        ``(y, predictions)`` that returns one loss a row.
+    config : ModelDiffConfig, optional
+        Settings of the search and the statistics.
+    random_state : int, optional
+        Overrides the seed of `config`.
+    validation_strategy : {"random", "group", "time", "explicit"}, default "random"
+        How rows are split into those that find regions and those that judge them.
+    groups, time_values : array-like, optional
+        For a group or a time split. Intervals then resample whole groups or blocks of time.
+    discovery_indices, validation_indices : array-like, optional
+        For an explicit split: positions or masks that hold every row once.
+    pos_label : label, optional
+        The positive one of two labels, where custom does not settle it.
+    classes : list, optional
+        The label of each probability column, if they are neither named nor in sorted order.
+    sample_weight : array-like, optional
+        How much each row counts in every figure.
+    segments : dict or list of str, optional
+        Regions that are declared in advance and tested on all rows: ``{"name": [conditions]}``,
+        or columns, each level of which is one.
+    slice_on_target : bool, default False
+        Offer each row's true class as the feature ``true_class``.
+    progress : bool, default True
+        Show a bar once the work has lasted two seconds.
+    thresholds : (float, float) or "same_rate", optional
+        The probability from which the baseline and the candidate predict the positive class.
+        "same_rate" sets the candidate's to flag as many discovery rows as the baseline does.
+    margin : float or str, optional
+        The least difference that matters: in the metric's units, or such as "1%" of the
+        baseline's figure. With it, the verdict can be "equivalent".
+
+    Returns
+    -------
+    ModelDiffReport
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"size": np.arange(2000) % 100})
+    >>> y = X["size"] + np.random.default_rng(0).normal(size=2000)
+    >>> report = md.compare(lambda X: X["size"] + 0.1, lambda X: X["size"].clip(0, 79.5), X, y)
+    >>> report.verdict
+    'worse'
+    """
     return Request(
         baseline,
         candidate,
@@ -81,6 +124,7 @@ def compare(
         slice_on_target=slice_on_target,
         progress=progress,
         thresholds=thresholds,
+        margin=margin,
     ).report()
 
 
@@ -102,15 +146,76 @@ def compare_predictions(
     pos_label: Any = None,
     classes: Any = None,
     sample_weight: Any = None,
-    segments: Mapping[str, Any] | None = None,
+    segments: Mapping[str, Any] | Sequence[str] | None = None,
     slice_on_target: bool = False,
     progress: bool = True,
-    thresholds: Any = None,
+    thresholds: tuple[float, float] | str | None = None,
+    margin: float | str | None = None,
 ) -> ModelDiffReport:
     """Compare two models' predictions row by row, and find where the candidate is worse or better.
 
-    baseline_predictions, candidate_predictions: values for a regressor. For a classifier, the
-        positive class's probability, or one probability column a class."""
+    Parameters
+    ----------
+    baseline_predictions, candidate_predictions : array-like
+        A regressor's values. For a classifier, the positive class's probability, one probability
+        column a class, or predicted labels.
+    X : DataFrame or 2-D array
+        A pandas, Polars or Arrow table of the features that regions are made of.
+    y : array-like
+        The true value or label of each row.
+    task : {"binary_classification", "multiclass_classification", "regression"}, optional
+        It may be left out where the data makes it plain.
+    metric : str, Cost or callable, optional
+        For two classes, "log_loss" (the default), "brier", "accuracy", "balanced_accuracy",
+        "recall", "precision", "specificity", "f1", "roc_auc", "average_precision" or a `Cost`.
+        For several, the first four or "macro_f1". For regression, "mae" (the default), "mse",
+        "rmse", "mape", "wape", "poisson_deviance" or such as "pinball:0.9". Or a function
+        ``(y, predictions)`` that returns one loss a row.
+    config : ModelDiffConfig, optional
+        Settings of the search and the statistics.
+    random_state : int, optional
+        Overrides the seed of `config`.
+    validation_strategy : {"random", "group", "time", "explicit"}, default "random"
+        How rows are split into those that find regions and those that judge them.
+    groups, time_values : array-like, optional
+        For a group or a time split. Intervals then resample whole groups or blocks of time.
+    discovery_indices, validation_indices : array-like, optional
+        For an explicit split: positions or masks that hold every row once.
+    pos_label : label, optional
+        The positive one of two labels, where custom does not settle it.
+    classes : list, optional
+        The label of each probability column, if they are neither named nor in sorted order.
+    sample_weight : array-like, optional
+        How much each row counts in every figure.
+    segments : dict or list of str, optional
+        Regions that are declared in advance and tested on all rows: ``{"name": [conditions]}``,
+        or columns, each level of which is one.
+    slice_on_target : bool, default False
+        Offer each row's true class as the feature ``true_class``.
+    progress : bool, default True
+        Show a bar once the work has lasted two seconds.
+    thresholds : (float, float) or "same_rate", optional
+        The probability from which the baseline and the candidate predict the positive class.
+        "same_rate" sets the candidate's to flag as many discovery rows as the baseline does.
+    margin : float or str, optional
+        The least difference that matters: in the metric's units, or such as "1%" of the
+        baseline's figure. With it, the verdict can be "equivalent".
+
+    Returns
+    -------
+    ModelDiffReport
+
+    References
+    ----------
+    Benjamini and Hochberg (1995), "Controlling the false discovery rate", Journal of the Royal
+    Statistical Society B 57(1).
+
+    Examples
+    --------
+    >>> report = md.compare_predictions(*md.datasets.make_example())
+    >>> report.regressions(significant_only=True)[0].description
+    'x1 > 0.6 and x2 ≤ −0.4'
+    """
     return Request(
         baseline_predictions,
         candidate_predictions,
@@ -132,52 +237,53 @@ def compare_predictions(
         slice_on_target=slice_on_target,
         progress=progress,
         thresholds=thresholds,
+        margin=margin,
         are_models=False,
     ).report()
 
 
-def compare_stable(
-    baseline: Any,
-    candidate: Any,
+def compare_losses(
+    baseline_losses: Any,
+    candidate_losses: Any,
     X: Any,
-    y: Any,
-    task: str | None = None,
-    metric: str | CustomLoss | None = None,
-    *,
-    stability_config: StabilityConfig | None = None,
-    known_checks: CheckSuite | PathLike | None = None,
+    greater_is_better: bool = False,
     **options: Any,
-) -> StabilityReport:
-    """Compare two fitted models, and keep only the regions that repeated searches find again.
+) -> ModelDiffReport:
+    """Compare figures that were computed elsewhere, one a row, such as each query's NDCG.
 
-    stability_config: a `StabilityConfig`. Give it `n_folds` to cross-validate a small table.
-    known_checks: a suite or its path, against which each regression gets its `triage`.
-    All other arguments are those of `compare`:"""
-    request = Request(baseline, candidate, X, y, task, metric, **options)
-    return cast(StabilityReport, request.stable(stability_config, known_checks).report())
+    Its checks run with ``evaluate_checks(suite, baseline_losses, candidate_losses, X)``.
 
+    Parameters
+    ----------
+    baseline_losses, candidate_losses : array-like
+        Each model's figure for each row.
+    X : DataFrame or 2-D array
+        The features that regions are made of.
+    greater_is_better : bool, default False
+        Whether the figures are scores. Positive deltas mean worse either way.
+    **options
+        The keywords of `compare_predictions` that concern no label: the split, `sample_weight`,
+        `segments`, `margin`, `config`, `random_state` and `progress`.
 
-def compare_stable_predictions(
-    baseline_predictions: Any,
-    candidate_predictions: Any,
-    X: Any,
-    y: Any,
-    task: str | None = None,
-    metric: str | CustomLoss | None = None,
-    *,
-    stability_config: StabilityConfig | None = None,
-    known_checks: CheckSuite | PathLike | None = None,
-    **options: Any,
-) -> StabilityReport:
-    """Compare two models' predictions, and keep only the regions that repeated searches find again.
+    Returns
+    -------
+    ModelDiffReport
 
-    stability_config: a `StabilityConfig`. Give it `n_folds` to cross-validate a small table.
-    known_checks: a suite or its path, against which each regression gets its `triage`.
-    All other arguments are those of `compare_predictions`:"""
-    arguments = baseline_predictions, candidate_predictions, X, y, task, metric
-    request = Request(*arguments, are_models=False, **options)
-    return cast(StabilityReport, request.stable(stability_config, known_checks).report())
-
-
-for _function in (compare, compare_predictions, compare_stable, compare_stable_predictions):
-    _function.__doc__ = (_function.__doc__ or "") + _SHARED_ARGUMENTS
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame({"language": rng.choice(["de", "en", "fr"], 3000)})
+    >>> old, new = rng.uniform(0.4, 0.9, (2, 3000))
+    >>> new -= 0.2 * (X["language"] == "fr").to_numpy()
+    >>> md.compare_losses(old, new, X, greater_is_better=True).regressions()[0].description
+    'language = "fr"'
+    """
+    if not isinstance(greater_is_better, bool | np.bool_):
+        raise TypeError(f"greater_is_better must be True or False, but is {greater_is_better!r}.")
+    given = {"baseline_losses": baseline_losses, "candidate_losses": candidate_losses}
+    check_aligned(X=as_frame(X), **given)
+    before, after = (as_vector(name, values) for name, values in given.items())
+    metric = GIVEN_SCORE if greater_is_better else GIVEN_LOSS
+    return Request(
+        before, after, X, None, PRECOMPUTED, metric.name, are_models=False, **options
+    ).report()

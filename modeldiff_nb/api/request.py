@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,21 +10,22 @@ from ..analysis.pipeline import Job, run
 from ..data.dependence import read_dependence
 from ..data.loss_spec import LossSpec
 from ..data.models import predict, record_model
+from ..data.operating_points import at_same_rate, is_same_rate
 from ..data.predictions import Output, choose_spec, choose_task, read_output, score
+from ..data.scored import Scored
 from ..data.splits import SplitStrategy, split_rows
 from ..data.suspect_predictions import inferred_task_doubts, own_decision_doubts
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
-from ..metrics.catalog import metric_name, tasks_of
+from ..inference.margin import read_margin
+from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.losses import CustomLoss
 from ..metrics.rows import REGRESSION
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite, as_suite
-from ..rules.conditions import Conditions, as_conditions
+from ..rules.segments import read_segments
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..stats.arrays import whole_number
-
-MAX_SEGMENTS = 200
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class Request:
     pos_label: Any = None
     classes: Any = None
     sample_weight: Any = None
-    segments: Mapping[str, Any] | None = None
+    segments: Mapping[str, Any] | Sequence[str] | None = None
     slice_on_target: bool = False
     thresholds: Any = None
+    margin: float | str | None = None
     progress: bool = True
     are_models: bool = True
     stability: StabilityConfig | None = None
@@ -86,14 +88,18 @@ class Request:
             dependence,
             explicit,
         )
-        segments = self._segments()
+        segments, margin = read_segments(self.segments, table), read_margin(self.margin)
 
         outputs = [read_output(name, values, self.classes) for name, values in given.items()]
         outputs = outputs or self._ask(pair)
         task = self.task or choose_task(self.y, outputs, self.metric)
         spec = choose_spec(task, self.metric, outputs, config.threshold, config.epsilon)
-        spec = replace(spec, thresholds=self.thresholds)
+        if not is_same_rate(self.thresholds):
+            spec = replace(spec, thresholds=self.thresholds)
         scored = score(table, self.y, outputs, spec, weights, dependence, self.pos_label)
+        if is_same_rate(self.thresholds):
+            scored = at_same_rate(scored, split.discovery_indices)
+        _refuse_undefined(scored)
         doubts = [] if self.task else list(inferred_task_doubts(scored))
         if not spec.is_regression and self.thresholds is None:
             # A threshold of the user's own is meant to differ from an untuned model's.
@@ -110,6 +116,7 @@ class Request:
             stability=self.stability,
             known_checks=self.known_checks,
             doubts=tuple(doubts),
+            margin=margin,
         )
 
     def _config(self) -> ModelDiffConfig:
@@ -124,11 +131,18 @@ class Request:
         task = self.task or (REGRESSION if tasks_of(self.metric) == (REGRESSION,) else None)
         if task is not None:  # A misspelt name is reported before the models run.
             LossSpec(task, metric_name(self.metric or len))
-        return [predict(name, model, self.X, task, self.classes) for name, model in models.items()]
+        is_named = isinstance(self.metric, str)
+        labels_suffice = is_named and find_metric(metric_name(self.metric)).uses_threshold
+        return [
+            predict(name, model, self.X, task, self.classes, labels_suffice)
+            for name, model in models.items()
+        ]
 
-    def _segments(self) -> dict[str, Conditions]:
-        segments = {} if self.segments is None else self.segments
-        if not isinstance(segments, Mapping):
-            raise TypeError("segments must be a dict such as {'Seniors': [('age', '>', 60)]}.")
-        whole_number("The number of segments", len(segments), 0, MAX_SEGMENTS)
-        return {str(name): as_conditions(c, f"segments[{name!r}]") for name, c in segments.items()}
+
+def _refuse_undefined(scored: Scored) -> None:
+    row_weights = scored.columns.row_weights(scored.weights)
+    if row_weights is not None and not row_weights.any():
+        raise ValueError(
+            f"metric {scored.spec.metric!r} is undefined on these rows: {scored.metric.undefined}. "
+            "Choose another metric, other thresholds or other rows."
+        )

@@ -5,55 +5,107 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Literal, get_args
 
 from ..data.storage import convert, plain
 from ..inference.result import RegionResult
-from ..metrics.catalog import loss_label
-from ..rules.conditions import Condition, Conditions, as_conditions
+from ..metrics.catalog import find_metric, loss_label, metric_name
+from ..rules.conditions import Condition, as_conditions
 from ..rules.expressions import Selection
 from ..stats.arrays import real_number, whole_number
 
 DEFAULT_MIN_SAMPLES = 30
+Severity = Literal["fail", "warn"]
+_IN_METRIC_UNITS = ("noise", "baseline_loss")  # Keys of `provenance`.
 
 
 @dataclass(frozen=True)
 class SavedCheck(Selection):
-    """A slice of rows, and how much its mean loss may rise.
+    """A slice of rows, and how much worse the candidate may be on it.
 
-    Write one by hand as `SavedCheck(conditions=[Condition("age", ">", 60)], name="Seniors")`;
-    no conditions means all rows. `check_id` and `name` follow from the conditions if left out.
-    `provenance` records where it came from, with the slice's `share` and `noise` at that time.
+    Parameters
+    ----------
+    check_id, name : str, optional
+        Its identifier in a suite, and its name for readers. Both follow from the rest by default.
+    conditions : list of Condition, optional
+        What a row must meet. None means all rows.
+    max_loss_increase : float, optional
+        How much the slice's loss may rise, or its score fall. It is 0 by default, unless there is
+        a relative tolerance or a limit.
+    min_samples : int, default 30
+        With fewer rows, the check has insufficient data.
+    provenance : dict, optional
+        Where it came from, with the slice's ``share`` and ``noise`` at that time.
+    metric : str, optional
+        Its own metric. By default it is the suite's.
+    max_relative_increase : float, optional
+        A tolerance as a share of the baseline's loss in the slice, in place of the absolute one.
+    limit : float, optional
+        A floor on the candidate's score, or a ceiling on its loss, whatever the baseline does.
+        For "rmse" it is an RMSE. With a tolerance too, both must hold.
+    severity : {"fail", "warn"}, default "fail"
+        A warn-only check is shown, and never decides the suite's status.
+
+    Examples
+    --------
+    >>> check = md.SavedCheck(conditions=[("age", ">", 60)], metric="recall", limit=0.6)
+    >>> check.name
+    'age > 60 (recall)'
     """
 
     check_id: str = ""
     name: str = ""
     conditions: tuple[Condition, ...] = ()
-    max_loss_increase: float = 0.0
+    max_loss_increase: float | None = None
     min_samples: int = DEFAULT_MIN_SAMPLES
     provenance: dict[str, Any] = field(default_factory=dict, hash=False)
-    # The metric in whose units `provenance["noise"]` is, where that is known.
-    _noise_metric: str | None = field(default=None, compare=False, repr=False, kw_only=True)
+    _: KW_ONLY
+    metric: str | None = None
+    max_relative_increase: float | None = None
+    limit: float | None = None
+    severity: Severity = "fail"
+    # The metric in whose units `provenance` is, where that is known.
+    _measured_by: str | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in ("check_id", "name"):
             if not isinstance(text := getattr(self, name), str):
                 raise TypeError(f"{name} must be text, but is {text!r}. Pass conditions= by name.")
-        object.__setattr__(self, "conditions", as_conditions(self.conditions))
-        tolerance = real_number("max_loss_increase", self.max_loss_increase, 0, math.inf, "[)")
-        settled = {
-            "check_id": self.check_id or check_id(self.conditions),
-            "name": self.name or self.description,
-            "max_loss_increase": tolerance,
-            "min_samples": whole_number("min_samples", self.min_samples, 1),
-            "provenance": plain(dict(self.provenance)),
-        }
-        for name, value in settled.items():
-            object.__setattr__(self, name, value)
-        for name, most in {"share": 1, "noise": math.inf}.items():
+        if self.severity not in get_args(Severity):
+            raise ValueError(f"severity must be 'fail' or 'warn', but is {self.severity!r}.")
+        self._set("conditions", as_conditions(self.conditions))
+        self._set("min_samples", whole_number("min_samples", self.min_samples, 1))
+        self._set("provenance", plain(dict(self.provenance)))
+        self._settle_tolerances()
+        own_metric = ""
+        if self.metric is not None:
+            self._set("metric", metric_name(self.metric))
+            own_metric = f" ({find_metric(self.metric).label})"
+        self._set("check_id", self.check_id or _default_id(self))
+        self._set("name", self.name or self.description + own_metric)
+        ranges = {"share": (0, 1), "noise": (0, math.inf), "baseline_loss": (-math.inf, math.inf)}
+        for name, (least, most) in ranges.items():
             if (value := self.provenance.get(name)) is not None:
-                real_number(f"provenance.{name}", value, 0, most, "[]")
+                real_number(f"provenance.{name}", value, least, most, "[]")
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def _settle_tolerances(self) -> None:
+        for name in ("max_loss_increase", "max_relative_increase"):
+            if (value := getattr(self, name)) is not None:
+                self._set(name, real_number(name, value, 0, math.inf, "[)"))
+        if self.limit is not None:
+            self._set("limit", real_number("limit", self.limit, -math.inf, math.inf))
+        if self.max_relative_increase is not None:
+            if self.max_loss_increase:
+                raise ValueError(
+                    "max_relative_increase takes the place of max_loss_increase. Pass only one."
+                )
+            self._set("max_loss_increase", None)
+        elif self.max_loss_increase is None and self.limit is None:
+            self._set("max_loss_increase", 0.0)
 
     @property
     def id(self) -> str:
@@ -66,58 +118,120 @@ class SavedCheck(Selection):
         name: str | None = None,
         max_loss_increase: float | None = None,
         min_samples: int | None = None,
+        metric: str | None = None,
+        max_relative_increase: float | None = None,
+        limit: float | None = None,
+        severity: Severity | None = None,
     ) -> SavedCheck:
-        """Return a copy with the given settings changed."""
+        """Return a copy with the given settings changed. One kind of tolerance replaces the other.
+
+        Parameters
+        ----------
+        name, max_loss_increase, min_samples, metric, max_relative_increase, limit, severity
+            As for the class. Those left out stay as they are.
+
+        Returns
+        -------
+        SavedCheck
+        """
         if isinstance(name, str) and not name.strip():
             raise ValueError("name is empty. Give the check a name that a reader will know.")
-        given = {"name": name, "max_loss_increase": max_loss_increase, "min_samples": min_samples}
-        changes: dict[str, Any] = {key: v for key, v in given.items() if v is not None}
+        given = {
+            "name": name,
+            "min_samples": min_samples,
+            "metric": metric,
+            "limit": limit,
+            "severity": severity,
+        }
+        changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        if max_loss_increase is not None or max_relative_increase is not None:
+            changes["max_loss_increase"] = max_loss_increase
+            changes["max_relative_increase"] = max_relative_increase
         return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the check as JSON types."""
+        optional = {
+            "metric": self.metric,
+            "max_relative_increase": self.max_relative_increase,
+            "limit": self.limit,
+            "severity": None if self.severity == "fail" else self.severity,
+        }
         return {
             "id": self.check_id,
             "name": self.name,
             "conditions": plain(self.conditions),
             "max_loss_increase": self.max_loss_increase,
             "min_samples": self.min_samples,
+            **{key: value for key, value in optional.items() if value is not None},
             "provenance": plain(self.provenance),
         }
 
     @classmethod
     def from_dict(cls, data: Any) -> SavedCheck:
-        """Return the check that `to_dict` describes."""
+        """Return the check that `to_dict` describes.
+
+        Parameters
+        ----------
+        data : dict
+            JSON types, which are validated.
+
+        Returns
+        -------
+        SavedCheck
+        """
         return convert(data, StoredCheck, forbid_unknown=True).check()
 
 
 @dataclass(frozen=True)
 class StoredCheck:
-    """A check as a file holds it. Nothing that decides its status may be left out."""
+    """A check as a file holds it. Its tolerance and its fewest rows may not be left out."""
 
     id: str
     name: str
     conditions: tuple[Condition, ...]
-    max_loss_increase: float
+    max_loss_increase: float | None
     min_samples: int
     provenance: dict[str, Any] = field(default_factory=dict)
+    metric: str | None = None
+    max_relative_increase: float | None = None
+    limit: float | None = None
+    severity: Severity = "fail"
 
     def __post_init__(self) -> None:
         self.check()  # Raised from here, an error is given its place in the file.
 
     def check(self) -> SavedCheck:
-        settings = self.max_loss_increase, self.min_samples, self.provenance
-        return SavedCheck(self.id, self.name, self.conditions, *settings)
+        return SavedCheck(
+            self.id,
+            self.name,
+            self.conditions,
+            self.max_loss_increase,
+            self.min_samples,
+            self.provenance,
+            metric=self.metric,
+            max_relative_increase=self.max_relative_increase,
+            limit=self.limit,
+            severity=self.severity,
+        )
 
 
-def check_id(conditions: Conditions) -> str:
-    """Return an identifier that depends on the conditions alone, whatever their order."""
-    terms = sorted(json.dumps(replace(c, cast=None).to_dict(), sort_keys=True) for c in conditions)
-    return "slice-" + hashlib.sha256("".join(terms).encode()).hexdigest()[:12]
+def _default_id(check: SavedCheck) -> str:
+    """Return an identifier of the conditions in any order, and of what kind of check it is."""
+    parts = sorted(
+        json.dumps(replace(c, cast=None).to_dict(), sort_keys=True) for c in check.conditions
+    )
+    if check.metric is not None:
+        parts.append(check.metric)
+    if check.limit is not None:
+        parts.append("limit")
+    if check.severity != "fail":
+        parts.append(check.severity)
+    return "slice-" + hashlib.sha256("".join(parts).encode()).hexdigest()[:12]
 
 
-def check_of(region: RegionResult) -> SavedCheck:
-    """Return a check with default settings that guards a region."""
+def check_of(region: RegionResult, **settings: Any) -> SavedCheck:
+    """Return a check that guards a region, with any of the settings that `SavedCheck` takes."""
     measure = region.held_out or region.validation  # A segment's own figures are on all rows.
     provenance = {
         "source": region.origin,
@@ -126,20 +240,34 @@ def check_of(region: RegionResult) -> SavedCheck:
         "validation_support": measure.rows,
         "share": measure.share,
         "noise": measure.noise,
+        "baseline_loss": measure.baseline_loss,
     }
+    settings.setdefault("name", region.name or "")
     return SavedCheck(
-        name=region.name or "",
-        conditions=region.conditions,
-        provenance=provenance,
-        _noise_metric=region.metric,
+        conditions=region.conditions, provenance=provenance, _measured_by=region.metric, **settings
     )
 
 
-def on_metric(check: SavedCheck, metric: str) -> SavedCheck:
-    """Return a check for a suite on `metric`, without any noise that another metric measured."""
-    if check._noise_metric == metric:
+def in_suite(check: SavedCheck, suite_metric: str, task: str) -> SavedCheck:
+    """Return a check for a suite, without any figure that another metric measured."""
+    name = check.metric or suite_metric
+    metric = find_metric(name, task)
+    least, most = metric.limits
+    if check.limit is not None and not least <= check.limit <= most:
+        raise ValueError(
+            f"The limit of check {check.name!r} is {check.limit:g}, but {metric.label} runs from "
+            f"{least:g} to {most:g}."
+        )
+    if check._measured_by == name:
         return check
-    provenance = dict(check.provenance)
-    if check._noise_metric and loss_label(check._noise_metric) != loss_label(metric):
-        provenance.pop("noise", None)
-    return replace(check, provenance=provenance, _noise_metric=metric)
+    provenance = check.provenance
+    if check._measured_by and loss_label(check._measured_by) != metric.loss_label:
+        provenance = {k: v for k, v in provenance.items() if k not in _IN_METRIC_UNITS}
+    return replace(check, provenance=provenance, _measured_by=name)
+
+
+def tolerance(check: SavedCheck, baseline_loss: float | None) -> float | None:
+    """Return by how much a check lets the loss rise, or None if it sets no such bound."""
+    if check.max_relative_increase is None:
+        return check.max_loss_increase
+    return None if baseline_loss is None else check.max_relative_increase * abs(baseline_loss)

@@ -39,12 +39,23 @@ def settings_doubts(suite: CheckSuite, scored: Scored) -> Iterator[Doubt]:
             "This suite's tolerances are for unweighted means, but these rows are weighted. "
             "Leave out sample_weight=, or export the suite from a weighted comparison.",
         )
-    if scored.spec.custom is not None and (name := metric_name(scored.spec.custom)) != suite.metric:
-        yield Doubt(
-            "settings",
-            f"This suite's tolerances are for the loss {suite.metric.removeprefix(CUSTOM)!r}, but "
-            f"the function passed is {name.removeprefix(CUSTOM)!r}.",
-        )
+    if scored.spec.custom is not None:
+        passed = metric_name(scored.spec.custom)
+        for saved in sorted(custom_metrics(suite) - {passed}):
+            yield Doubt(
+                "settings",
+                f"This suite's tolerances are for the loss {saved.removeprefix(CUSTOM)!r}, but the "
+                f"function passed is {passed.removeprefix(CUSTOM)!r}.",
+            )
+    if suite.checks and all(check.severity == "warn" for check in suite.checks):
+        message = "Every check is warn-only, so this suite cannot fail."
+        yield Doubt("settings", message, summary="every check is warn-only")
+
+
+def custom_metrics(suite: CheckSuite) -> set[str]:
+    """Return the names of the custom losses that a suite uses."""
+    names = {suite.metric, *(check.metric or suite.metric for check in suite.checks)}
+    return {name for name in names if name.startswith(CUSTOM)}
 
 
 def check_doubts(
@@ -65,9 +76,8 @@ def check_doubts(
             yield Doubt("too_few_units", f"{passed}, but {outcome.effect.reason}.", check.id)
         elif by_interval and outcome.effect.caution:
             yield Doubt("too_few_units", f"{passed}, but {outcome.effect.caution}.", check.id)
-        elif by_interval:
+        elif by_interval and outcome.max_loss_increase is not None:
             rows = np.flatnonzero(sample.members(check.conditions))
             claim = f"The pass of check {check.name!r}"
-            yield from tail_doubts(
-                sample.scored, rows, -1, claim, check.max_loss_increase, check.id
-            )
+            scored = sample.scored.with_metric(check.metric or suite.metric)
+            yield from tail_doubts(scored, rows, -1, claim, outcome.max_loss_increase, check.id)

@@ -45,15 +45,19 @@ class ColumnSummary:
             real_number("A column's share", share, ends="[]")
 
 
-def summarise_columns(table: Table, conditions: Iterable[Condition]) -> dict[str, ColumnSummary]:
-    """Return a summary of every column, with the levels that these conditions name."""
+def summarise_columns(
+    table: Table, conditions: Iterable[Condition], names: Iterable[str] | None = None
+) -> dict[str, ColumnSummary]:
+    """Return a summary of some or all columns, with the levels that these conditions name."""
     named: dict[str, dict[Level, None]] = {}
     for condition in conditions:
         named.setdefault(condition.feature, {}).update(dict.fromkeys(_named_levels(condition)))
     rows = np.arange(len(table))
     if len(rows) > _SAMPLED_ROWS:
         rows = np.sort(stream(0, "columns").integers(0, len(rows), _SAMPLED_ROWS))
-    return {name: _summary(table[name].take(rows), named.get(name, {})) for name in table.names}
+    return {
+        name: _summary(table[name].take(rows), named.get(name, {})) for name in names or table.names
+    }
 
 
 def _summary(column: Column, levels: Iterable[Level]) -> ColumnSummary:

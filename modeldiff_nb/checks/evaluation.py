@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from ..data.storage import plain_fields
 from ..inference.sample import Measure, Sample
@@ -11,26 +12,46 @@ from ..rules.conditions import Condition
 from ..rules.expressions import Selection
 from ..stats.arrays import Mask
 from ..stats.estimate import Estimate
-from .check import SavedCheck
+from .check import SavedCheck, Severity, tolerance
 from .drift import slice_drift
-from .policy import CheckDecisionPolicy, noise_chance, suggested_tolerance
+from .policy import suggested_tolerance
+from .status import Status, chance_of_tripping, status_of
 
 if TYPE_CHECKING:
     from ..reports.suite import CheckSuite
 
-Status = Literal["pass", "fail", "inconclusive", "insufficient_data"]
-
-ROUNDING = 1e-10  # A delta this near its tolerance, for its size, equals it.
+_AT_ONCE = 16  # Slices whose rows are in memory together.
 
 
 @dataclass(frozen=True, kw_only=True)
 class CheckOutcome(Selection):
     """One check's status on fresh rows, with the numbers behind it.
 
-    The losses are None where there were too few rows. `effect` is the delta with its interval;
-    `confidence_interval` is set where that interval decided the status. `noise_chance` is how
-    often an equally good candidate would not pass on this many rows, and `suggested_tolerance`
-    would make that rare. `drift` is a warning where the slice's share has moved a lot.
+    Attributes
+    ----------
+    status : {"pass", "fail", "inconclusive", "insufficient_data"}
+        With `explanation`, the reason for it in a sentence.
+    support_count, support_fraction
+        Its count and its share of the rows.
+    baseline_mean_loss, candidate_mean_loss, loss_delta : float or None
+        In the loss of its `metric`; None where there was too little data.
+    effect, candidate : Estimate or None
+        The delta and the candidate's own loss, with their intervals.
+    confidence_interval : tuple or None
+        The delta's interval, where it decided the status.
+    max_loss_increase : float or None
+        The tolerance that applied: for a relative one, that share of the baseline's loss.
+    noise_chance, suggested_tolerance : float or None
+        How often an equally good candidate would not pass on this many rows, and the tolerance
+        that would make that rare.
+    drift : str or None
+        A warning, where the slice's share of the rows has moved far from `saved_fraction`.
+
+    Examples
+    --------
+    >>> suite = md.CheckSuite("binary_classification", "log_loss").with_check()
+    >>> md.evaluate_checks(suite, *md.datasets.make_example(4000)).outcomes[0].status
+    'pass'
     """
 
     check_id: str
@@ -41,7 +62,7 @@ class CheckOutcome(Selection):
     baseline_mean_loss: float | None
     candidate_mean_loss: float | None
     loss_delta: float | None
-    max_loss_increase: float
+    max_loss_increase: float | None
     min_samples: int
     status: Status
     explanation: str
@@ -53,6 +74,11 @@ class CheckOutcome(Selection):
     suggested_tolerance: float | None
     saved_fraction: float | None
     drift: str | None
+    metric: str | None = None
+    max_relative_increase: float | None = None
+    limit: float | None = None
+    severity: Severity = "fail"
+    candidate: Estimate | None = None
 
     @property
     def id(self) -> str:
@@ -67,16 +93,35 @@ class CheckOutcome(Selection):
 
 def evaluate(suite: CheckSuite, sample: Sample) -> tuple[CheckOutcome, ...]:
     """Return each check's outcome. The sample's resampler has the level of one check."""
-    outcomes: list[CheckOutcome] = []
-    for start in range(0, len(suite.checks), 16):  # A few slices' rows in memory at a time.
-        checks = suite.checks[start : start + 16]
-        parts = [sample.part(members(check, sample)) for check in checks]
-        effects = sample.resampler.means([part.tally for part in parts])
-        measures = map(sample.measure, parts, effects)
-        outcomes += [
-            _outcome(*pair, suite, len(sample)) for pair in zip(checks, measures, strict=True)
-        ]
-    return tuple(outcomes)
+    outcomes: dict[str, CheckOutcome] = {}
+    for metric in dict.fromkeys(check.metric or suite.metric for check in suite.checks):
+        own = [check for check in suite.checks if (check.metric or suite.metric) == metric]
+        scored = under_metric(own[0], metric, sample)
+        for start in range(0, len(own), _AT_ONCE):
+            checks = own[start : start + _AT_ONCE]
+            for check, measure in zip(checks, measure_checks(checks, scored), strict=True):
+                outcomes[check.id] = _outcome(check, measure, suite, scored)
+    return tuple(outcomes[check.id] for check in suite.checks)
+
+
+def under_metric(check: SavedCheck, metric: str, sample: Sample) -> Sample:
+    """Return the sample under a check's metric, or raise an error that names the check."""
+    try:
+        return sample.with_metric(metric)
+    except ValueError as error:
+        raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
+
+
+def measure_checks(checks: Sequence[SavedCheck], sample: Sample) -> list[Measure]:
+    """Return each check's figures, with a bootstrap interval for whatever may decide it."""
+    parts = [sample.part(members(check, sample)) for check in checks]
+    measures = list(map(sample.measure, parts, sample.resampler.means([p.tally for p in parts])))
+    limited = [i for i, check in enumerate(checks) if check.limit is not None]
+    for i, loss in zip(
+        limited, sample.resampler.means([parts[i].candidate for i in limited]), strict=True
+    ):
+        measures[i] = replace(measures[i], candidate=loss)
+    return measures
 
 
 def members(check: SavedCheck, sample: Sample) -> Mask:
@@ -87,9 +132,12 @@ def members(check: SavedCheck, sample: Sample) -> Mask:
         raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
 
 
-def _outcome(check: SavedCheck, measure: Measure, suite: CheckSuite, rows: int) -> CheckOutcome:
+def _outcome(
+    check: SavedCheck, measure: Measure, suite: CheckSuite, sample: Sample
+) -> CheckOutcome:
     policy, count = suite.decision_policy, len(suite.checks)
-    status, explanation = status_of(check, measure, policy)
+    metric = sample.scored.metric
+    status, explanation = status_of(check, measure, policy, metric)
     enough, by_interval = status != "insufficient_data", policy.method == "confidence"
     effect, noise = measure.delta, measure.noise if enough else None
     bounds = None if effect.low is None or effect.high is None else (effect.low, effect.high)
@@ -102,7 +150,7 @@ def _outcome(check: SavedCheck, measure: Measure, suite: CheckSuite, rows: int) 
         baseline_mean_loss=measure.baseline_loss if enough else None,
         candidate_mean_loss=measure.candidate_loss if enough else None,
         loss_delta=effect.value if enough else None,
-        max_loss_increase=check.max_loss_increase,
+        max_loss_increase=tolerance(check, measure.baseline_loss),
         min_samples=check.min_samples,
         status=status,
         explanation=explanation,
@@ -110,42 +158,13 @@ def _outcome(check: SavedCheck, measure: Measure, suite: CheckSuite, rows: int) 
         decision_method=policy.method,
         simultaneous_confidence_level=policy.confidence_level if by_interval else None,
         effect=effect if enough else None,
-        noise_chance=noise_chance(check.max_loss_increase, noise, policy, count),
+        noise_chance=chance_of_tripping(check, measure, policy, metric, count) if enough else None,
         suggested_tolerance=suggested_tolerance(noise, policy, count),
         saved_fraction=check.provenance.get("share"),
-        drift=slice_drift(check, measure.share, rows),
+        drift=slice_drift(check, measure.share, len(sample)),
+        metric=sample.scored.spec.metric,
+        max_relative_increase=check.max_relative_increase,
+        limit=check.limit,
+        severity=check.severity,
+        candidate=measure.candidate if enough else None,
     )
-
-
-def slack(measure: Measure) -> float:
-    """Return how far rounding alone can put a delta above a tolerance that it equals."""
-    return ROUNDING * abs(measure.delta.value or 0)
-
-
-def status_of(
-    check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy
-) -> tuple[Status, str]:
-    """Return a check's status on the measured rows, and the reason for it."""
-    effect, tolerance = measure.delta, f"the tolerance {check.max_loss_increase:g}"
-    limit = check.max_loss_increase + slack(measure)
-    if measure.rows < check.min_samples:
-        return "insufficient_data", f"{measure.rows:,} rows, and it needs {check.min_samples:,}."
-    if effect.value is None:
-        return "insufficient_data", "All its rows have a weight of zero."
-    if measure.effective_rows is not None and measure.effective_rows < check.min_samples:
-        return "insufficient_data", (
-            f"Its {measure.rows:,} rows are weighted so unevenly that they count as "
-            f"{measure.effective_rows:,}, and it needs {check.min_samples:,}."
-        )
-    if policy.method == "observed" or effect.degenerate:
-        if effect.value > limit:
-            return "fail", f"The mean loss rose by {effect.value:.4g}, above {tolerance}."
-        return "pass", f"The mean loss changed by {effect.value:+.4g}, within {tolerance}."
-    if effect.low is None or effect.high is None:
-        return "inconclusive", f"There is no interval: {effect.reason}."
-    interval = f"The interval {effect.low:+.4g} to {effect.high:+.4g}"
-    if effect.low > limit:
-        return "fail", f"{interval} is wholly above {tolerance}."
-    if effect.high <= limit:
-        return "pass", f"{interval} is wholly within {tolerance}."
-    return "inconclusive", f"{interval} includes {tolerance}."

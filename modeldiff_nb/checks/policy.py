@@ -83,8 +83,12 @@ def suggested_tolerance(
     """Return the least two-digit tolerance that keeps the suite within its noise budget."""
     if not noise:
         return None
-    rounding_up = Context(prec=2, rounding=ROUND_CEILING)
-    return float(rounding_up.create_decimal(noise * headroom(policy, checks)))
+    return rounded_up(noise * headroom(policy, checks))
+
+
+def rounded_up(value: float) -> float:
+    """Return the least number of two digits that is at least `value`."""
+    return float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(value))
 
 
 def any_of(chances: Iterable[float | None]) -> float | None:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..api.checking import evaluate_checks
-from ..api.comparing import compare_predictions, compare_stable_predictions
+from ..api.comparing import compare_predictions
+from ..api.stable import compare_stable_predictions
 from ..checks.check import SavedCheck
 from ..data.doubts import DOUBT_KINDS, Doubt
 from ..reports.check_result import CheckEvaluationResult

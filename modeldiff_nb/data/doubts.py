@@ -13,7 +13,6 @@ DOUBT_KINDS = {
     "input": "the input may be misread",
     "predictions": "the predictions look suspect",
     "metrics_disagree": "the metrics disagree",
-    "evidence_disagrees": "the evidence is mixed",
     "too_few_units": "there is too little data",
     "heavy_tails": "a few rows decide the result",
     "dependence": "the rows are not independent",
@@ -33,13 +32,15 @@ class Doubt:
     Attributes
     ----------
     kind : str
-        One of "input", "predictions", "metrics_disagree", "evidence_disagrees",
+        One of "input", "predictions", "metrics_disagree",
         "too_few_units", "heavy_tails", "dependence", "drift" and "settings". A file that was
         saved without kinds gives "unspecified".
     message : str
         The cause, and what to do about it.
     check_id : str or None
         The check that it concerns, if it concerns only one.
+    summary : str or None
+        The cause in a few words, where a headline should say more than its kind.
 
     Examples
     --------
@@ -52,6 +53,7 @@ class Doubt:
     kind: str
     message: str
     check_id: str | None = None
+    summary: str | None = None
 
     def __str__(self) -> str:
         return self.message

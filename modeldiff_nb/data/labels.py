@@ -18,12 +18,12 @@ Labels = tuple[Level, ...]
 _WORD_PAIRS = "no yes, n y, false true, f t, negative positive, neg pos, 0 1, -1 1"
 
 
-def distinct_labels(y: pd.Series[Any]) -> Labels:
+def distinct_labels(y: pd.Series[Any], name: str = "y") -> Labels:
     """Return the labels that occur, sorted."""
     distinct = y.unique()
     if len(distinct) > MAX_CLASSES:
         raise ValueError(
-            f"y has {len(distinct):,} different labels, and the limit is {MAX_CLASSES}. "
+            f"{name} has {len(distinct):,} different labels, and the limit is {MAX_CLASSES}. "
             "For a numeric target, pass task='regression'."
         )
     return in_order(as_labels(distinct))
@@ -57,7 +57,8 @@ def binary_labels(seen: Labels, pos_label: object, columns_known: bool) -> Label
             return customary or seen
         raise ValueError(
             f"y holds {listed(seen)}, and nothing says which is the positive class. "
-            f"Pass the label whose probability the predictions give: pos_label={seen[-1]!r}."
+            f"Pass the label that counts as positive, whose probability any predictions give: "
+            f"pos_label={seen[-1]!r}."
         )
     (positive,) = as_labels([pos_label])
     pair = seen if len(seen) == 2 else customary or in_order(tuple({*seen, positive}))
@@ -77,13 +78,13 @@ def _customary_pair(seen: Labels) -> Labels | None:
     return next((pair for pair in pairs if set(seen) <= set(pair)), None)
 
 
-def encode_labels(y: pd.Series[Any], labels: Labels) -> Ints:
+def encode_labels(y: pd.Series[Any], labels: Labels, name: str = "y") -> Ints:
     """Return each row's position in `labels`."""
     codes, distinct = pd.factorize(y)
     found = as_labels(distinct)
     if unknown := [label for label in found if label not in labels]:
         raise ValueError(
-            f"y holds {listed(unknown)}, but the classes are {listed(labels)}. "
+            f"{name} holds {listed(unknown)}, but the classes are {listed(labels)}. "
             "Use the same labels in both."
         )
     return np.array([labels.index(label) for label in found], np.int16)[codes]

@@ -11,7 +11,7 @@ from ..messages import suggestion
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.losses import CustomLoss, UserLoss
-from ..metrics.rows import BINARY, REGRESSION, TASKS, ModelRows, Target
+from ..metrics.rows import BINARY, CLASSIFICATION, PRECOMPUTED, TASKS, ModelRows, Target
 from ..stats.arrays import Floats, real_number
 from .labels import Labels
 
@@ -32,7 +32,7 @@ class LossSpec:
     thresholds: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
-        if self.task not in TASKS:
+        if self.task not in (*TASKS, PRECOMPUTED):
             raise ValueError(f"task {self.task!r} is unknown. {suggestion(str(self.task), TASKS)}")
         find_metric(self.metric, self.task)
         real_number("threshold", self.threshold, ends="[]")
@@ -43,7 +43,7 @@ class LossSpec:
 
     @property
     def is_regression(self) -> bool:
-        return self.task == REGRESSION
+        return self.task not in CLASSIFICATION
 
     @property
     def definition(self) -> Metric:
@@ -67,7 +67,7 @@ def _as_thresholds(thresholds: Any) -> tuple[float, float] | None:
     if np.ndim(thresholds) != 1 or len(thresholds) != 2:
         raise TypeError(
             "thresholds must be the baseline's and the candidate's, such as (0.5, 0.06), "
-            f"but is {thresholds!r}."
+            f"or 'same_rate', but is {thresholds!r}."
         )
     baseline, candidate = (real_number("Each of thresholds", t, ends="[]") for t in thresholds)
     return baseline, candidate

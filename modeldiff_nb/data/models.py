@@ -20,7 +20,7 @@ from .doubts import Doubt
 from .labels import Labels, as_labels
 from .predictions import Output, read_output
 from .table import as_frame, comes_from
-from .vectors import check_aligned
+from .vectors import as_series, check_aligned
 
 
 class Adapter(ABC):
@@ -122,8 +122,13 @@ def model_input(model: Any, X: Any, name: str = "The model") -> Any:
     return columns
 
 
-def predict(name: str, model: Any, X: Any, task: str | None, classes: Any) -> Output:
-    """Return the output of the model in the argument called `name`."""
+def predict(
+    name: str, model: Any, X: Any, task: str | None, classes: Any, labels_suffice: bool = False
+) -> Output:
+    """Return the output of the model in the argument called `name`.
+
+    Where `labels_suffice` for the metric, a classifier without probabilities gives its labels.
+    """
     if isinstance(model, Adapter):
         own_classes = classes if model.classes is None else model.classes
         return _output(name, X, model.predictions(X), own_classes)
@@ -131,6 +136,10 @@ def predict(name: str, model: Any, X: Any, task: str | None, classes: Any) -> Ou
         return _output(name, X, _booster_predictions(name, model, X, task), classes)
     if comes_from(model, "statsmodels"):
         return _statsmodels_output(name, model, X, task, classes)
+    is_classifier = libraries.class_labels(model) is not None
+    if labels_suffice and is_classifier and not hasattr(model, "predict_proba"):
+        labels = as_series(f"{name}'s output", np.ravel(model.predict(model_input(model, X, name))))
+        return replace(_output(name, X, np.zeros(len(labels)), None), labels=labels)
     values = _prediction_method(name, model, task)(model_input(model, X, name))
     own_classes = None if task == REGRESSION else libraries.class_labels(model)
     if own_classes is None:
@@ -213,7 +222,8 @@ def _prediction_method(name: str, model: Any, task: str | None) -> Any:
     if task != REGRESSION and hasattr(model, "decision_function"):
         raise TypeError(
             f"{found} has decision_function but no predict_proba, and a margin is not a "
-            "probability. Calibrate it on separate rows: CalibratedModel(model, X_cal, y_cal)."
+            "probability. Calibrate it on separate rows: CalibratedModel(model, X_cal, y_cal). "
+            "Or pass a metric of labels, such as metric='accuracy'."
         )
     if hasattr(model, "predict"):
         if task == REGRESSION or (task is None and not is_classifier):

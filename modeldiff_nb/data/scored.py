@@ -87,13 +87,48 @@ class Scored:
         total = len(rows) if row_weights is None else row_weights.sum()
         return float(weighted(columns.delta, weights).sum() / total) if total else None
 
+    def with_metric(self, name: str) -> Scored:
+        """Return the same rows under another metric."""
+        if name == self.spec.metric:
+            return self
+        spec = replace(self.spec, metric=name)
+        return replace(self, spec=spec, columns=metric_columns(spec.definition, self.pair))
+
+    def with_thresholds(self, baseline: float, candidate: float) -> Scored:
+        """Return the same rows with each model at another operating point."""
+        spec = replace(self.spec, thresholds=(baseline, candidate))
+        pair = replace(
+            self.pair,
+            baseline=replace(self.pair.baseline, threshold=baseline),
+            candidate=replace(self.pair.candidate, threshold=candidate),
+        )
+        return replace(self, spec=spec, pair=pair, columns=metric_columns(spec.definition, pair))
+
     def with_true_class(self) -> Scored:
         """Return these rows with their true class as one more feature."""
         if self.spec.is_regression:
-            raise ValueError("slice_on_target is for classifiers, but task is 'regression'.")
+            raise ValueError(f"slice_on_target is for classifiers, but task is {self.spec.task!r}.")
+        if not self.pair.labelled:
+            raise ValueError("slice_on_target needs each row's true class. Pass y.")
         return replace(self, table=self.table.with_true_class(self.labels_of(self.y)))
 
     def labels_of(self, positions: Target) -> Any:
         """Return the labels at these positions."""
         labels = pd.Index(self.spec.labels or ())
         return pd.Categorical.from_codes(positions.astype(np.int16), labels)
+
+
+def metric_columns(metric: Metric, pair: PairedRows) -> PairedColumns:
+    """Return a metric's columns, or raise an error that names what the rows lack for it."""
+    if metric.needs_outcomes and not pair.labelled:
+        raise ValueError(
+            f"y is missing, and {metric.label} needs each row's outcome. Pass y; or, until the "
+            "labels arrive, see where the predictions moved with compare_unlabeled."
+        )
+    for model in pair.models:
+        if metric.needs_probabilities and model.only_labels:
+            raise ValueError(
+                f"{model.name} holds predicted labels, and {metric.label} needs probabilities. "
+                "Pass probabilities, or a metric of labels such as 'accuracy'."
+            )
+    return metric.paired_columns(pair)

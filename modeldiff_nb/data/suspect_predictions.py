@@ -10,11 +10,12 @@ import pandas as pd
 import scipy  # loads scipy.optimize on first use
 
 from ..messages import listed
-from ..metrics.rows import BINARY, MULTICLASS
+from ..metrics.rows import BINARY, MULTICLASS, PRECOMPUTED
 from ..stats.arrays import Floats, Ints, count, stream
 from ..stats.auc import placements
 from .doubts import CLEAR_Z, Doubt
 from .labels import MAX_CLASSES, as_labels
+from .predicted_labels import is_whole
 from .predictions import Output
 from .scored import Scored
 
@@ -28,7 +29,14 @@ _FEW_DECISIONS = 0.01  # Ties at the threshold in so few rows barely move the me
 def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
     """Yield what the predictions and labels alone give cause to doubt."""
     yield from scored.doubts
-    messages = list(_constant(scored))
+    if scored.spec.task == PRECOMPUTED:
+        return
+    if is_constant(scored.candidate) and not is_constant(scored.baseline):
+        message = "The candidate is a constant model: it gives every row the same prediction."
+        yield Doubt("predictions", message, summary="the candidate is a constant model")
+    if not scored.pair.labelled:
+        return
+    messages: list[str] = []
     if scored.spec.task == BINARY:
         messages += _flipped_labels(scored)
     if scored.spec.task == MULTICLASS:
@@ -41,11 +49,10 @@ def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
 def inferred_task_doubts(scored: Scored) -> Iterator[Doubt]:
     """Yield a doubt if what was taken for regression could as well be class labels."""
 
-    def whole(values: Floats) -> bool:
-        return all(np.array_equal(part, np.rint(part)) for part in (values[:100], values))
-
     predictions = scored.baseline, scored.candidate
-    could_be_labels = scored.spec.is_regression and whole(scored.y) and any(map(whole, predictions))
+    could_be_labels = (
+        scored.spec.is_regression and is_whole(scored.y) and any(map(is_whole, predictions))
+    )
     if could_be_labels and (distinct := len(pd.unique(scored.y))) <= MAX_CLASSES:
         yield Doubt(
             "input",
@@ -74,12 +81,8 @@ def own_decision_doubts(scored: Scored, outputs: Sequence[Output]) -> Iterator[D
             )
 
 
-def _constant(scored: Scored) -> Iterator[str]:
-    def is_constant(values: Floats) -> bool:
-        return all(np.all(part == part[0]) for part in (values[:100], values))
-
-    if is_constant(scored.candidate) and not is_constant(scored.baseline):
-        yield "The candidate is a constant model: it gives every row the same prediction."
+def is_constant(values: Floats) -> bool:
+    return all(np.all(part == part[0]) for part in (values[:100], values))
 
 
 def _flipped_labels(scored: Scored) -> Iterator[str]:

@@ -25,6 +25,12 @@ def check_aligned(**arguments: Any) -> None:
     same_index(**given)
 
 
+def _fix_for_missing(name: str) -> str:
+    if name == "y":
+        return "Drop those rows; or, until their labels arrive, use compare_unlabeled."
+    return "Drop or fill those rows."
+
+
 def as_series(name: str, values: Any) -> pd.Series[Any]:
     """Return a vector or a one-column table as a Series without missing values."""
     if comes_from(values, "polars"):
@@ -37,7 +43,7 @@ def as_series(name: str, values: Any) -> pd.Series[Any]:
             raise ValueError(f"{name} must hold one value a row, but has shape {array.shape}.")
         values = array.ravel()
     series: pd.Series[Any] = pd.Series(values, copy=False).infer_objects()
-    refuse_rows(name, series.isna().to_numpy(), "a missing value (NaN)", "Drop or fill those rows.")
+    refuse_rows(name, series.isna().to_numpy(), "a missing value (NaN)", _fix_for_missing(name))
     return series
 
 
@@ -54,7 +60,7 @@ def as_floats(name: str, values: Any, fix: str = "Pass numbers.") -> Floats:
         raise TypeError(f"{name} must hold numbers ({error}). {fix}") from None
     if array.ndim not in (1, 2):
         raise ValueError(f"{name} must hold one value a row, but has shape {array.shape}.")
-    refuse_rows(name, ~np.isfinite(array), "NaN or infinity", "Drop or fill those rows.")
+    refuse_rows(name, ~np.isfinite(array), "NaN or infinity", _fix_for_missing(name))
     return array[:, 0] if array.shape[1:] == (1,) else array
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..metrics.catalog import main_metrics
 from ..metrics.rows import MULTICLASS
 from ..rules.conditions import Conditions, bind, select
 from ..rules.expressions import clauses
@@ -47,8 +48,8 @@ class Describer:
         tallies = [part.tally for part in parts]
         tests = resampler.tests(tallies) if origin in ("discovered", "segment") else []
         effects = [test.effect for test in tests] or resampler.means(tallies)
-        some = [tally for tally in tallies if 0 < tally.rows < len(sample)]
-        contrasts = iter(resampler.statistics([sample.contrast(tally) for tally in some]))
+        some = [part for part in parts if 0 < len(part.rows) < len(sample)]
+        contrasts = iter(resampler.statistics([sample.contrast(part) for part in some]))
         regions = []
         for rule, part, effect in zip(rules, parts, effects, strict=True):
             region = self.region(rule, origin, sample.measure(part, effect))
@@ -62,6 +63,15 @@ class Describer:
         for i, test in enumerate(tests):
             regions[i] = replace(regions[i], p_value=test.p_value, test_method=test.method)
         return regions
+
+    def with_metrics(self, region: RegionResult) -> RegionResult:
+        """Return a region with the task's main metrics on its rows."""
+        scored, rows = self.sample.scored, np.flatnonzero(self.sample.members(region.conditions))
+        if not len(rows) or region.validation_delta is None:
+            return region
+        totals = self.sample.totals_at(rows)
+        metrics = main_metrics(scored.spec.task, scored.pair)
+        return replace(region, metrics={metric.name: metric.on_slice(totals) for metric in metrics})
 
     def briefly(self, conditions: Conditions, origin: Origin) -> RegionResult:
         """Return a region with a t interval and nothing more."""
@@ -99,7 +109,7 @@ class Describer:
     def _confusions(self, rows: Ints) -> tuple[Confusion, ...]:
         """Return the confusions between classes that grew most among the table's `rows`."""
         scored, labels = self.sample.scored, self.sample.scored.spec.labels
-        if scored.spec.task != MULTICLASS or labels is None:
+        if scored.spec.task != MULTICLASS or labels is None or not scored.pair.labelled:
             return ()
         count = len(labels)
         actual = scored.y[rows].astype(np.intp) * count

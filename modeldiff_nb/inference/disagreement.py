@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 
 from scipy.special import ndtri
 
 from ..data.doubts import CLEAR_Z, Doubt
+from ..metrics.catalog import TABLE_METRICS
 from ..metrics.estimation import MetricComparison
 
 _MATERIAL = 0.02  # A metric that worsens by a smaller share than this is no reason to stop.
 # Any two models trade a little precision for recall at a fixed threshold, which F1 nets out.
 _TRADED_POINTS, _TRADED_SHARE = 0.05, 0.1
-_RESTATED = ("rmse", "r2")  # They say what MSE says.
+_SURELY_BETTER = 2.8  # A z-score that equal models reach in one run of 400.
 
 
 def clearly_worse(
@@ -21,20 +23,32 @@ def clearly_worse(
     """Return the metrics that got clearly and materially worse, while the chosen one did not."""
     if loss.verdict == "worse":
         return []
-    worse = [m for m in metrics if m.name not in _RESTATED and _is_clearly_worse(m)]
-    return sorted(worse, key=lambda metric: metric.name != "roc_auc")
+    # Two losses weigh large errors differently, and often part ways when neither model is better.
+    is_better = loss.verdict == "better" and _z_score(loss) > _SURELY_BETTER
+    others = (m for m in metrics if m.name in TABLE_METRICS and (is_better or m.greater_is_better))
+    # Scores of the ranking come first, since no other threshold can mend them.
+    return sorted(
+        filter(_is_clearly_worse, others),
+        key=lambda m: not TABLE_METRICS[m.name].needs_probabilities,
+    )
+
+
+def _z_score(metric: MetricComparison) -> float:
+    gap = metric.difference
+    size, nearer_end = abs(gap.value or 0), min(abs(gap.low or 0), abs(gap.high or 0))
+    standard_error = abs(size - nearer_end) / float(ndtri((1 + gap.confidence) / 2))
+    return size / standard_error if standard_error else math.inf
 
 
 def _is_clearly_worse(metric: MetricComparison) -> bool:
-    gap, before = metric.difference, metric.baseline.value
-    if metric.verdict != "worse" or gap.value is None or before is None:
+    gap, before = metric.difference.value, metric.baseline.value
+    if metric.verdict != "worse" or gap is None or before is None:
         return False
-    nearer_end = min(abs(gap.low or 0), abs(gap.high or 0))
-    standard_error = abs(abs(gap.value) - nearer_end) / ndtri((1 + gap.confidence) / 2)
+    role = TABLE_METRICS[metric.name].role
     material = _MATERIAL * (min(before, 1 - before) if metric.greater_is_better else before)
-    if metric.name.endswith(("precision", "recall")):
+    if role == "traded":
         material = min(_TRADED_POINTS, _TRADED_SHARE * before)
-    return bool(abs(gap.value) >= max(CLEAR_Z * standard_error, material))
+    return role != "aside" and abs(gap) >= material and _z_score(metric) >= CLEAR_Z
 
 
 def disagreement_doubts(
@@ -42,9 +56,10 @@ def disagreement_doubts(
 ) -> Iterator[Doubt]:
     """Yield a doubt if another metric contradicts the chosen one."""
     if worse := clearly_worse(loss, metrics):
-        moves = (f"{m.label} {m.baseline.value:.3g} → {m.candidate.value:.3g}" for m in worse)
+        moves = [f"{m.label} {m.baseline.value:#.3g} → {m.candidate.value:#.3g}" for m in worse]
         yield Doubt(
             "metrics_disagree",
             f"The candidate is no worse overall on {loss.label}, but clearly worse on "
             f"{', '.join(moves)}. Decide which matters for this release.",
+            summary=f"{' and '.join(moves[:2])} got worse",
         )

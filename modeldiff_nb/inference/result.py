@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .. import compat
 from ..data.storage import plain_fields
+from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
@@ -38,16 +39,40 @@ class Confusion:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RegionResult(Selection):
-    """Rows picked by `conditions`, and how the candidate fares on them.
+    """Rows picked by some conditions, and how the candidate fares on them.
 
-    Deltas are candidate loss minus baseline loss, so positive is worse. `validation` holds the
-    figures on the validation rows (for a segment, on all rows), and `effect` their delta with its
-    interval. Only a `significant` region is a finding; otherwise `note` says why it is not.
+    Deltas are the candidate's loss minus the baseline's, so positive is worse; a score's loss is
+    1 − score. Figures are on the validation rows, and a declared segment's on all rows.
 
-    `contrast` is the delta less that of the remaining rows. `outside` describes the rows that no
-    earlier finding holds, where the test had to hold there too. `hot_spots` are its worst parts,
-    and `alternatives` pick nearly the same rows (by `overlap`) through other features. A segment's
-    `held_out` has its figures on the validation rows alone.
+    Attributes
+    ----------
+    conditions : tuple of Condition
+        What a row must meet. None means all rows.
+    direction : {"regression", "improvement"}
+        The way that it was found to go.
+    origin : str
+        "discovered", "segment", "hot_spot", "alternative", "exploratory" or "check".
+    significant : bool
+        Whether it is a finding. If not, `note` says why.
+    p_value, q_value : float or None
+        Its test, before and after the correction for all regions tested.
+    metrics : dict of MetricComparison
+        For a finding or a segment, the main metrics on its rows. "mean_prediction" says which way
+        the predictions moved, and its `ideal` is the mean outcome.
+    contrast : Estimate or None
+        Its delta less that of the remaining rows.
+    hot_spots, alternatives : tuple of RegionResult
+        Its worst parts, and rules that pick nearly the same rows (by `overlap`).
+    validation, outside, held_out
+        Its figures in full; those of its rows outside earlier findings; and a segment's on the
+        validation rows alone.
+
+    Examples
+    --------
+    >>> report = md.compare_predictions(*md.datasets.make_example())
+    >>> finding = report.regressions(significant_only=True)[0]
+    >>> finding.description
+    'x1 > 0.6 and x2 ≤ −0.4'
     """
 
     conditions: tuple[Condition, ...]
@@ -68,6 +93,7 @@ class RegionResult(Selection):
     contrast: Estimate | None = None
     outside: Measure | None = None
     held_out: Measure | None = None
+    metrics: dict[str, MetricComparison] = field(default_factory=dict, hash=False)
     confusions: tuple[Confusion, ...] = ()
     tree: tuple[Step, ...] = ()
     hot_spots: tuple[RegionResult, ...] = ()

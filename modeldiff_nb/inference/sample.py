@@ -12,9 +12,10 @@ from scipy.special import ndtri
 
 from ..data.scored import Scored
 from ..metrics.columns import PairedColumns
+from ..metrics.estimation import UnitTotals
 from ..metrics.rows import weighted
 from ..rules.conditions import Conditions, select
-from ..stats.arrays import Floats, Ints, Mask
+from ..stats.arrays import Floats, Ints, Mask, count
 from ..stats.estimate import Estimate
 from ..stats.resampling import (
     ROUNDING,
@@ -35,6 +36,7 @@ class Measure:
     times their delta.
     `noise` is the delta's standard error, widened by Student's factor where units are few.
     `effective_rows` is how many equal rows weighted ones are worth (Kish); None without weights.
+    `candidate` is the candidate's own loss with its interval, and `candidate_noise` its noise.
     A classifier's `broken` rows are those that only the baseline gets right; `fixed`, the reverse.
     """
 
@@ -48,13 +50,16 @@ class Measure:
     broken: int | None = None
     fixed: int | None = None
     effective_rows: int | None = None
+    candidate: Estimate | None = None
+    candidate_noise: float | None = None
 
 
 class Part(NamedTuple):
-    """Some of a sample's rows, with their deltas by unit and the baseline's loss on them."""
+    """Some of a sample's rows, with their deltas and the candidate's losses by unit."""
 
     rows: Ints
     tally: Tally
+    candidate: Tally
     baseline_loss: float | None
 
 
@@ -78,6 +83,11 @@ class Sample:
         """Return the sample of all the table's rows, with this one's settings."""
         units = self.scored.dependence.units(self.scored.delta, self.resampler.seed)
         return Sample(self.scored, None, replace(self.resampler, units=units))
+
+    def with_metric(self, name: str) -> Sample:
+        """Return the same rows and units under another metric."""
+        scored = self.scored.with_metric(name)
+        return self if scored is self.scored else replace(self, scored=scored)
 
     def own(self, values: NDArray[Any]) -> NDArray[Any]:
         """Return this sample's entries of an array that covers the whole table."""
@@ -113,50 +123,85 @@ class Sample:
     def part_at(self, rows: Ints) -> Part:
         if len(rows) == len(self):
             return self._everything
-        units = replace(self.resampler.units, index=self.resampler.units.index.take(rows))
+        units = self._units_of(rows)
         weights = None if self.weights is None else self.weights.take(rows)
-        return _part(rows, self.scored.columns_of(self.positions(rows)), units, weights)
+        return self._part(rows, self.scored.columns_of(self.positions(rows)), units, weights)
+
+    def totals_at(self, rows: Ints) -> UnitTotals:
+        """Return what any metric needs to be estimated on some of this sample's rows."""
+        resampler = replace(self.resampler, units=self._units_of(rows))
+        return UnitTotals(self.scored.pair.take(self.positions(rows)), resampler)
 
     def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
         """Return a part's figures. Without `delta` it gets a t interval, which is quick."""
-        rows, tally, before = part
-        delta = delta or self.resampler.t_interval(tally)
-        if noise := standard_error(tally):
-            noise *= t_multiplier(tally.weights, 0.95) / float(ndtri(0.975))
-        after = broken = fixed = None
-        weights = None if self.weights is None else self.weights.take(rows)
-        effective = None if weights is None else round(effective_units(weights))
-        if before is not None and tally.mean is not None:
-            after = before + tally.mean
+        rows, tally, before = part.rows, part.tally, part.baseline_loss
+        broken = fixed = effective = None
         if self._changes is not None:
             changes = self._changes.take(rows)
-            broken, fixed = int(np.count_nonzero(changes > 0)), int(np.count_nonzero(changes < 0))
-        contribution = float(tally.sums.sum() / (self.total.weights.sum() or 1))
-        share = len(rows) / len(self)
+            broken, fixed = count(changes > 0), count(changes < 0)
+        if self.weights is not None:
+            effective = round(effective_units(self.weights.take(rows)))
         return Measure(
-            len(rows), share, delta, contribution, noise, before, after, broken, fixed, effective
+            rows=len(rows),
+            share=len(rows) / len(self),
+            delta=delta or self.resampler.t_interval(tally),
+            contribution=self._contribution(part),
+            noise=_noise(tally),
+            baseline_loss=before,
+            candidate_loss=None if before is None else before + (tally.mean or 0.0),
+            broken=broken,
+            fixed=fixed,
+            effective_rows=effective,
+            candidate=self.resampler.t_interval(part.candidate),
+            candidate_noise=_noise(part.candidate),
         )
 
-    def contrast(self, tally: Tally) -> Statistic:
-        """Return the statistic that is a part's mean delta less that of the remaining rows."""
+    def contrast(self, part: Part) -> Statistic:
+        """Return the statistic that is a part's delta less that of the remaining rows."""
 
         def gap(sums: Floats, weights: Floats, all_sums: Floats, all_weights: Floats) -> Floats:
             rest = all_weights - weights
-            return sums / weights - (all_sums - sums) / np.where(
-                rest > ROUNDING * weights, rest, np.nan
-            )
+            rest = np.where(rest > ROUNDING * weights, rest, np.nan)
+            return sums / weights - (all_sums - sums) / rest
 
-        columns = [tally.sums, tally.weights, self.total.sums, self.total.weights]
-        return Statistic(gap, columns, len(self))
+        tally, total = part.tally, self.total
+        if not self.scored.metric.additive:
+            outside = np.ones(len(self), bool)
+            outside[part.rows] = False
+            rest = self.part(outside).tally
+            total = Tally(tally.sums + rest.sums, tally.weights + rest.weights, len(self))
+        return Statistic(gap, [tally.sums, tally.weights, total.sums, total.weights], len(self))
+
+    def _contribution(self, part: Part) -> float:
+        total = self.total.weights.sum() or 1
+        row_weights = (
+            None if self.scored.metric.additive else self.columns.row_weights(self.weights)
+        )
+        if row_weights is None:
+            return float(part.tally.sums.sum() / total)
+        return float((part.tally.mean or 0.0) * row_weights.take(part.rows).sum() / total)
+
+    def _units_of(self, rows: Ints) -> Units:
+        return replace(self.resampler.units, index=self.resampler.units.index.take(rows))
+
+    def _part(
+        self, rows: Ints, columns: PairedColumns, units: Units, weights: Floats | None
+    ) -> Part:
+        columns = self.scored.metric.qualified(columns, weights)
+        sums, before = (units.sums(weighted(c, weights)) for c in (columns.delta, columns.baseline))
+        totals = units.sums(columns.row_weights(weights))
+        tally = Tally(sums, totals, len(rows), columns.reason, columns.caution)
+        baseline_loss = replace(tally, sums=before).mean
+        return Part(rows, tally, replace(tally, sums=before + sums), baseline_loss)
 
     @cached_property
     def _everything(self) -> Part:
-        return _part(np.arange(len(self)), self.columns, self.resampler.units, self.weights)
+        return self._part(np.arange(len(self)), self.columns, self.resampler.units, self.weights)
 
     @cached_property
     def _changes(self) -> NDArray[np.int8] | None:
         """1 where a row was broken, and -1 where it was fixed."""
-        if self.scored.spec.is_regression:
+        if self.scored.spec.is_regression or not self.scored.pair.labelled:
             return None
         before, after = (
             (labels == self.scored.y).view(np.int8) for labels in self.scored.predicted_labels
@@ -164,12 +209,9 @@ class Sample:
         return self.own(before - after)
 
 
-def _part(rows: Ints, columns: PairedColumns, units: Units, weights: Floats | None) -> Part:
-    sums = units.sums(weighted(columns.delta, weights))
-    tally = Tally(sums, units.sums(columns.row_weights(weights)), len(rows))
-    total = tally.weights.sum()
-    baseline_loss = float(weighted(columns.baseline, weights).sum() / total) if total > 0 else None
-    return Part(rows, tally, baseline_loss)
+def _noise(tally: Tally) -> float | None:
+    error = standard_error(tally)
+    return error and error * t_multiplier(tally.weights, 0.95) / float(ndtri(0.975))
 
 
 def whole_sample(

@@ -22,9 +22,11 @@ _FEWEST_ROWS = 100  # In fewer, any one row is a large part, and intervals allow
 
 def overall_tail_doubts(scored: Scored) -> Iterator[Doubt]:
     """Yield a doubt if a handful of rows decide every figure."""
+    if not scored.pair.labelled:
+        return
     if scored.spec.task == BINARY:
-        weighted = scored.y if scored.weights is None else scored.y[scored.weights > 0]
-        sizes = np.bincount(weighted, minlength=2)
+        counted = scored.y if scored.weights is None else scored.y[scored.weights > 0]
+        sizes = np.bincount(counted, minlength=2)
         if (fewest := sizes.min()) < FEWEST_EVENTS:
             label = (scored.spec.labels or (0, 1))[sizes.argmin()]
             yield Doubt(
@@ -52,6 +54,8 @@ def tail_doubts(
     A bootstrap knows only the rows that it was given. Where rare rows go far the other way, most
     samples hold too few of them, and the interval is then on the wrong side and narrow.
     """
+    if scored.columns.denominator is not None:  # A score is bounded, and has cautions of its own.
+        return
     weights = 1.0 if scored.weights is None else scored.weights.take(rows)
     support = sign * (scored.delta.take(rows) - limit) * weights
     unseen = max(_extreme_row(-support), _unseen_events(scored, rows, sign))
@@ -82,7 +86,7 @@ def _extreme_row(values: Floats) -> float:
 
 def _unseen_events(scored: Scored, rows: Ints, sign: int) -> float:
     """Return how far the rarer class could pull the summed delta back, if few of it were seen."""
-    if scored.spec.task != BINARY:
+    if scored.spec.task != BINARY or not scored.pair.labelled:
         return 0.0
     y = scored.y.take(rows)
     rarer = int(2 * count(y == 1) < len(y))

@@ -6,12 +6,16 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
-from ..stats.arrays import Floats
-from ..stats.estimate import transformed
+import numpy as np
+
+from ..stats.arrays import Floats, count
+from ..stats.auc import FEW_OF_A_CLASS
+from ..stats.estimate import Estimate, transformed
+from ..stats.f1 import FEW_IN_A_CELL
 from .columns import Columns, PairedColumns, over_one_denominator
-from .estimation import MetricComparison, Plan, UnitTotals
+from .estimation import MetricComparison, Plan, UnitTotals, clipped, estimate_metrics
 from .rows import ModelRows, PairedRows
 
 
@@ -19,7 +23,8 @@ from .rows import ModelRows, PairedRows
 class TableMetric(ABC):
     """A figure that the metrics table can show for both models.
 
-    `label` names it in a sentence. It is in the table of the tasks in `listed_for`.
+    `label` names it in a sentence. It is in the table of the tasks in `listed_for`, and each
+    finding shows it if it is a `main` one. A figure that `is_rate` is shown as a percentage.
     """
 
     name: str
@@ -27,10 +32,21 @@ class TableMetric(ABC):
     tasks: tuple[str, ...]
     listed_for: tuple[str, ...] = ()
     greater_is_better: bool = False
+    main: bool = False
+    # How its worsening bears on another metric's verdict. A "traded" one, such as precision, gives
+    # way a little whenever its counterpart gains. One "aside" restates another, or is no quality.
+    role: Literal["full", "traded", "aside"] = "full"
+    is_rate: bool = False
+    needs_probabilities: bool = False
+    needs_outcomes: bool = True
 
     @abstractmethod
     def plan(self, totals: UnitTotals) -> Plan:
         """Return how to estimate both models' figures and their difference on all rows."""
+
+    def on_slice(self, totals: UnitTotals) -> MetricComparison:
+        """Return both models' figures on a slice's rows, by a method that is quick."""
+        return estimate_metrics([self], totals)[self.name]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +62,24 @@ class Metric(TableMetric):
     aliases: tuple[str, ...] = ()
     uses_threshold: bool = False
     clips_probabilities: bool = False
+    needs_positive_label: bool = False
+    needs_calibration: bool = False
+    # Why rows whose denominator sums to zero have no value.
+    undefined: str | None = None
 
     # Whether a row's paired columns are the same in every slice, so that totals merge exactly.
     additive: ClassVar[bool] = False
     # Whether the figure that people know is the square root of the loss.
     is_root: ClassVar[bool] = False
-    least_loss: ClassVar[float] = 0
+    # Whether it measures change alone, and so says nothing of better or worse.
+    is_movement: ClassVar[bool] = False
+    # The range of the figure that people know.
+    limits: ClassVar[tuple[float, float]] = (0, math.inf)
+
+    @property
+    def companions(self) -> tuple[TableMetric, ...]:
+        """Figures that join the table when this metric is the chosen one."""
+        return ()
 
     @abstractmethod
     def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
@@ -62,6 +90,32 @@ class Metric(TableMetric):
         first, second = (self.columns(model, pair.weights) for model in pair.models)
         return over_one_denominator(first, second, pair.weights)
 
+    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
+        """Return some rows' columns with any reason or caution that their totals imply."""
+        row_weights = columns.row_weights(weights)
+        if row_weights is not None and not row_weights.any():
+            return replace(columns, reason=self.undefined)
+        return columns
+
+    def figure(self, loss: float) -> float:
+        """Return a loss as the figure that people know: a score, a root, or the loss itself."""
+        if self.is_root:
+            return math.sqrt(max(loss, 0))
+        return 1 - loss if self.greater_is_better else loss
+
+    def loss(self, figure: float) -> float:
+        """Return the loss that a figure stands for."""
+        if self.is_root:
+            return max(figure, 0) ** 2
+        return 1 - figure if self.greater_is_better else figure
+
+    def figure_change(self, baseline_loss: float, delta: Estimate) -> Estimate:
+        """Return a difference in loss as the candidate's figure minus the baseline's."""
+        if self.is_root:
+            before = self.figure(baseline_loss)
+            return transformed(delta, lambda gap: self.figure(baseline_loss + gap) - before)
+        return transformed(delta, lambda gap: 0.0 - gap) if self.greater_is_better else delta
+
     def with_parameters(self, text: str) -> Metric:
         """Return the metric that `name:text` stands for."""
         raise ValueError(f"metric {self.name!r} takes no parameter, but got {text!r}.")
@@ -69,9 +123,19 @@ class Metric(TableMetric):
     def plan(self, totals: UnitTotals) -> Plan:
         before, after, gap = totals.tallies(self)
         if not self.greater_is_better:
-            return Plan(before, after, gap, (self.least_loss, math.inf))
+            return Plan(before, after, gap, self.limits)
         before, after = (replace(t, sums=t.weights - t.sums) for t in (before, after))
-        return Plan(before, after, replace(gap, sums=-gap.sums), (0, 1))
+        return Plan(before, after, replace(gap, sums=-gap.sums), self.limits)
+
+    def on_slice(self, totals: UnitTotals) -> MetricComparison:
+        before, after, gap = map(totals.resampler.t_interval, totals.tallies(self))
+        first, second = (
+            clipped(transformed(e, self.figure), *self.limits) for e in (before, after)
+        )
+        change = self.figure_change(before.value or 0, gap)
+        return MetricComparison(
+            self.name, self.label, self.greater_is_better, first, second, change
+        )
 
     def as_loss(self, table: Mapping[str, MetricComparison]) -> MetricComparison:
         """Return this metric's row of the table as a loss, on which the verdict rests."""
@@ -81,5 +145,48 @@ class Metric(TableMetric):
         before, after = (transformed(e, lambda v: 1 - v) for e in (row.baseline, row.candidate))
         gap = transformed(row.difference, lambda v: 0.0 - v)
         test = row.test and replace(row.test, effect=gap)
-        name = self.loss_label.replace(" ", "_")
+        name = self.loss_label.replace("1 − ", "one minus ").replace(" ", "_").lower()
         return MetricComparison(name, self.loss_label, False, before, after, gap, test)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score(Metric):
+    """A classifier's figure from 0 to 1 that is no mean over all rows. More is better."""
+
+    greater_is_better: bool = True
+    limits: ClassVar[tuple[float, float]] = (0, 1)
+
+    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
+        columns = super().qualified(columns, weights)
+        if columns.caution or columns.denominator is None:
+            return columns
+        if (counting := count(columns.denominator > 0)) < FEW_OF_A_CLASS:
+            caution = f"only {counting} rows count in it, so the interval may run narrow"
+            return replace(columns, caution=caution)
+        return columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionScore(Score):
+    """A score of the predicted labels."""
+
+    uses_threshold: bool = True
+    is_rate: bool = True
+
+    def paired_columns(self, pair: PairedRows) -> PairedColumns:
+        columns = super().paired_columns(pair)
+        if self.additive:
+            return columns
+        differing = count(np.not_equal(*(model.predicted_labels for model in pair.models)))
+        return replace(columns, caution=_few_differences(differing))
+
+    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
+        if self.additive:
+            columns = replace(columns, caution=_few_differences(count(columns.delta != 0)))
+        return super().qualified(columns, weights)
+
+
+def _few_differences(differing: int) -> str | None:
+    if differing >= FEW_IN_A_CELL:
+        return None
+    return f"fewer than {FEW_IN_A_CELL} of its decisions differ, so the interval may run narrow"

@@ -2,10 +2,23 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from ..messages import listed
-from . import decisions, losses, macro, ranking, regression
+from . import (
+    calibration,
+    cost,
+    decisions,
+    losses,
+    macro,
+    movement,
+    precomputed,
+    ranking,
+    regression,
+)
 from .base import Metric, TableMetric
 from .losses import CUSTOM, USER_LOSS
+from .rows import PairedRows
 
 _ALL: tuple[TableMetric, ...] = (
     *decisions.METRICS,
@@ -13,10 +26,16 @@ _ALL: tuple[TableMetric, ...] = (
     *losses.METRICS,
     *ranking.METRICS,
     *regression.METRICS,
+    *calibration.METRICS,
+    *cost.METRICS,
+    *precomputed.METRICS,
+    *movement.METRICS,
 )
+TABLE_METRICS = {metric.name: metric for metric in _ALL}
 METRICS = {name: m for m in _ALL if isinstance(m, Metric) for name in (m.name, *m.aliases)}
 
 
+@lru_cache(256)
 def find_metric(name: str, task: str | None = None) -> Metric:
     """Return the metric of a name such as `mae` or `pinball:0.9`, if it suits the task."""
     family, colon, parameters = name.partition(":")
@@ -39,7 +58,7 @@ def tasks_of(metric: object) -> tuple[str, ...]:
 def metric_name(metric: object) -> str:
     """Return the name under which a metric is reported and saved."""
     if isinstance(metric, str):
-        return metric
+        return str.__str__(metric)  # A Cost as its plain text.
     if not callable(metric):
         raise TypeError(f"metric must be a name or a function, but is {metric!r}.")
     function = getattr(metric, "func", metric)
@@ -57,7 +76,20 @@ def loss_label(name: str) -> str:
     return find_metric(name).loss_label
 
 
-def table_metrics(task: str, chosen: Metric) -> list[TableMetric]:
-    """Return a task's usual metrics, led by the chosen one if they lack it."""
-    usual = [metric for metric in _ALL if task in metric.listed_for]
-    return usual if task in chosen.listed_for else [chosen, *usual]
+def table_metrics(task: str, chosen: Metric, pair: PairedRows) -> list[TableMetric]:
+    """Return the task's usual metrics that these rows allow, led by the chosen one if it is not."""
+    usual = [metric for metric in _ALL if task in metric.listed_for and is_computable(metric, pair)]
+    return [*([] if chosen in usual else [chosen]), *chosen.companions, *usual]
+
+
+def main_metrics(task: str, pair: PairedRows) -> list[TableMetric]:
+    """Return the few metrics that each finding shows on its own rows."""
+    return [m for m in _ALL if m.main and task in m.tasks and is_computable(m, pair)]
+
+
+def is_computable(metric: TableMetric, pair: PairedRows) -> bool:
+    """Return whether the rows hold the outcomes and the probabilities that a metric needs."""
+    lacks_probabilities = any(model.only_labels for model in pair.models)
+    if metric.needs_probabilities and lacks_probabilities:
+        return False
+    return pair.labelled or not metric.needs_outcomes

@@ -42,11 +42,16 @@ class Columns(NamedTuple):
 
 @dataclass(frozen=True)
 class PairedColumns:
-    """Both models' numerators over one denominator, so that rows can be subtracted."""
+    """Both models' numerators over one denominator, so that rows can be subtracted.
+
+    `reason` says why these rows give no value or no interval, and `caution` why a poor one.
+    """
 
     baseline: Floats
     candidate: Floats
     denominator: Floats | None = None
+    reason: str | None = None
+    caution: str | None = None
 
     @cached_property
     def delta(self) -> Floats:
@@ -65,7 +70,8 @@ class PairedColumns:
         totals = units.sums(self.row_weights(weights))
         # Rows are subtracted before they are summed, or one huge loss would swallow the others.
         numerators = self.baseline, self.candidate, self.candidate - self.baseline
-        return [Tally(units.sums(weighted(n, weights)), totals, len(n)) for n in numerators]
+        sums = (units.sums(weighted(numerator, weights)) for numerator in numerators)
+        return [Tally(each, totals, len(self.baseline), self.reason, self.caution) for each in sums]
 
 
 def over_one_denominator(first: Columns, second: Columns, weights: Floats | None) -> PairedColumns:

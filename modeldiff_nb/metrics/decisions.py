@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from ..stats.estimate import without_interval
 from ..stats.f1 import f1_estimate, why_no_f1_interval
 from ..stats.paired import mcnemar_from_counts
 from ..stats.units import Tally
-from .base import TableMetric
+from .base import DecisionScore
+from .columns import Columns
 from .estimation import Plan, Quantity, UnitTotals, paired_statistics
 from .losses import MeanLoss
 from .rows import BINARY, CLASSIFICATION, ModelRows
@@ -43,29 +45,54 @@ def _confusions(totals: UnitTotals) -> list[Floats]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Precision(TableMetric):
+class Precision(DecisionScore):
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        flagged = model.predicted_labels.astype(np.float64)
+        return Columns(flagged * (model.y == 0), flagged)
+
     def plan(self, totals: UnitTotals) -> Plan:
         columns = [(matrix[1, 1], matrix[:, 1].sum(axis=0)) for matrix in _confusions(totals)]
         before, after = (
-            totals.rate(Tally(*pair, count(model.predicted_labels)))
+            totals.rate(
+                Tally(
+                    *pair, count(model.predicted_labels), None if pair[1].any() else self.undefined
+                )
+            )
             for pair, model in zip(columns, totals.pair.models, strict=True)
         )
-        undefined = "a model calls no row positive"
+        undefined = self.undefined or ""
         gap = paired_statistics(np.divide, columns[0], columns[1], totals.rows, undefined)[2]
         return Plan(before, after, gap, (0, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recall(TableMetric):
+class Recall(DecisionScore):
+    """The share of one class's rows that are predicted as it. For negatives, it is specificity."""
+
+    of_class: int = 1
+    additive: ClassVar[bool] = True
+
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        members = (model.y == self.of_class).astype(np.float64)
+        return Columns(members * (model.predicted_labels != self.of_class), members)
+
     def plan(self, totals: UnitTotals) -> Plan:
-        rows, actual = count(totals.pair.y == 1), totals.confusion[1].sum(axis=(0, 1))
+        own = self.of_class
+        rows, actual = count(totals.pair.y == own), totals.confusion[own].sum(axis=(0, 1))
+        reason = None if actual.any() else self.undefined
+        before, after = (Tally(m[own, own], actual, rows, reason) for m in _confusions(totals))
+        gap = replace(after, sums=after.sums - before.sums)
+        return Plan(totals.rate(before), totals.rate(after), gap, (0, 1))
         before, after = (Tally(matrix[1, 1], actual, rows) for matrix in _confusions(totals))
         gap = replace(after, sums=after.sums - before.sums)
         return Plan(totals.rate(before), totals.rate(after), gap, (0, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
-class F1(TableMetric):
+class F1(DecisionScore):
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        return Columns(_misclassified(model), model.predicted_labels.astype(np.float64) + model.y)
+
     def plan(self, totals: UnitTotals) -> Plan:
         resampler, positive = totals.resampler, totals.pair.y == 1
         first, second = (model.predicted_labels for model in totals.pair.models)
@@ -99,6 +126,8 @@ ACCURACY = Accuracy(
     tasks=CLASSIFICATION,
     listed_for=CLASSIFICATION,
     greater_is_better=True,
+    main=True,
+    is_rate=True,
     uses_threshold=True,
     row_losses=_misclassified,
 )
@@ -106,13 +135,48 @@ METRICS = (
     ACCURACY,
     Precision(
         name="precision",
+        role="traded",
         label="precision",
+        loss_label="1 − precision",
+        unit="one_minus_precision",
         tasks=_BINARY,
         listed_for=_BINARY,
-        greater_is_better=True,
+        main=True,
+        needs_positive_label=True,
+        undefined="a model predicts no row as positive, so it has no precision",
     ),
     Recall(
-        name="recall", label="recall", tasks=_BINARY, listed_for=_BINARY, greater_is_better=True
+        name="recall",
+        role="traded",
+        label="recall",
+        loss_label="1 − recall",
+        unit="one_minus_recall",
+        tasks=_BINARY,
+        listed_for=_BINARY,
+        main=True,
+        needs_positive_label=True,
+        undefined="no row is positive, so there is no recall",
     ),
-    F1(name="f1", label="F1", tasks=_BINARY, listed_for=_BINARY, greater_is_better=True),
+    Recall(
+        name="specificity",
+        role="traded",
+        label="specificity",
+        loss_label="1 − specificity",
+        unit="one_minus_specificity",
+        tasks=_BINARY,
+        of_class=0,
+        needs_positive_label=True,
+        undefined="no row is negative, so there is no specificity",
+    ),
+    F1(
+        name="f1",
+        label="F1",
+        loss_label="1 − F1",
+        unit="one_minus_f1",
+        tasks=_BINARY,
+        listed_for=_BINARY,
+        is_rate=False,
+        needs_positive_label=True,
+        undefined="no row is positive and a model predicts none, so there is no F1",
+    ),
 )

@@ -40,6 +40,8 @@ class MetricComparison:
         Each model's figure, and the candidate's minus the baseline's.
     test : PairedTest or None
         A test of the difference, where one fits.
+    ideal : float or None
+        The best value of a figure that can be too high or too low, such as 0 for bias.
 
     Examples
     --------
@@ -55,6 +57,7 @@ class MetricComparison:
     candidate: Estimate
     difference: Estimate
     test: PairedTest | None = None
+    ideal: float | None = None
 
     @property
     def p_value(self) -> float | None:
@@ -65,7 +68,20 @@ class MetricComparison:
     def verdict(self) -> str:
         """Whether the difference's interval says "better", "worse" or "inconclusive"."""
         worse = self.difference.sign * (-1 if self.greater_is_better else 1)
+        if self.ideal is not None and worse:
+            (least, most), (nearest, furthest) = (
+                _distances(estimate, self.ideal) for estimate in (self.baseline, self.candidate)
+            )
+            worse = (nearest > most) - (furthest < least)
         return {1: "worse", -1: "better", 0: "inconclusive"}[worse]
+
+
+def _distances(estimate: Estimate, ideal: float) -> tuple[float, float]:
+    """Return the least and the greatest distance from the ideal that an interval allows."""
+    if estimate.low is None or estimate.high is None:
+        return 0, math.inf
+    below, above = ideal - estimate.high, estimate.low - ideal
+    return max(below, above, 0), max(ideal - estimate.low, estimate.high - ideal)
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,7 @@ class Plan:
     difference: Quantity
     limits: tuple[float, float] = (0, math.inf)
     test: PairedTest | None = None
+    ideal: float | None = None
 
 
 @dataclass(frozen=True)
@@ -132,11 +149,13 @@ class UnitTotals:
     def tallies(self, metric: Metric) -> list[Tally]:
         """Return the baseline's loss, the candidate's and their difference."""
         columns = self.known_columns.get(metric.loss_label) or metric.paired_columns(self.pair)
-        return columns.tallies(self.resampler.units, self.pair.weights)
+        return metric.qualified(columns, self.pair.weights).tallies(
+            self.resampler.units, self.pair.weights
+        )
 
     def rate(self, tally: Tally) -> Tally | Estimate:
         """Return a share of rows, with Wilson's interval where that applies."""
-        if not self.is_simple_sample:
+        if not self.is_simple_sample or tally.reason:
             return tally
         successes, trials = round(tally.sums.sum()), round(tally.weights.sum())
         return wilson_interval(successes, trials, self.resampler.confidence)
@@ -162,7 +181,7 @@ def estimate_metrics(
     table = {}
     for metric, plan in zip(metrics, plans, strict=True):
         before, after = (
-            _clipped(estimate(q), *plan.limits) for q in (plan.baseline, plan.candidate)
+            clipped(estimate(q), *plan.limits) for q in (plan.baseline, plan.candidate)
         )
         gap, test = plan.difference, plan.test
         if isinstance(gap, Tally):
@@ -170,12 +189,19 @@ def estimate_metrics(
             gap = resampled.effect
             test = resampled if test is None else replace(test, effect=gap)
         table[metric.name] = MetricComparison(
-            metric.name, metric.label, metric.greater_is_better, before, after, estimate(gap), test
+            metric.name,
+            metric.label,
+            metric.greater_is_better,
+            before,
+            after,
+            estimate(gap),
+            test,
+            plan.ideal,
         )
     return table
 
 
-def _clipped(estimate: Estimate, least: float, most: float) -> Estimate:
+def clipped(estimate: Estimate, least: float, most: float) -> Estimate:
     if estimate.low is None or estimate.high is None:
         return estimate
     low, high = max(estimate.low, least), min(estimate.high, most)

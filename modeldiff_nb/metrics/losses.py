@@ -38,7 +38,7 @@ class UserLoss(Metric):
     """A function of the user's own. Files keep only its name."""
 
     additive: ClassVar[bool] = True
-    least_loss: ClassVar[float] = -math.inf
+    limits: ClassVar[tuple[float, float]] = (-math.inf, math.inf)
     function: CustomLoss | None = None
 
     def with_parameters(self, text: str) -> Metric:
@@ -81,6 +81,9 @@ LOG_LOSS = MeanLoss(
     unit="mean_log_loss",
     tasks=CLASSIFICATION,
     listed_for=CLASSIFICATION,
+    main=True,
+    needs_probabilities=True,
+    needs_calibration=True,
     clips_probabilities=True,
     row_losses=_log_loss,
 )
@@ -100,6 +103,8 @@ METRICS = (
         unit="mean_brier_loss",
         tasks=CLASSIFICATION,
         listed_for=CLASSIFICATION,
+        needs_probabilities=True,
+        needs_calibration=True,
         row_losses=_brier,
     ),
 )

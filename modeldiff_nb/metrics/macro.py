@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..stats.arrays import Floats
-from .base import TableMetric
+from ..stats.arrays import Floats, count
+from ..stats.auc import FEW_OF_A_CLASS
+from .base import DecisionScore, TableMetric
+from .columns import Columns, PairedColumns
 from .estimation import Plan, UnitTotals, paired_statistics
-from .rows import MULTICLASS
+from .rows import CLASSIFICATION, MULTICLASS, ModelRows, PairedRows
 
 _MANY_CLASSES = 10  # Beyond this, a resample is costly.
 
@@ -50,14 +54,72 @@ class MacroAverage(TableMetric):
         return Plan(first, second, gap, (0, 1))
 
 
-METRICS = tuple(
-    MacroAverage(
+@dataclass(frozen=True, kw_only=True)
+class MacroF1(DecisionScore):
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        # A row counts towards its own class and the predicted one, each by that class's size.
+        y, predicted = model.y, model.predicted_labels.astype(np.intp)
+        sizes = sum(np.bincount(labels, weights, model.class_count) for labels in (y, predicted))
+        share = _class_shares(np.asarray(sizes), len(y))
+        denominator = share[y] + share[predicted]
+        return Columns(denominator * (predicted != y), denominator)
+
+    def plan(self, totals: UnitTotals) -> Plan:
+        return _macro("F1", 0.5).plan(totals)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BalancedAccuracy(DecisionScore):
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        sizes = np.bincount(model.y, weights, model.class_count)
+        denominator = _class_shares(sizes, len(model.y))[model.y]
+        return Columns(denominator * (model.predicted_labels != model.y), denominator)
+
+    def paired_columns(self, pair: PairedRows) -> PairedColumns:
+        columns, sizes = super().paired_columns(pair), np.bincount(pair.y)
+        if (rarest := int(sizes[sizes > 0].min())) >= FEW_OF_A_CLASS:
+            return columns
+        return replace(
+            columns, caution=f"a class has only {rarest} rows, so the interval may run narrow"
+        )
+
+
+def _class_shares(sizes: NDArray[Any], rows: int) -> Floats:
+    """Return a weight for each class's rows under which the classes present count alike."""
+    present = sizes > 0
+    return np.asarray(present * rows / np.where(present, sizes * count(present), 1))
+
+
+def _macro(label: str, predicted_share: float) -> MacroAverage:
+    return MacroAverage(
         name=f"macro_{label.lower()}",
         label=f"macro {label}",
         tasks=(MULTICLASS,),
         listed_for=(MULTICLASS,),
         greater_is_better=True,
-        predicted_share=share,
+        role="traded",
+        predicted_share=predicted_share,
     )
-    for label, share in {"precision": 1, "recall": 0, "F1": 0.5}.items()
+
+
+METRICS = (
+    _macro("precision", 1),
+    _macro("recall", 0),
+    MacroF1(
+        name="macro_f1",
+        label="macro F1",
+        loss_label="1 − macro F1",
+        unit="one_minus_macro_f1",
+        tasks=(MULTICLASS,),
+        listed_for=(MULTICLASS,),
+        main=True,
+        is_rate=False,
+    ),
+    BalancedAccuracy(
+        name="balanced_accuracy",
+        label="balanced accuracy",
+        loss_label="1 − balanced accuracy",
+        unit="one_minus_balanced_accuracy",
+        tasks=CLASSIFICATION,
+    ),
 )

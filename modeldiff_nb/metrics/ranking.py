@@ -2,28 +2,118 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..stats.arrays import Floats
-from ..stats.auc import auc_caution, delong_from_gaps, placements, resampled_aucs
+from ..stats.arrays import Floats, count
+from ..stats.auc import (
+    FEW_OF_A_CLASS,
+    auc_caution,
+    delong_from_gaps,
+    placements_by_rank,
+    resampled_aucs,
+)
 from ..stats.estimate import Estimate, without_interval
 from ..stats.resampling import FEW_UNITS, Statistic
-from .base import TableMetric
+from .base import Score
+from .columns import Columns, PairedColumns
 from .estimation import Plan, UnitTotals
-from .rows import BINARY, weighted
+from .rows import BINARY, ModelRows, PairedRows, weighted
+
+_FEWEST_OF_A_CLASS = 10  # With fewer, influences say too little of how the score varies.
 
 
 @dataclass(frozen=True, kw_only=True)
-class RocAuc(TableMetric):
+class RankingScore(Score):
+    """A score that depends on every pair of rows, and so enters as its first-order expansion."""
+
+    tasks: tuple[str, ...] = (BINARY,)
+    listed_for: tuple[str, ...] = (BINARY,)
+    needs_probabilities: bool = True
+
+    @abstractmethod
+    def score_and_influence(
+        self, model: ModelRows, weights: Floats | None
+    ) -> tuple[float, Floats] | None:
+        """Return the score and its derivative by each row's weight, or None if it is undefined."""
+
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        rows = len(model.y)
+        if (found := self.score_and_influence(model, weights)) is None:
+            return Columns(np.zeros(rows), np.zeros(rows))
+        score, influence = found
+        # Each class carries half of the weight, so that a slice counts by its rarer class.
+        sizes = np.bincount(model.y, weights, 2)
+        denominator = (rows / np.where(sizes > 0, sizes * count(sizes > 0), np.inf))[model.y]
+        return Columns((1 - score) * denominator - rows * influence, denominator)
+
+    def paired_columns(self, pair: PairedRows) -> PairedColumns:
+        columns = super().paired_columns(pair)
+        counted = pair.y if pair.weights is None else pair.y[pair.weights > 0]
+        rarer = int(np.bincount(counted, minlength=2).min())
+        if rarer < _FEWEST_OF_A_CLASS:
+            needed = f"an interval needs {_FEWEST_OF_A_CLASS} rows of each class"
+            return replace(columns, reason=f"{needed}, and one has {rarer}")
+        if rarer < FEW_OF_A_CLASS:
+            caution = f"a class has only {rarer} rows, so the interval may run narrow"
+            return replace(columns, caution=caution)
+        return columns
+
+
+@dataclass(frozen=True, kw_only=True)
+class AveragePrecision(RankingScore):
+    """The mean, over the positive rows, of the precision at each one's score."""
+
+    def score_and_influence(
+        self, model: ModelRows, weights: Floats | None
+    ) -> tuple[float, Floats] | None:
+        ranks = model.ranks
+        positives = np.bincount(ranks, weighted(model.y, weights)).astype(np.float64, copy=False)
+        if not (total := positives.sum()):
+            return None
+        flagged = np.maximum(_from_the_top(np.bincount(ranks, weights)), np.finfo(float).tiny)
+        precision = _from_the_top(positives) / flagged
+        score = float(np.einsum("i,i", positives, precision) / total)
+        # A row changes the precision at every positive whose score is no higher than its own.
+        positives /= flagged
+        as_negative = -np.cumsum(positives * precision)
+        precision += np.cumsum(positives) - score
+        return score, (as_negative[ranks] + model.y * precision[ranks]) / total
+
+
+def _from_the_top(totals: NDArray[Any]) -> Floats:
+    return np.cumsum(totals[::-1], dtype=np.float64)[::-1]
+
+
+def _placements(model: ModelRows, weights: Floats | None) -> Floats:
+    return placements_by_rank(model.y == 1, model.ranks, weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RocAuc(RankingScore):
+    """A row's influence is its placement value (DeLong, DeLong and Clarke-Pearson, 1988)."""
+
+    def score_and_influence(
+        self, model: ModelRows, weights: Floats | None
+    ) -> tuple[float, Floats] | None:
+        sizes = np.bincount(model.y, weights, 2)
+        if not sizes.all():
+            return None
+        placed = _placements(model, weights)
+        auc = float(np.einsum("i,i", placed, weighted(model.y, weights)) / sizes[1])
+        return auc, (placed - auc) / sizes[model.y]
+
     def plan(self, totals: UnitTotals) -> Plan:
         pair, confidence = totals.pair, totals.resampler.confidence
         positive = pair.y == 1
         if not totals.confusion.any(axis=(1, 2, 3)).all():
             nothing = without_interval(None, confidence, totals.rows, "y holds one class only")
             return Plan(nothing, nothing, nothing)
-        placed = [placements(positive, model.predictions, pair.weights) for model in pair.models]
+        placed = [_placements(model, pair.weights) for model in pair.models]
         aucs = [float(np.average(p, weights=weighted(positive, pair.weights))) for p in placed]
         estimates = _auc_estimates(totals, placed, aucs)
         before, after, *gap = (
@@ -72,8 +162,17 @@ METRICS = (
     RocAuc(
         name="roc_auc",
         label="ROC AUC",
-        tasks=(BINARY,),
-        listed_for=(BINARY,),
-        greater_is_better=True,
+        loss_label="1 − ROC AUC",
+        unit="one_minus_roc_auc",
+        main=True,
+        undefined="the rows hold one class only, so there is no ROC AUC",
+    ),
+    AveragePrecision(
+        name="average_precision",
+        label="average precision",
+        loss_label="1 − average precision",
+        unit="one_minus_average_precision",
+        needs_positive_label=True,
+        undefined="no row is positive, so there is no average precision",
     ),
 )

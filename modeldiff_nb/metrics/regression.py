@@ -12,7 +12,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from ..stats.arrays import Floats, real_number, refuse_rows
+from ..stats.units import Tally
 from .base import Metric, TableMetric
+from .columns import Columns
 from .estimation import MetricComparison, Plan, UnitTotals, paired_statistics
 from .losses import MeanLoss
 from .rows import REGRESSION, ModelRows
@@ -53,7 +55,36 @@ class RSquared(TableMetric):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Coverage(TableMetric):
+    """The share of outcomes at or below a predicted quantile."""
+
+    quantile: float
+
+    def plan(self, totals: UnitTotals) -> Plan:
+        before, after = (
+            Tally(totals.sums(model.y <= model.predictions), totals.weights, totals.rows)
+            for model in totals.pair.models
+        )
+        gap = replace(after, sums=after.sums - before.sums)
+        return Plan(totals.rate(before), totals.rate(after), gap, (0, 1), ideal=self.quantile)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Pinball(MeanLoss):
+    quantile: float = 0.5
+
+    @property
+    def companions(self) -> tuple[TableMetric, ...]:
+        return (
+            Coverage(
+                name="coverage",
+                role="aside",
+                label="coverage",
+                tasks=_REGRESSION,
+                quantile=self.quantile,
+            ),
+        )
+
     def with_parameters(self, text: str) -> Metric:
         try:
             quantile = real_number("quantile", float(text or 0.5))
@@ -63,8 +94,27 @@ class Pinball(MeanLoss):
             ) from None
         label, losses = f"pinball loss at {quantile:g}", partial(_pinball, quantile=quantile)
         return replace(
-            self, name=f"pinball:{text}", label=label, loss_label=label, row_losses=losses
+            self,
+            name=f"pinball:{text}",
+            label=label,
+            loss_label=label,
+            quantile=quantile,
+            row_losses=losses,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightedAbsolutePercentageError(Metric):
+    additive: ClassVar[bool] = True
+
+    def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
+        return Columns(_absolute_error(model), np.abs(model.y))
+
+
+def _percentage_error(model: ModelRows) -> Floats:
+    fix = "MAPE divides by y, so it is undefined there. Use metric='wape', or drop those rows."
+    refuse_rows("y", model.y == 0, "a zero", fix)
+    return np.asarray(_absolute_error(model) / np.abs(model.y))
 
 
 def _absolute_error(model: ModelRows) -> Floats:
@@ -91,6 +141,7 @@ def _pinball(model: ModelRows, quantile: float = 0.5) -> Floats:
 
 MAE = MeanLoss(
     name="mae",
+    main=True,
     aliases=("absolute_error",),
     label="MAE",
     loss_label="absolute error",
@@ -114,6 +165,8 @@ METRICS = (
     MSE,
     RootMeanSquaredError(
         name="rmse",
+        role="aside",
+        main=True,
         label="RMSE",
         loss_label=MSE.loss_label,
         unit=MSE.unit,
@@ -122,7 +175,12 @@ METRICS = (
         row_losses=_squared_error,
     ),
     RSquared(
-        name="r2", label="R²", tasks=_REGRESSION, listed_for=_REGRESSION, greater_is_better=True
+        name="r2",
+        role="aside",
+        label="R²",
+        tasks=_REGRESSION,
+        listed_for=_REGRESSION,
+        greater_is_better=True,
     ),
     MeanLoss(
         name="poisson_deviance",
@@ -131,6 +189,24 @@ METRICS = (
         unit="mean_poisson_deviance",
         tasks=_REGRESSION,
         row_losses=_poisson_deviance,
+    ),
+    MeanLoss(
+        name="mape",
+        label="MAPE",
+        loss_label="percentage error",
+        unit="mean_absolute_percentage_error",
+        tasks=_REGRESSION,
+        is_rate=True,
+        row_losses=_percentage_error,
+    ),
+    WeightedAbsolutePercentageError(
+        name="wape",
+        label="WAPE",
+        loss_label="WAPE",
+        unit="weighted_absolute_percentage_error",
+        tasks=_REGRESSION,
+        is_rate=True,
+        undefined="y is zero in every row, so there is no WAPE",
     ),
     Pinball(
         name="pinball",

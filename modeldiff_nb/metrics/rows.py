@@ -9,10 +9,12 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, Ints
+from ..stats.auc import dense_ranks
 
 BINARY, MULTICLASS, REGRESSION = "binary_classification", "multiclass_classification", "regression"
 CLASSIFICATION = (BINARY, MULTICLASS)
 TASKS = (*CLASSIFICATION, REGRESSION)
+PRECOMPUTED = "precomputed"  # The predictions are themselves each row's loss or score.
 
 Target = NDArray[Any]  # Numbers, or each row's position among the labels.
 
@@ -21,7 +23,8 @@ Target = NDArray[Any]  # Numbers, or each row's position among the labels.
 class ModelRows:
     """One model's predictions beside the outcomes. `name` is the argument that they came from.
 
-    A classifier's predictions are the positive class's probability, or one column a class.
+    A classifier's predictions are the positive class's probability, or one column a class. Where
+    it gave `only_labels`, they are 1 for the class predicted and 0 otherwise.
     """
 
     name: str
@@ -29,14 +32,20 @@ class ModelRows:
     predictions: Floats
     threshold: float = 0.5
     epsilon: float = 1e-15
+    only_labels: bool = False
 
     @cached_property
     def predicted_labels(self) -> Target:
         """The position of the class that a classifier predicts for each row."""
         if self.predictions.ndim == 1:
-            return self.predictions >= self.threshold
+            return self.predictions >= (0.5 if self.only_labels else self.threshold)
         labels: Target = self.predictions.argmax(axis=1)
         return labels
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """Each row's place among the distinct probabilities of the positive class, from 0 up."""
+        return dense_ranks(self.predictions)
 
     @property
     def class_count(self) -> int:
@@ -45,11 +54,15 @@ class ModelRows:
 
 @dataclass(frozen=True)
 class PairedRows:
-    """Both models on the same rows. Without `weights`, every row counts the same."""
+    """Both models on the same rows. Without `weights`, every row counts the same.
+
+    Without outcomes (`labelled` is False), `y` holds zeros.
+    """
 
     baseline: ModelRows
     candidate: ModelRows
     weights: Floats | None = None
+    labelled: bool = True
 
     @property
     def models(self) -> tuple[ModelRows, ModelRows]:
@@ -66,7 +79,7 @@ class PairedRows:
             for model in self.models
         )
         weights = None if self.weights is None else self.weights.take(rows)
-        return PairedRows(baseline, candidate, weights)
+        return PairedRows(baseline, candidate, weights, self.labelled)
 
 
 def weighted(values: NDArray[Any], weights: Floats | None) -> NDArray[Any]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from .. import compat
 from ..checks.evaluation import CheckOutcome
 from ..checks.policy import CheckDecisionPolicy, any_of
+from ..checks.status import GRAVEST_FIRST
 from ..data.doubts import Doubt
 from ..data.storage import check_version, convert, load, plain
 from ..data.writing import PathLike, save
@@ -82,9 +83,15 @@ class CheckEvaluationResult(Displayable):
 
     @property
     def overall_status(self) -> str:
-        """The gravest status of any check, or "no_checks". "pass" means that all passed."""
-        gravest_first = ("fail", "inconclusive", "insufficient_data", "pass")
-        return next((status for status in gravest_first if self._count(status)), "no_checks")
+        """The gravest status of any check that is not warn-only; an empty suite has "no_checks"."""
+        if not self.outcomes:
+            return "no_checks"
+        return next((status for status in GRAVEST_FIRST if self._count(status)), "pass")
+
+    @property
+    def warned_count(self) -> int:
+        """How many warn-only checks did not pass. No other count includes them."""
+        return sum(o.severity == "warn" and o.status != "pass" for o in self.outcomes)
 
     @property
     def passed_count(self) -> int:
@@ -109,12 +116,12 @@ class CheckEvaluationResult(Displayable):
     @property
     def any_evaluated(self) -> bool:
         """Whether any check had enough rows."""
-        return self.insufficient_data_count < len(self.outcomes)
+        return any(outcome.status != "insufficient_data" for outcome in self.outcomes)
 
     @property
     def noise_chance(self) -> float | None:
         """About how often an equally good candidate would not pass the whole suite."""
-        return any_of(outcome.noise_chance for outcome in self.outcomes)
+        return any_of(o.noise_chance for o in self.outcomes if o.severity == "fail")
 
     @property
     def warnings(self) -> list[str]:
@@ -128,7 +135,7 @@ class CheckEvaluationResult(Displayable):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON types."""
-        names = ["passed", "failed", "inconclusive", "insufficient_data"]
+        names = ["passed", "failed", "inconclusive", "insufficient_data", "warned"]
         data = {
             "schema_version": self.schema_version,
             "suite_schema_version": self.suite_schema_version,
@@ -156,7 +163,8 @@ class CheckEvaluationResult(Displayable):
         return {key: plain(value) for key, value in data.items()}
 
     def _count(self, status: str) -> int:
-        return sum(outcome.status == status for outcome in self.outcomes)
+        deciding = (o for o in self.outcomes if o.severity == "fail" or o.status == "pass")
+        return sum(outcome.status == status for outcome in deciding)
 
     def _document(self) -> Document:
         return result_document(self)
@@ -191,7 +199,16 @@ class CheckEvaluationResult(Displayable):
         ]
         root = describer.briefly((), "exploratory")
         overview = result_overview(self, self._sample.scored.table.names)
-        return Explorer(Subject(overview, root, regions, self.suite, describer))
+        scored = self._sample.scored
+        scored_as = replace(
+            self.suite,
+            labels=scored.spec.labels,
+            weighted=self.weighted,
+            resampling_unit=self.suite.resampling_unit
+            if scored.dependence.independent
+            else scored.dependence.unit,
+        )
+        return Explorer(Subject(overview, root, regions, scored_as, describer))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

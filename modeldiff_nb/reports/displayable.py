@@ -30,7 +30,7 @@ class Displayable(ABC):
 
     def summary(self) -> str:
         """Return the result as plain text, headline first."""
-        return ConsoleText(as_text(self._document()))
+        return ConsoleText(as_text(self._document().condensed()))
 
     def to_json(self, path: PathLike | None = None, *, indent: int | None = 2) -> str:
         """Return the result as strict JSON, and write it to `path` if given."""

@@ -22,9 +22,22 @@ _REPORT_TYPES: dict[str, type[Any]] = {
 
 
 def load_report(path: PathLike) -> Any:
-    """Reopen a report that `to_json` or the command line saved, such as a CI artifact.
+    """Reopen a report that ``to_json`` or the command line saved, such as a CI artifact.
 
-    It comes back as the type that it was, with every view that needs no rows.
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    report
+        The type that it was, with every view that needs no rows.
+
+    Examples
+    --------
+    >>> _ = md.compare_predictions(*md.datasets.make_example(4000)).to_json("report.json")
+    >>> md.load_report("report.json").verdict
+    'better'
     """
     return load(path, "report", _from_dict)
 
@@ -37,9 +50,9 @@ def _from_dict(data: Any) -> Any:
         raise ValueError("modeldiff-ml wrote it, without intervals. Run the comparison again.")
     if (kind := str(data.get("analysis", "regions"))) not in _REPORT_TYPES:
         raise ValueError(f"analysis {kind!r} is unknown. A newer release may read it.")
-    if issubclass(_REPORT_TYPES[kind], ModelDiffReport):
-        data = compat.upgraded_report(data)
     public = {key: value for key, value in data.items() if not key.startswith("_")}
+    if issubclass(_REPORT_TYPES[kind], ModelDiffReport):
+        public = compat.upgraded_report(public) | {"_saved_headline": data.get("headline")}
     report = convert(public, _REPORT_TYPES[kind])
     try:
         if isinstance(report, ModelDiffReport):

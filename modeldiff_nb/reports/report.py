@@ -18,16 +18,18 @@ from ..data.doubts import Doubt
 from ..data.models import ModelRecord
 from ..data.storage import plain, plain_fields
 from ..data.writing import PathLike, save
+from ..inference.breakdown import breakdown_frame
 from ..inference.describing import Describer
+from ..inference.margin import lies_within
 from ..inference.profiles import Profiler
 from ..inference.reach import SearchSummary
 from ..inference.result import RegionResult
 from ..inference.rows import frame_of, worst_first
 from ..inference.sample import Measure
 from ..inference.stable import StableRegionResult, TriageStatus
-from ..metrics.catalog import loss_label
+from ..metrics.catalog import loss_label, metric_name
 from ..metrics.estimation import MetricComparison
-from ..rules.conditions import as_conditions, select
+from ..rules.conditions import Condition, as_conditions, select
 from ..rules.expressions import describe
 from ..stats.estimate import Estimate
 from ..views.console import ConsoleText
@@ -73,14 +75,37 @@ _STABILITY = ["selection_frequency", "sign_consistency", "triage"]
 class ModelDiffReport(Displayable):
     """Where a candidate model is worse or better than its baseline, and how sure that is.
 
-    Start from `headline`, `regressions()` and `explore()`. `metrics` holds each overall metric
-    with its intervals and test, `segments` the declared regions, and `remainder` the validation
-    rows outside all findings. Deltas are candidate loss minus baseline loss: positive is worse.
+    Start from `headline`, `regressions` and `explore`. Deltas are the candidate's loss minus the
+    baseline's, so positive is worse; a score's loss is 1 − score.
+
+    Attributes
+    ----------
+    loss : MetricComparison
+        The chosen metric on all rows, as a loss. The verdict rests on it.
+    relative_change : Estimate or None
+        Its figure's change as a share of the baseline's.
+    metrics : dict of MetricComparison
+        The task's usual metrics, by name.
+    segments : list of RegionResult
+        The regions that were declared in advance, on all rows.
+    all_rows, remainder
+        All validation rows, and those outside the findings.
+    doubts : tuple of Doubt
+        Why the result may not mean what it says. `notes` are harmless remarks.
+    search
+        What was searched, and how large a harm could have been missed.
+    thresholds, margin, split, configuration, models
+        How to get the result again.
+
+    Examples
+    --------
+    >>> report = md.compare_predictions(*md.datasets.make_example())
+    >>> report.verdict, report.is_worse_anywhere
+    ('better', True)
     """
 
     _title = "Model comparison"
 
-    schema_version: str = "1.0"
     task: str
     metric: str
     labels: tuple[str | bool | int | float, ...] | None
@@ -94,6 +119,8 @@ class ModelDiffReport(Displayable):
     sample_count: int
     split: dict[str, Any]
     loss: MetricComparison
+    relative_change: Estimate | None = None
+    margin: float | None = None
     metrics: dict[str, MetricComparison]
     prediction_diagnostics: dict[str, float | None]
     disagreement_rate: Estimate | None
@@ -109,29 +136,54 @@ class ModelDiffReport(Displayable):
     configuration: dict[str, Any]
     # The rows, as a `Describer`, unless reopened. Loading inspects each field's type, hence Any.
     _describer: Any = field(default=None, compare=False)
+    _saved_headline: str | None = field(default=None, compare=False)
 
     overall = property(compat.overall)
     aggregate_metrics = property(compat.aggregate_metrics)
     disagreement = property(compat.disagreement)
 
     def regressions(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where the candidate is worse: significant first, then by the loss at stake."""
+        """Return where the candidate is worse: significant first, then by the loss at stake.
+
+        Parameters
+        ----------
+        significant_only : bool, default False
+            Leave out the regions that validation did not confirm.
+
+        Returns
+        -------
+        list of RegionResult
+        """
         return [r for r in self.regression_regions if r.significant or not significant_only]
 
     def improvements(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where the candidate is better: significant first, then by the loss at stake."""
+        """Return where the candidate is better: significant first, then by the loss at stake.
+
+        Parameters
+        ----------
+        significant_only : bool, default False
+            Leave out the regions that validation did not confirm.
+
+        Returns
+        -------
+        list of RegionResult
+        """
         return [r for r in self.improvement_regions if r.significant or not significant_only]
 
     @property
     def verdict(self) -> str:
-        """Whether the candidate is "better", "worse" or "inconclusive" over all rows."""
-        return self.loss.verdict
+        """Over all rows: "better", "worse", "inconclusive", or with a margin "equivalent"."""
+        return "equivalent" if lies_within(self.loss.difference, self.margin) else self.loss.verdict
+
+    @property
+    def schema_version(self) -> str:
+        """The format version of `to_dict`: the oldest that can hold the content."""
+        return compat.report_version(self, isinstance(self, StabilityReport))
 
     @property
     def is_worse_anywhere(self) -> bool:
         """Whether the candidate is significantly worse overall, in a region or in a segment."""
-        regions = [*self.regression_regions, *self.segments]
-        return self.verdict == "worse" or any(r.significant and r.sign > 0 for r in regions)
+        return self.verdict == "worse" or bool(self._worse_regions())
 
     @property
     def warnings(self) -> list[str]:
@@ -153,8 +205,8 @@ class ModelDiffReport(Displayable):
 
     @property
     def headline(self) -> str:
-        """The verdict and the worst finding in one sentence."""
-        return ConsoleText(headline(self))
+        """The verdict, the worst finding and any doubt. A reopened report keeps its own words."""
+        return ConsoleText(self._saved_headline or headline(self))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON types. It holds no model and no rows."""
@@ -210,12 +262,52 @@ class ModelDiffReport(Displayable):
         rows = np.flatnonzero(select(as_conditions(region, "region"), scored.table))
         return frame_of(self._live(), worst_first(scored, rows), scored.table.names)
 
-    def evaluate(self, conditions: Any) -> RegionResult:
-        """Return a region of your own on the validation rows, such as `[("age", ">", 60)]`.
+    def by(self, column: str, metric: str | None = None) -> pd.DataFrame:
+        """Return both models' figures for each level of a column, on all rows.
 
-        It is exploratory and has no q-value. To test a region, declare it in `segments=`.
+        The intervals are descriptive and uncorrected. To test the levels, pass the column in
+        ``segments``.
+
+        Parameters
+        ----------
+        column : str
+            Its levels are used, or its deciles if it holds more than 24 numbers or dates.
+        metric : str, optional
+            Another metric than the comparison's.
+
+        Returns
+        -------
+        DataFrame
+            One row a level. `baseline` and `candidate` are the figure itself, such as recall or
+            RMSE. `delta`, with its interval from `low` to `high`, is in the same unit and positive
+            where the candidate is worse. `note` says why a figure is missing or uncertain, and
+            ``attrs`` holds the method and the seed.
+
+        Examples
+        --------
+        >>> report = md.compare_predictions(*md.datasets.make_example(), metric="recall")
+        >>> report.by("plan").columns.tolist()
+        ['rows', 'baseline', 'candidate', 'delta', 'low', 'high', 'note']
         """
-        return self._live().explored(as_conditions(conditions))
+        sample = self._live().sample.whole()
+        return breakdown_frame(sample.with_metric(metric_name(metric or self.metric)), str(column))
+
+    def evaluate(self, conditions: Any) -> RegionResult:
+        """Return a region of your own on the validation rows.
+
+        It is exploratory and has no q-value. To test a region, declare it in ``segments``.
+
+        Parameters
+        ----------
+        conditions : list of Condition or tuple
+            Such as ``[("age", ">", 60)]``.
+
+        Returns
+        -------
+        RegionResult
+        """
+        describer = self._live()
+        return describer.with_metrics(describer.explored(as_conditions(conditions)))
 
     def export_checks(
         self,
@@ -224,28 +316,43 @@ class ModelDiffReport(Displayable):
         min_samples: int = DEFAULT_MIN_SAMPLES,
         names: Sequence[str] | None = None,
     ) -> CheckSuite:
-        """Return a suite that guards `regions`: by default, the significant regressions.
+        """Return a suite that guards some regions, scored as this comparison was.
 
-        A check fails if its slice's mean loss rises by more than `max_loss_increase`, and has
-        insufficient data under `min_samples` rows. `names` holds one name a region. At a tolerance
-        of zero, noise alone fails a check half the time: see `suite.with_suggested_tolerances()`.
+        Parameters
+        ----------
+        regions : list of regions or of lists of conditions, optional
+            By default, the findings and the declared segments that are significantly worse.
+        max_loss_increase : float, default 0
+            How much each slice's loss may rise. At 0, noise alone fails a check half the time:
+            see `CheckSuite.with_suggested_tolerances`.
+        min_samples : int, default 30
+            With fewer rows, a check has insufficient data.
+        names : list of str, optional
+            One name a region.
+
+        Returns
+        -------
+        CheckSuite
+
+        Examples
+        --------
+        >>> md.compare_predictions(*md.datasets.make_example()).export_checks()
+        <CheckSuite: A suite of 1 check.>
         """
         SavedCheck(max_loss_increase=max_loss_increase, min_samples=min_samples)
         if isinstance(regions, RegionResult):
             regions = [regions]
-        chosen = self.regressions(significant_only=True) if regions is None else list(regions)
+        chosen = self._worse_regions() if regions is None else list(regions)
         if names is not None and (isinstance(names, str) or len(names) != len(chosen)):
             raise ValueError(
                 f"names must list one name for each of {len(chosen)} regions, not {names!r}."
             )
-        checks = [
-            check_of(
-                region if isinstance(region, RegionResult) else self.evaluate(region)
-            ).with_settings(name=name, max_loss_increase=max_loss_increase, min_samples=min_samples)
-            for region, name in zip(
-                chosen, [None] * len(chosen) if names is None else names, strict=True
-            )
-        ]
+        checks = []
+        for index, region in enumerate(chosen):
+            if not isinstance(region, RegionResult):
+                region = self._live().explored(as_conditions(region))
+            check = check_of(region, max_loss_increase=max_loss_increase, min_samples=min_samples)
+            checks.append(check if names is None else check.with_settings(name=names[index]))
         return CheckSuite(
             self.task,
             self.metric,
@@ -259,6 +366,13 @@ class ModelDiffReport(Displayable):
             resampling_unit=self.resampling_unit,
             columns=self.columns,
         )
+
+    def _worse_regions(self) -> list[RegionResult]:
+        worse: dict[frozenset[Condition], RegionResult] = {}
+        for region in [*self.regression_regions, *self.segments]:
+            if region.significant and region.sign > 0:
+                worse.setdefault(frozenset(region.conditions), region)
+        return list(worse.values())
 
     def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:
         """Return the widget. Its suite starts as `checks`, or else as `export_checks()`."""
@@ -323,7 +437,6 @@ class StabilityReport(ModelDiffReport):
     Each region is a `StableRegionResult`, with its `selection_frequency` and `triage`.
     """
 
-    schema_version: str = "1.1"
     regression_regions: list[StableRegionResult]  # type: ignore[assignment]
     improvement_regions: list[StableRegionResult]  # type: ignore[assignment]
     stability_configuration: dict[str, Any]

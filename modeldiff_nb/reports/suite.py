@@ -8,13 +8,21 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self, get_args
 
 from .. import compat
-from ..checks.check import SavedCheck, StoredCheck, check_of, on_metric
-from ..checks.drift import ColumnSummary
-from ..checks.policy import CheckDecisionPolicy, suggested_tolerance
+from ..checks.check import (
+    DEFAULT_MIN_SAMPLES,
+    SavedCheck,
+    Severity,
+    StoredCheck,
+    check_of,
+    in_suite,
+)
+from ..checks.drift import ColumnSummary, summarise_columns
+from ..checks.policy import CheckDecisionPolicy, rounded_up, suggested_tolerance
 from ..data.dependence import ResamplingUnit
 from ..data.labels import as_labels
 from ..data.loss_spec import LossSpec
 from ..data.storage import check_version, convert, from_json, load, plain
+from ..data.table import Table
 from ..data.writing import PathLike
 from ..inference.result import RegionResult
 from ..messages import listed, suggestion
@@ -22,6 +30,8 @@ from ..metrics.catalog import metric_name
 from ..metrics.losses import CustomLoss
 from ..metrics.rows import BINARY, MULTICLASS
 from ..rules.conditions import as_conditions
+from ..rules.partition import partition
+from ..stats.arrays import whole_number
 from ..views.checks import suite_document
 from ..views.document import Document
 from .displayable import Displayable
@@ -31,7 +41,39 @@ MAX_CHECKS = 1000
 
 @dataclass(frozen=True, repr=False)
 class CheckSuite(Displayable):
-    """Saved checks: slices of rows, each with a limit on how much its mean loss may rise."""
+    """Saved checks, with all that is needed to score them. Run it with `evaluate_checks`.
+
+    Get one from ``report.export_checks()`` or `load`, or start an empty one. A suite never
+    changes: each ``with_`` method returns a new one.
+
+    Parameters
+    ----------
+    task, metric : str
+        As for `compare`. A check may have a metric of its own.
+    checks : sequence of SavedCheck, optional
+    threshold, epsilon : float, optional
+        As in `ModelDiffConfig`.
+    decision_policy : CheckDecisionPolicy, optional
+        How figures become statuses.
+    schema_version : str, optional
+        It is set for you, to the oldest format that can hold the suite.
+    labels : tuple, optional
+        A classifier's classes, with the positive one last.
+    weighted, slice_on_target : bool, default False
+        Whether it needs ``sample_weight``, and whether ``true_class`` is a feature.
+    thresholds : (float, float), optional
+        The baseline's and the candidate's own threshold.
+    resampling_unit : {"rows", "groups", "time"}, optional
+        What was independent in the rows that it came from.
+    columns : dict, optional
+        What those rows' columns were like. A later change in them raises a doubt.
+
+    Examples
+    --------
+    >>> suite = md.CheckSuite("binary_classification", "log_loss")
+    >>> suite.with_check(metric="roc_auc").with_check([("plan", "==", "pro")], metric="recall")
+    <CheckSuite: A suite of 2 checks.>
+    """
 
     _title = "Check suite"
 
@@ -61,7 +103,10 @@ class CheckSuite(Displayable):
             )
         _refuse_too_many(len(self.checks))
         if twice := [name for name, n in Counter(c.id for c in self.checks).items() if n > 1]:
-            raise ValueError(f"checks has the id {listed(twice)} twice. List each slice once.")
+            raise ValueError(
+                f"checks has the id {listed(twice)} twice. "
+                "Add each check once, or change it with with_check_settings."
+            )
         if self.labels is not None:
             object.__setattr__(self, "labels", labels := as_labels(self.labels))
             wanted = {BINARY: 2, MULTICLASS: max(len(labels), 2)}.get(self.task)
@@ -73,7 +118,9 @@ class CheckSuite(Displayable):
                 f"but is {self.resampling_unit!r}."
             )
         object.__setattr__(self, "thresholds", self.loss_spec().thresholds)
-        object.__setattr__(self, "checks", tuple(on_metric(c, self.metric) for c in self.checks))
+        object.__setattr__(
+            self, "checks", tuple(in_suite(c, self.metric, self.task) for c in self.checks)
+        )
         check_version({"schema_version": self.schema_version}, compat.SUITE_VERSIONS)
         object.__setattr__(self, "schema_version", compat.suite_version(self))
 
@@ -108,11 +155,33 @@ class CheckSuite(Displayable):
         name: str | None = None,
         max_loss_increase: float | None = None,
         min_samples: int | None = None,
+        metric: str | None = None,
+        max_relative_increase: float | None = None,
+        limit: float | None = None,
+        severity: Severity | None = None,
     ) -> Self:
-        """Return a new suite in which one check has other settings."""
+        """Return a new suite in which one check has other settings.
+
+        Parameters
+        ----------
+        check_id : str
+            The check's `id`.
+        name, max_loss_increase, min_samples, metric, max_relative_increase, limit, severity
+            As for `SavedCheck`. Those left out stay as they are.
+
+        Returns
+        -------
+        CheckSuite
+        """
         old = self._find(check_id)
         new = old.with_settings(
-            name=name, max_loss_increase=max_loss_increase, min_samples=min_samples
+            name=name,
+            max_loss_increase=max_loss_increase,
+            min_samples=min_samples,
+            metric=metric,
+            max_relative_increase=max_relative_increase,
+            limit=limit,
+            severity=severity,
         )
         return replace(self, checks=tuple(new if c is old else c for c in self.checks))
 
@@ -123,21 +192,108 @@ class CheckSuite(Displayable):
         name: str | None = None,
         max_loss_increase: float | None = None,
         min_samples: int | None = None,
+        metric: str | None = None,
+        max_relative_increase: float | None = None,
+        limit: float | None = None,
+        severity: Severity | None = None,
     ) -> Self:
-        """Return a new suite with one more check: on a region, on conditions, or on all rows."""
+        """Return a new suite with one more check.
+
+        Parameters
+        ----------
+        conditions : list of conditions, RegionResult or SavedCheck, optional
+            The slice, or by default all rows. A `SavedCheck` keeps any setting that is left out.
+        name, max_loss_increase, min_samples, metric, max_relative_increase, limit, severity
+            As for `SavedCheck`.
+
+        Returns
+        -------
+        CheckSuite
+
+        Examples
+        --------
+        >>> suite = md.CheckSuite("regression", "mae")
+        >>> suite.with_check([("age", ">=", 65)], max_relative_increase=0.05).checks[0].name
+        'age ≥ 65'
+        """
+        given = {
+            "max_loss_increase": max_loss_increase,
+            "min_samples": min_samples,
+            "metric": metric,
+            "max_relative_increase": max_relative_increase,
+            "limit": limit,
+            "severity": severity,
+        }
+        settings: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         if isinstance(conditions, SavedCheck):
-            check = conditions
+            check = conditions.with_settings(**settings)
         elif isinstance(conditions, RegionResult):
-            check = check_of(conditions)
+            check = check_of(conditions, **settings)
         else:
-            check = SavedCheck(conditions=as_conditions(conditions))
-        check = check.with_settings(
-            name=name, max_loss_increase=max_loss_increase, min_samples=min_samples
-        )
-        return replace(self, checks=(*self.checks, check))
+            check = SavedCheck(conditions=as_conditions(conditions), **settings)
+        return replace(self, checks=(*self.checks, check.with_settings(name=name)))
+
+    def with_checks_by(
+        self, X: Any, column: str, *, min_samples: int = DEFAULT_MIN_SAMPLES, **settings: Any
+    ) -> Self:
+        """Return a new suite with one more check for each level of a column.
+
+        Parameters
+        ----------
+        X : table
+            Rows like those that the suite will run on.
+        column : str
+            Its levels are used, or its deciles if it holds many numbers or dates.
+        min_samples : int, default 30
+            A level with fewer rows in `X` gets no check.
+        **settings
+            `max_loss_increase`, `metric`, `max_relative_increase`, `limit` or `severity`, as for
+            `SavedCheck`.
+
+        Returns
+        -------
+        CheckSuite
+
+        Examples
+        --------
+        >>> X = md.datasets.make_example().X
+        >>> suite = md.CheckSuite("binary_classification", "recall")
+        >>> suite.with_checks_by(X, "plan", max_loss_increase=0.02)
+        <CheckSuite: A suite of 3 checks.>
+        """
+        table, column = Table(X), str(column)
+        whole_number("min_samples", min_samples, 1)
+        strata = [s for s in partition(table[column]) if len(s.rows) >= min_samples]
+        if not strata:
+            raise ValueError(f"No level of {column!r} has {min_samples:,} rows. Lower min_samples.")
+        _refuse_too_many(len(self.checks) + len(strata))
+        checks = [
+            SavedCheck(
+                conditions=stratum.conditions,
+                min_samples=min_samples,
+                provenance={
+                    "validation_support": len(stratum.rows),
+                    "share": len(stratum.rows) / len(table),
+                },
+                **settings,
+            )
+            for stratum in strata
+        ]
+        summary = summarise_columns(table, (), [column])
+        return replace(self, checks=(*self.checks, *checks), columns={**summary, **self.columns})
 
     def without_check(self, check_id: str) -> Self:
-        """Return a new suite that lacks one check."""
+        """Return a new suite that lacks one check.
+
+        Parameters
+        ----------
+        check_id : str
+            The check's `id`.
+
+        Returns
+        -------
+        CheckSuite
+        """
         dropped = self._find(check_id)
         return replace(self, checks=tuple(c for c in self.checks if c is not dropped))
 
@@ -146,16 +302,37 @@ class CheckSuite(Displayable):
 
         That holds on as many rows as validated the slices. No tolerance is lowered, and a check
         whose noise is not known, such as one written by hand, keeps its own.
+
+        Returns
+        -------
+        CheckSuite
         """
         checks = []
         for check in self.checks:
             noise = check.provenance.get("noise")
             suggested = suggested_tolerance(noise, self.decision_policy, len(self.checks)) or 0
-            checks.append(replace(check, max_loss_increase=max(suggested, check.max_loss_increase)))
+            if check.max_loss_increase is not None:
+                check = replace(check, max_loss_increase=max(suggested, check.max_loss_increase))
+            baseline_loss = check.provenance.get("baseline_loss")
+            if check.max_relative_increase is not None and baseline_loss:
+                share = rounded_up(suggested / abs(baseline_loss))
+                check = replace(
+                    check, max_relative_increase=max(share, check.max_relative_increase)
+                )
+            checks.append(check)
         return replace(self, checks=tuple(checks))
 
     def with_decision_policy(self, policy: CheckDecisionPolicy) -> Self:
-        """Return a new suite that is decided by `policy`."""
+        """Return a new suite that is decided by another policy.
+
+        Parameters
+        ----------
+        policy : CheckDecisionPolicy
+
+        Returns
+        -------
+        CheckSuite
+        """
         return replace(self, decision_policy=policy)
 
     def to_dict(self) -> dict[str, Any]:

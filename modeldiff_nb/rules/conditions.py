@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
+from operator import ge, gt, le, lt
 from typing import Any, Literal
 
 import numpy as np
@@ -17,22 +18,37 @@ from ..data.table import Table
 from ..messages import listed
 from ..stats.arrays import Mask
 
-OPERATORS = ("<=", ">", "==", "!=", "in", "not_in", "is_missing", "is_present")
-ORDERING, PRESENCE = ("<=", ">"), ("is_missing", "is_present")
+OPERATORS = ("<", "<=", ">", ">=", "==", "!=", "in", "not_in", "is_missing", "is_present")
+UPPER_BOUNDS, LOWER_BOUNDS = ("<", "<="), (">", ">=")
+ORDERING, PRESENCE = (*UPPER_BOUNDS, *LOWER_BOUNDS), ("is_missing", "is_present")
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 MAX_CONDITIONS, MAX_LEVELS = 32, 10_000
 _CASTS = (None, "str", "Float64", "datetime64[us]", "datetime64[us, UTC]", "timedelta64[ns]")
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A test of one feature, such as `Condition("age", ">", 40)`.
+    """A test of one feature. A missing value fails every operator but ``is_missing``.
 
-    The operators are `<=`, `>`, `==`, `!=`, `in`, `not_in`, `is_missing` and `is_present`.
-    A missing value fails every operator but `is_missing`. `value` is a number, text, a boolean,
-    a date or a duration, or a list of them for `in` and `not_in`.
+    Parameters
+    ----------
+    feature : str
+        The column's name.
+    operator : {"<", "<=", ">", ">=", "==", "!=", "in", "not_in", "is_missing", "is_present"}
+        How the column is tested.
+    value : number, str, bool, date, duration or list, optional
+        What it is compared with: a list for ``in`` and ``not_in``, and nothing for the last two.
+    value_type : {"date", "duration"}, optional
+        Marks such values in JSON. It is filled in for you, as are the next two.
+    order : tuple, optional
+        An ordered category's levels.
+    cast : str, optional
+        The type that a pandas query must cast the column to.
 
-    The keyword fields are filled in for you: `value_type` marks dates and durations in JSON,
-    `order` lists an ordered category's levels, and `cast` is what a pandas query must cast to.
+    Examples
+    --------
+    >>> md.Condition("age", ">=", 40).apply(pd.DataFrame({"age": [39, 40, None]}))
+    array([False,  True, False])
     """
 
     feature: str
@@ -82,10 +98,10 @@ class Condition:
         """Return a threshold on an ordered category as the list of levels that it lets in."""
         if self.order is None:
             return self
-        cut = self.order.index(self.value) + 1
-        if self.operator == ">" and cut == len(self.order):
+        cut, passes = self.order.index(self.value), _COMPARISONS[self.operator]
+        levels = [level for rank, level in enumerate(self.order) if passes(rank, cut)]
+        if not levels:
             return Condition(self.feature, "not_in", self.order, cast=self.cast)
-        levels = self.order[:cut] if self.operator == "<=" else self.order[cut:]
         return Condition(self.feature, "in", levels, cast=self.cast)
 
     def apply(self, X: Any) -> Mask:
@@ -156,7 +172,7 @@ def select(conditions: Sequence[Condition], table: Table) -> Mask:
     """Return whether each row meets all the conditions."""
     mask = np.ones(len(table), bool)
     for condition in conditions:
-        mask &= _holds(condition, table[condition.feature])
+        mask &= column_mask(condition, table[condition.feature])
     return mask
 
 
@@ -191,7 +207,7 @@ def _extended_order(saved: tuple[Level, ...] | None, own: tuple[Level, ...]) -> 
     return own if agree and len(shared) < len(own) else saved
 
 
-def _holds(condition: Condition, column: Column) -> Mask:
+def column_mask(condition: Condition, column: Column) -> Mask:
     if condition.operator in PRESENCE:
         return np.asarray(column.missing == (condition.operator == "is_missing"))
     condition = bind(condition, column).unordered()
@@ -214,7 +230,7 @@ def _compare(values: np.ndarray, operator: str, others: Sequence[Any]) -> Mask:
     # Python numbers take the column's precision, so float32 0.1 is on the printed side of 0.1.
     with np.errstate(over="ignore"):
         if operator in ORDERING:
-            return np.asarray(values <= others[0] if operator == "<=" else values > others[0])
+            return np.asarray(_COMPARISONS[operator](values, others[0]))
         equal = np.isin(
             values, np.array(others, values.dtype if values.dtype.kind == "f" else None)
         )

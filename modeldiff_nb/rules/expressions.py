@@ -12,11 +12,29 @@ import pandas as pd
 
 from ..data.table import Table
 from ..stats.arrays import Mask
-from .conditions import ORDERING, PRESENCE, Condition, select
+from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, select
 
 ALL_ROWS = "all rows"
-_WORDS = {"<=": "≤", ">": ">", "==": "=", "!=": "≠", "in": "in", "not_in": "not in"}
-_SQL = {"<=": "<=", ">": ">", "==": "=", "!=": "<>", "in": "IN", "not_in": "NOT IN"}
+_WORDS = {
+    "<": "<",
+    "<=": "≤",
+    ">": ">",
+    ">=": "≥",
+    "==": "=",
+    "!=": "≠",
+    "in": "in",
+    "not_in": "not in",
+}
+_SQL = {
+    "<": "<",
+    "<=": "<=",
+    ">": ">",
+    ">=": ">=",
+    "==": "=",
+    "!=": "<>",
+    "in": "IN",
+    "not_in": "NOT IN",
+}
 
 # Invisible, but part of how some scripts and emoji are spelled: joiners, direction marks and tags.
 _SPELLING = {*"\u00ad\u061c\u180e\u200c\u200d\u200e\u200f", *map(chr, range(0xE0020, 0xE0080))}
@@ -62,9 +80,10 @@ def clauses(conditions: Sequence[Condition]) -> list[tuple[Condition, ...]]:
     grouped: list[tuple[Condition, ...]] = []
     for condition in conditions:
         for i, (other, *rest) in enumerate(grouped):
-            ends = {other.operator: other, condition.operator: condition}
-            if other.feature == condition.feature and not rest and set(ends) == set(ORDERING):
-                grouped[i] = ends[">"], ends["<="]
+            low, high = (other, condition) if other.operator in LOWER_BOUNDS else (condition, other)
+            is_range = low.operator in LOWER_BOUNDS and high.operator in UPPER_BOUNDS
+            if is_range and other.feature == condition.feature and not rest:
+                grouped[i] = low, high
                 break
         else:
             grouped.append((condition,))
@@ -84,7 +103,7 @@ def _clause(clause: tuple[Condition, ...]) -> str:
     values = ", ".join(map(value_text, condition.values))
     if isinstance(condition.value, tuple):
         values = f"{{{values}}}"
-    start = f"{value_text(lower[0].value)} < " if lower else ""
+    start = "".join(f"{value_text(c.value)} {'<' if c.operator == '>' else '≤'} " for c in lower)
     return f"{start}{name} {_WORDS[condition.operator]} {values}"
 
 

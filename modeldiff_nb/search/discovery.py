@@ -132,8 +132,8 @@ def _read_evidence(scored: Scored, rows: Ints, sample: Ints, seed: int) -> Evide
         weights = scored.weights[rows] / scored.weights[rows].mean()
     if not scored.dependence.independent:
         units = scored.dependence.units(scored.delta, seed, rows).index
-    before, after = scored.baseline_loss.take(rows), scored.candidate_loss.take(rows)
-    return gather(before, after, _shift(scored, rows), weights, units, sample)
+    columns = scored.columns_of(rows)
+    return gather(columns.baseline, columns.candidate, _shift(scored, rows), weights, units, sample)
 
 
 def _shift(scored: Scored, rows: Ints) -> Floats:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Mask, flags, numbers, same_index, same_length
+from .arrays import Floats, Ints, Mask, flags, numbers, same_index, same_length
 from .draws import Draws
 from .estimate import PairedTest, without_interval
 from .student import student_test
@@ -22,19 +22,27 @@ def placements(positive: Mask, scores: Floats, weights: Floats | None = None) ->
 
     Ties count half. The AUC is the mean of these over either class.
     """
-    order, starts = _tied_runs(scores)
-    is_positive = positive[order]
-    weight = np.ones(len(order)) if weights is None else weights[order]
-    lengths = np.diff(starts, append=len(order))
+    return placements_by_rank(positive, dense_ranks(scores), weights)
 
-    def share_below(members: Mask) -> Floats:
-        tied = np.add.reduceat(weight * members, starts)
-        below = np.cumsum(tied)
-        return np.repeat((below - tied / 2) / below[-1], lengths)
 
-    result = np.empty(len(order))
-    result[order] = np.where(is_positive, share_below(~is_positive), 1 - share_below(is_positive))
-    return result
+def dense_ranks(scores: Floats) -> Ints:
+    """Return each score's place among the distinct scores, from 0 up."""
+    order = np.argsort(scores)
+    ordered, ranks = scores.take(order), np.zeros(len(order), np.int32)
+    ranks[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1], dtype=np.int32)
+    return ranks
+
+
+def placements_by_rank(positive: Mask, ranks: Ints, weights: Floats | None) -> Floats:
+    """Return `placements` from the scores' dense ranks."""
+    cells = 2 * ranks.astype(np.intp) + positive
+    tied = np.bincount(cells, weights, 2 * (int(ranks.max()) + 1)).reshape(-1, 2)
+    table = np.empty(tied.shape)
+    for own, other in ((0, 1), (1, 0)):
+        below = np.cumsum(tied[:, other], dtype=np.float64)
+        table[:, own] = (below - tied[:, other] / 2) / below[-1]
+    np.subtract(1, table[:, 0], out=table[:, 0])
+    return table.take(cells)
 
 
 def resampled_aucs(positive: Mask, scores: Floats, draws: Draws) -> Floats:

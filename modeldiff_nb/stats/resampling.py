@@ -53,7 +53,7 @@ def standard_error(tally: Tally) -> float | None:
     its own residual, which leaving it out undoes.
     """
     mean, count = tally.mean, np.count_nonzero(tally.weights)
-    if mean is None or count < FEWEST_UNITS:
+    if mean is None or count < FEWEST_UNITS or tally.reason:
         return None
     if _is_constant(tally):
         return 0.0
@@ -122,7 +122,8 @@ class Resampler:
             return self._unresampled(tally)
         margin = error * t_multiplier(tally.weights, self.confidence)
         method = f"t interval over {self.units}"
-        return self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
+        estimate = self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
+        return _with_caution(estimate, tally)
 
     def statistics(self, statistics: Sequence[Statistic]) -> list[Estimate]:
         """Return each statistic with a percentile interval, or a jackknife t one on few units."""
@@ -194,11 +195,13 @@ class Resampler:
     def _unresampled(self, tally: Tally) -> Estimate:
         """Return the estimate of a mean that has too few units or no variation."""
         mean = tally.mean
+        if tally.reason:
+            return without_interval(mean, self.confidence, tally.rows, tally.reason)
         if mean is None or standard_error(tally) is None:
             return self.too_few(mean, int(np.count_nonzero(tally.weights)), tally.rows)
         reason = f"all {self.units.noun} have the same value"
         estimate = self._estimate(mean, mean, mean, "degenerate interval", tally.rows, False)
-        return replace(estimate, degenerate=True, reason=reason)
+        return _with_caution(replace(estimate, degenerate=True, reason=reason), tally)
 
     def _bootstrap(self, tallies: Sequence[Tally]) -> list[tuple[Estimate, float | None]]:
         """Return each mean's estimate and its studentised bootstrap p-value."""
@@ -234,7 +237,7 @@ class Resampler:
         even = self.units.noun == "rows" or worth >= UNEVEN * len(occupied)
         if round(worth) >= FEW_UNITS and skewness <= SKEWED and even:
             estimate = self.percentile(mean, mean + scale * shift, tally.rows)
-            return replace(estimate, n_resamples=self.n_resamples), p_value
+            return _with_caution(replace(estimate, n_resamples=self.n_resamples), tally), p_value
         t_low, t_high = np.quantile(t, self._tails) * error
         # A few units misjudge their own skew, so neither side is shorter than Student's.
         margin = (standard_error(tally) or 0.0) * t_multiplier(tally.weights, self.confidence)
@@ -248,7 +251,7 @@ class Resampler:
         if round(worth) < FEW_UNITS and (seen or implied):
             caution = f"the {self.units.noun} are few and skewed, so the interval may run narrow"
             estimate = replace(estimate, caution=estimate.caution or caution)
-        return estimate, p_value
+        return _with_caution(estimate, tally), p_value
 
     def _sign_flip(self, sums: Floats, flipped: Floats) -> tuple[float, str]:
         # A unit whose rows cancel up to rounding has no sign to flip.
@@ -292,6 +295,10 @@ class Resampler:
         if margin <= ROUNDING * abs(value):
             return replace(estimate, degenerate=True, reason="no resample changes it")
         return estimate
+
+
+def _with_caution(estimate: Estimate, tally: Tally) -> Estimate:
+    return replace(estimate, caution=estimate.caution or tally.caution)
 
 
 def _scale(tally: Tally) -> float:

@@ -19,11 +19,16 @@ FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS = 12, 48
 
 @dataclass(frozen=True)
 class Tally:
-    """A weighted mean in parts: each unit's sum and weight, and the count of rows behind them."""
+    """A weighted mean in parts: each unit's sum and weight, and the count of rows behind them.
+
+    Whoever made it may know a `reason` why it can have no interval, or a `caution` for one.
+    """
 
     sums: Floats
     weights: Floats
     rows: int
+    reason: str | None = None
+    caution: str | None = None
 
     @property
     def mean(self) -> float | None:

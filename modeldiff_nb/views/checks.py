@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..checks.check import SavedCheck, tolerance
 from ..checks.evaluation import CheckOutcome
 from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolerance
-from ..metrics.catalog import find_metric, loss_label
+from ..metrics.base import Metric
+from ..metrics.catalog import find_metric
 from ..metrics.rows import BINARY
+from ..stats.estimate import Estimate
 from .document import Axis, Cell, Document, Row, Section, Tone, doubt_sections, estimate_cell
+from .figures import from_to
 from .headline import doubt_sentence
 from .methods import interval_methods
 from .numbers import NOTHING, capitalised, counted, level, percent
@@ -26,7 +31,9 @@ _TONES: dict[str, Tone] = {"pass": "better", "fail": "worse"}
 
 
 def suite_context(suite: CheckSuite) -> str:
-    parts = [suite.task.replace("_", " "), f"tolerances in mean {loss_label(suite.metric)} per row"]
+    metric = find_metric(suite.metric)
+    unit = f"mean {metric.loss_label}" if metric.is_root else metric.label
+    parts = [suite.task.replace("_", " "), f"tolerances in {unit}"]
     if suite.labels and suite.task == BINARY:
         parts.append(f"positive label {suite.labels[1]!r}")
     if suite.thresholds:
@@ -39,11 +46,27 @@ def suite_context(suite: CheckSuite) -> str:
 
 
 def _name_cell(name: str, description: str) -> Cell:
-    return Cell(name, "" if name == description else description)
+    return Cell(name, "" if name.startswith(description) else description)
 
 
-def _tolerance_cell(tolerance: float, suggested: float | None) -> Cell:
-    return Cell(f"{tolerance:g}", f"suggested {suggested:g}" if suggested else "")
+def _bounds_cell(check: SavedCheck | CheckOutcome, metric: Metric, suggested: float | None) -> Cell:
+    """Return what a check allows, such as `0.02`, `5%` or `at least 0.6`."""
+    bounds = []
+    if check.max_relative_increase is not None:
+        bounds.append(f"{100 * check.max_relative_increase:g}% of the baseline's loss")
+    elif check.max_loss_increase is not None:
+        bounds.append(f"{check.max_loss_increase:g}")
+    details = (
+        [f"suggested {suggested:g}"]
+        if suggested and check.max_relative_increase is None and bounds
+        else []
+    )
+    if check.limit is not None:
+        side = "at least" if metric.greater_is_better else "at most"
+        bounds.append(f"{metric.label} {side} {check.limit:g}")
+    if check.severity == "warn":
+        details.append("warn only")
+    return Cell(", and ".join(bounds), ", ".join(details))
 
 
 def _noise_lines(chance: float | None, rows: str) -> list[str]:
@@ -51,7 +74,7 @@ def _noise_lines(chance: float | None, rows: str) -> list[str]:
         return []
     line = f"On {rows}, an equally good candidate trips the suite {percent(chance)} of the time."
     advice = f" The suggested tolerances bring that down to {NOISE_BUDGET:.0%}."
-    return [line + advice * (chance > 1.2 * NOISE_BUDGET)]
+    return [line + advice if chance > 1.2 * NOISE_BUDGET else line]
 
 
 def suite_methods(suite: CheckSuite) -> list[str]:
@@ -70,8 +93,8 @@ def suite_methods(suite: CheckSuite) -> list[str]:
         "The chance of failing by noise is a normal approximation from each slice's standard "
         "error, with the checks taken as independent."
     )
-    if find_metric(suite.metric).is_root:
-        return [decided, noise, "An rmse check compares mean squared errors, not their roots."]
+    if any(find_metric(check.metric or suite.metric).is_root for check in suite.checks):
+        return [decided, noise, "An rmse check's tolerance and change are in mean squared error."]
     return [decided, noise]
 
 
@@ -80,14 +103,18 @@ def suite_document(suite: CheckSuite) -> Document:
     rows, chances = [], []
     for check in suite.checks:
         noise = check.provenance.get("noise")
-        chances.append(noise_chance(check.max_loss_increase, noise, policy, count))
+        allowed = tolerance(check, check.provenance.get("baseline_loss"))
+        chance = None if allowed is None else noise_chance(allowed, noise, policy, count)
+        if check.severity == "fail":
+            chances.append(chance)
+        metric = find_metric(check.metric or suite.metric)
         cells = [
             _name_cell(check.name, check.description),
             Cell(check.id),
             Cell(percent(check.provenance.get("share"))),
-            _tolerance_cell(check.max_loss_increase, suggested_tolerance(noise, policy, count)),
+            _bounds_cell(check, metric, suggested_tolerance(noise, policy, count)),
             Cell(f"{check.min_samples:,}"),
-            Cell(percent(chances[-1])),
+            Cell(percent(chance)),
         ]
         rows.append(Row(cells))
     headers = ["Check", "ID", "Share", "Tolerance", "Min. rows", "Fails by noise"]
@@ -109,16 +136,18 @@ def suite_document(suite: CheckSuite) -> Document:
 
 def result_headline(result: CheckEvaluationResult) -> str:
     status, outcomes = result.overall_status, result.outcomes
-    doubts = doubt_sentence(result.doubts)
+    rest = doubt_sentence(result.doubts)
+    if result.warned_count:
+        rest = f" {counted(result.warned_count, 'warn-only check')} did not pass.{rest}"
     if status == "no_checks":
         return "No checks: an empty suite never passes."
     if status == "pass":
-        return f"Pass: {len(outcomes)} of {counted(len(outcomes), 'check')} passed.{doubts}"
-    first, *others = (outcome.name for outcome in outcomes if outcome.status == status)
+        return f"Pass: {result.passed_count} of {counted(len(outcomes), 'check')} passed.{rest}"
+    first, *others = (o.name for o in outcomes if o.status == status and o.severity == "fail")
     did = {"fail": "failed", "inconclusive": "could not be decided"}.get(status, "had too few rows")
     count = f"{len(others) + 1} of {counted(len(outcomes), 'check')}"
-    names = first + f" and {len(others)} more" * bool(others)
-    return f"{status_words(status)}: {count} {did} ({names}).{doubts}"
+    names = f"{first} and {len(others)} more" if others else first
+    return f"{status_words(status)}: {count} {did} ({names}).{rest}"
 
 
 def status_words(status: str) -> str:
@@ -127,16 +156,21 @@ def status_words(status: str) -> str:
 
 def result_methods(result: CheckEvaluationResult) -> list[str]:
     effects = [("checks", outcome.effect) for outcome in result.outcomes if outcome.effect]
-    weighted = ["Means use sample_weight."] * result.weighted
+    weighted = ["Means use sample_weight."] if result.weighted else []
     return [*suite_methods(result.suite), *interval_methods(effects), *weighted]
 
 
 def result_document(result: CheckEvaluationResult) -> Document:
     outcomes = result.outcomes
-    axis = Axis((o.effect for o in outcomes), (o.max_loss_increase for o in outcomes))
-    delta = f"Δ {loss_label(result.metric)} (CI)"
-    headers = ["Check", "Status", "Rows", delta, "Tolerance", "Fails by noise"]
-    rows = [_outcome_row(outcome, axis) for outcome in outcomes]
+    metrics = [find_metric(outcome.metric or result.metric) for outcome in outcomes]
+    axes = {
+        metric.name: _axis(
+            [o for o, m in zip(outcomes, metrics, strict=True) if m == metric], metric
+        )
+        for metric in set(metrics)
+    }
+    headers = ["Check", "Status", "Rows", "From → to", "Change (CI)", "Tolerance", "Fails by noise"]
+    rows = [_outcome_row(o, m, axes[m.name]) for o, m in zip(outcomes, metrics, strict=True)]
     badge, tone = status_words(result.overall_status), _TONES.get(result.overall_status, "caution")
     if result.overall_status == "pass" and result.doubts:
         badge, tone = "Pass, in doubt", "caution"
@@ -154,15 +188,38 @@ def result_document(result: CheckEvaluationResult) -> Document:
     )
 
 
-def _outcome_row(outcome: CheckOutcome, axis: Axis) -> Row:
-    tone = _TONES.get(outcome.status, "caution")
+def _change(outcome: CheckOutcome, metric: Metric) -> tuple[Estimate | None, float | None]:
+    """Return an outcome's change and its tolerance. A score's are falls, so they are negative."""
+    if not metric.greater_is_better:
+        return outcome.effect, outcome.max_loss_increase
+    allowed = outcome.max_loss_increase
+    return outcome.effect and metric.figure_change(0, outcome.effect), allowed and -allowed
+
+
+def _axis(outcomes: Sequence[CheckOutcome], metric: Metric) -> Axis:
+    changes = [_change(outcome, metric) for outcome in outcomes]
+    return Axis((change for change, _ in changes), (mark or 0 for _, mark in changes))
+
+
+def _outcome_row(outcome: CheckOutcome, metric: Metric, axis: Axis) -> Row:
+    status, tone = outcome.status.replace("_", " "), _TONES.get(outcome.status, "caution")
+    if outcome.severity == "warn" and outcome.status == "fail":
+        status, tone = "warning", "caution"
+    before, after = outcome.baseline_mean_loss, outcome.candidate_mean_loss
+    figures = Cell(NOTHING, metric.label)
+    if before is not None and after is not None:
+        figures = Cell(
+            from_to(metric.figure(before), metric.figure(after), metric.is_rate), metric.label
+        )
+    change, mark = _change(outcome, metric)
     cells = [
         _name_cell(outcome.name, outcome.description),
-        Cell(outcome.status.replace("_", " "), tone=tone),
+        Cell(status, tone=tone),
         Cell(f"{outcome.support_count:,}", percent(outcome.support_fraction)),
-        estimate_cell(outcome.effect, signed=True) if outcome.effect else Cell(NOTHING),
-        _tolerance_cell(outcome.max_loss_increase, outcome.suggested_tolerance),
+        figures,
+        estimate_cell(change, signed=True) if change else Cell(NOTHING),
+        _bounds_cell(outcome, metric, outcome.suggested_tolerance),
         Cell(percent(outcome.noise_chance)),
     ]
-    notes = [outcome.explanation] * (outcome.status != "pass")
-    return Row(cells, notes, axis.bar(outcome.effect, tone, outcome.max_loss_increase))
+    notes = [] if outcome.status == "pass" else [outcome.explanation]
+    return Row(cells, notes, axis.bar(change, tone, mark))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..data.doubts import Doubt
@@ -51,7 +51,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Section:
-    """A titled table, then lines of prose. A `folded` one starts closed where it can."""
+    """A titled table, then lines of prose. A `folded` one starts closed where it can.
+
+    Where nothing can be folded, the `brief` lines stand in for the others, if there are any.
+    """
 
     title: str
     headers: Sequence[str] = ()
@@ -59,6 +62,7 @@ class Section:
     lines: Sequence[str] = ()
     folded: bool = False
     tone: Tone | None = None
+    brief: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,11 @@ class Document:
 
     def __post_init__(self) -> None:
         self.sections[:] = [section for section in self.sections if section.rows or section.lines]
+
+    def condensed(self) -> Document:
+        """Return the document for a format that cannot fold."""
+        sections = [replace(s, lines=s.brief) if s.brief else s for s in self.sections]
+        return replace(self, sections=sections)
 
 
 def doubt_sections(doubts: Sequence[Doubt], notes: Sequence[str]) -> list[Section]:

@@ -25,7 +25,9 @@ def forecast_document(result: ForecastReport) -> Document:
     steps = counted(result.step_count, "origin" if result.step == "origin" else "step")
     record = f"better on {result.candidate_wins:,} and worse on {result.baseline_wins:,} of {steps}"
     by_signs = test.smallest_p is not None
-    said = [record] * by_signs + [equals("p", test.p_value)] * (test.p_value is not None)
+    said = [record] if by_signs else []
+    if test.p_value is not None:
+        said.append(equals("p", test.p_value))
     headline = f"{start}: {', '.join(said)}." if said else f"{start}."
     if verdict == "inconclusive":
         headline += _forecast_disagreement(result)
@@ -38,7 +40,8 @@ def forecast_document(result: ForecastReport) -> Document:
         differing = counted(result.candidate_wins + result.baseline_wins, "differing origin")
         least = f"With {differing}, p can be no less than {probability(test.smallest_p)}."
         lines.append(least)
-        headline += f" {least}" * (test.smallest_p > 1 - test.effect.confidence)
+        if test.smallest_p > 1 - test.effect.confidence:
+            headline += f" {least}"
     methods = interval_methods(
         [*named_estimates([result.loss]), ("the test's effect", test.effect)]
     )
@@ -84,7 +87,7 @@ def _fold_disagreement(result: FoldsReport) -> str:
 
 def _record(runs: Runs, noun: str) -> str:
     count = counted(len(runs.baseline_spread.values), noun)
-    ties = f", with {counted(runs.ties, 'tie')}" * bool(runs.ties)
+    ties = f", with {counted(runs.ties, 'tie')}" if runs.ties else ""
     return (
         f"the candidate wins {runs.candidate_wins} and loses {runs.baseline_wins} of {count}{ties}"
     )

@@ -1,4 +1,4 @@
-"""The one sentence from which a reader knows whether to ship."""
+"""The three sentences from which a reader knows whether to ship: overall, where, and any doubt."""
 
 from __future__ import annotations
 
@@ -6,102 +6,129 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..data.doubts import DOUBT_KINDS, Doubt
-from ..inference.disagreement import clearly_worse
+from ..inference.margin import lies_within
 from ..inference.result import RegionResult
+from ..inference.sample import Measure
+from ..metrics.base import Metric
+from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
 from .document import Tone, tone_of
-from .numbers import counted, number, percent, point, with_interval
+from .figures import change_of, from_to, harm_of, move_of, relative_with_interval
+from .numbers import counted, percent, with_interval
 
 if TYPE_CHECKING:
     from ..reports.report import ModelDiffReport
 
-_OPENINGS = {"better": "Better", "worse": "Worse", "inconclusive": "No clear difference"}
+_OPENINGS = {
+    "better": "Better",
+    "worse": "Worse",
+    "equivalent": "Equivalent",
+    "inconclusive": "No clear difference",
+}
+_MOST_DOUBTS = 3
 
 
 def opening(verdict: str, metric: MetricComparison, scope: str = "") -> str:
-    """Return such as `Better overall (log loss −0.012, 95% CI −0.015 to −0.009)`."""
-    return f"{_OPENINGS[verdict]}{scope} ({metric.label} {with_interval(metric.difference, True)})"
+    """Return such as `Better (MAE 3.1 → 2.4: −0.7, 95% CI −0.9 to −0.5)`."""
+    figures = from_to(metric.baseline.value, metric.candidate.value)
+    gap = with_interval(metric.difference, True)
+    return f"{_OPENINGS[verdict]}{scope} ({metric.label} {figures}: {gap})"
 
 
 def headline(report: ModelDiffReport) -> str:
-    moves = [
-        f"{m.label} {number(m.baseline.value)} → {number(m.candidate.value)}"
-        for m in clearly_worse(report.loss, report.metrics.values())
-    ]
-    return _result(report) + doubt_sentence(report.doubts, moves)
-
-
-def doubt_sentence(doubts: Sequence[Doubt], worse_metrics: Sequence[str] = ()) -> str:
-    """Return the sentence that follows a headline with doubts, led by a space."""
-    causes = {doubt.kind: DOUBT_KINDS.get(doubt.kind, doubt.kind) for doubt in doubts}
-    if worse_metrics and "metrics_disagree" in causes:
-        causes["metrics_disagree"] = f"other metrics got worse ({', '.join(worse_metrics[:2])})"
-    return f" In doubt: {'; '.join(causes.values())}." if causes else ""
-
-
-def _result(report: ModelDiffReport) -> str:
     if report.identical:
         rows = counted(report.sample_count, "row")
-        return f"No difference: the two models' predictions are the same on all {rows}."
-    start = opening(report.verdict, report.loss, " overall")
-    harm, findings = _harms(report), report.regressions(significant_only=True)
-    only_all_rows = len(harm) == len(findings) == 1 and not findings[0].conditions
-    if report.verdict == "worse" and only_all_rows and report.split["strategy"] != "time":
-        return f"{start}, with harm that is not confined to any region."
-    if harm:
-        return f"{start}, {'and' if report.verdict == 'worse' else 'but'} {' and '.join(harm)}."
-    if report.verdict == "worse":
-        return f"{start}, though no single region is confirmed as worse."
-    if shortage := report.search.shortage:
-        return f"{start}, but the validation rows hold {shortage}: too few to rule out local harm."
-    gains = [region for region in report.improvements(True) if region.conditions]
-    if report.verdict == "inconclusive" and gains:
-        return f"{start}; better {_where(gains)}, and no region was found to be worse."
-    return f"{start}, and no region was found to be worse."
+        result = f"No difference: the two models' predictions are the same on all {rows}."
+    else:
+        metric = find_metric(report.metric)
+        result = f"{_overall(report, metric)} {_harms(report, metric) or _reach(report, metric)}"
+    return result + doubt_sentence(report.doubts)
+
+
+def doubt_sentence(doubts: Sequence[Doubt]) -> str:
+    """Return the sentence that follows a headline with doubts, led by a space."""
+    causes = list({d.summary or DOUBT_KINDS.get(d.kind, d.kind): None for d in doubts})
+    if len(causes) > _MOST_DOUBTS:
+        causes[_MOST_DOUBTS:] = [f"and {len(causes) - _MOST_DOUBTS} more"]
+    return f" In doubt: {'; '.join(causes)}." if causes else ""
 
 
 def badge(report: ModelDiffReport) -> tuple[str, Tone]:
     """Return the verdict in two or three words. A better model with a regression is not clean."""
-    if report.verdict != "worse" and _harms(report):
-        return "Worse in places", "worse"
-    if report.verdict != "worse" and report.search.shortage and not report.identical:
-        return "Too little data", "caution"
-    if report.verdict != "worse" and report.doubts and not report.identical:
-        return "In doubt", "caution"
+    if report.verdict != "worse" and not report.identical:
+        if _harms(report, find_metric(report.metric)):
+            return "Worse in places", "worse"
+        if report.search.shortage:
+            return "Too little data", "caution"
+        if report.doubts:
+            return "In doubt", "caution"
     return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
 
 
-def _harms(report: ModelDiffReport) -> list[str]:
+def _overall(report: ModelDiffReport, metric: Metric) -> str:
+    row = report.metrics.get(metric.name, report.loss)
+    figures = from_to(row.baseline.value, row.candidate.value, metric.is_rate)
+    change = with_interval(row.difference, signed=True)
+    if report.relative_change is not None:
+        change = relative_with_interval(report.relative_change)
+    within = f", within the margin of {report.margin:.3g}" if report.verdict == "equivalent" else ""
+    return f"{_OPENINGS[report.verdict]} overall{within}: {row.label} {figures} ({change})."
+
+
+def _harms(report: ModelDiffReport, metric: Metric) -> str | None:
+    """Return the sentence on where the candidate is worse, if it is anywhere."""
     findings = report.regressions(significant_only=True)
-    local = [region for region in findings if region.conditions]
-    harms = [f"worse {_where(local)}"] if local else []
-    for region in findings:
-        if not region.conditions:
-            rows = "the other" if local else "all"
-            later = " (the later ones)" if report.split["strategy"] == "time" else ""
-            delta = point((region.outside or region.validation).delta, True)
-            harm = f"worse across {rows} validation rows{later}, by {delta}"
-            if not local and report.verdict != "worse":
-                harm = (
-                    f"worse on the validation rows alone{later}, by {delta}; the verdict follows "
-                    "all rows, which hold more evidence"
-                )
-            harms.append(harm)
-    if not findings and report.remainder and report.remainder.delta.sign > 0:
-        size = f"{percent(report.remainder.share)} of rows, {point(report.remainder.delta, True)}"
-        harms.append(f"worse in the rows outside its improvements ({size})")
-    if segments := [s for s in report.segments if s.significant and s.sign > 0]:
-        worst = max(segments, key=lambda segment: segment.stake)
-        others = f" and {len(segments) - 1} more" if len(segments) > 1 else ""
-        harms.append(f"worse in the segment {worst.name!r} ({_size(worst)}){others}")
-    return harms
+    segments = [segment for segment in report.segments if segment.significant and segment.sign > 0]
+    named = [region for region in findings if region.conditions]
+    named += sorted(segments, key=lambda segment: -segment.stake)
+    everywhere = next((region for region in findings if not region.conditions), None)
+    if named:
+        others = {region.conditions for region in named[1:]} - {named[0].conditions}
+        further = [counted(len(others), "more region")] if others else []
+        further += ["the remaining rows"] if everywhere else []
+        also = f"; also in {' and '.join(further)}" if further else ""
+        return f"Worse {_place(named[0])}: {_size(named[0].validation, metric)}{also}."
+    if everywhere is not None:
+        return _everywhere(report, everywhere, metric)
+    if report.remainder and _is_worse(report.remainder, report, metric):
+        return f"Worse outside its improvements: {_size(report.remainder, metric)}."
+    return "No single region is confirmed as worse." if report.verdict == "worse" else None
 
 
-def _where(regions: list[RegionResult]) -> str:
-    first, *rest = regions
-    more = f" and in {counted(len(rest), 'more region')}" if rest else ""
-    return f"where {first.description} ({_size(first)}){more}"
+def _is_worse(measure: Measure, report: ModelDiffReport, metric: Metric) -> bool:
+    return measure.delta.sign > 0 and not lies_within(change_of(measure, metric), report.margin)
 
 
-def _size(region: RegionResult) -> str:
-    return f"{percent(region.validation_fraction)} of rows, {point(region.effect, True)}"
+def _everywhere(report: ModelDiffReport, region: RegionResult, metric: Metric) -> str:
+    figures, is_later = move_of(region.validation, metric), report.split["strategy"] == "time"
+    rows = "the later rows" if is_later else "the validation rows"
+    if report.verdict != "worse":
+        return f"Worse on {rows} alone: {figures}; the verdict follows all rows, which are more."
+    if is_later:
+        return f"Worse across {rows}: {figures}."
+    return "The harm is not confined to any region."
+
+
+def _reach(report: ModelDiffReport, metric: Metric) -> str:
+    """Return the all-clear, with how small a region was searched and what could be missed."""
+    search = report.search
+    if search.shortage:
+        return f"The validation rows hold {search.shortage}: too few to rule out local harm."
+    if not search.features:
+        return "No feature could be searched, so local harm is not ruled out."
+    smallest = percent(min(search.fewest_rows / report.discovery_count, 1))
+    sentence = f"No region was found to be worse, down to {smallest} of rows"
+    if not search.detectable:
+        return f"{sentence}."
+    harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)
+    return f"{sentence}; {harm} or less in a tenth of them could have been missed."
+
+
+def _place(region: RegionResult) -> str:
+    if region.name and region.name != region.description:
+        return f"in the segment {region.name!r}"
+    return f"where {region.description}"
+
+
+def _size(measure: Measure, metric: Metric) -> str:
+    return f"{move_of(measure, metric)} on {percent(measure.share)} of rows"

@@ -35,7 +35,7 @@ def _add_check(root: Element, outcome: CheckOutcome) -> None:
     name = printable(f"{outcome.name} ({outcome.id})")
     case = SubElement(root, "testcase", classname="modeldiff_nb.checks", name=name)
     if outcome.status != "pass":
-        tag = "failure" if outcome.status == "fail" else "skipped"
+        tag = "failure" if outcome.status == outcome.severity == "fail" else "skipped"
         _add_problem(case, tag, outcome.explanation, f"Rows: {outcome.description}")
     lines = [outcome.explanation]
     if outcome.noise_chance:

@@ -62,17 +62,45 @@ def report_methods(report: ModelDiffReport) -> list[str]:
     named += [("regions", region.effect) for region in regions]
     named += [("segments", segment.effect) for segment in report.segments]
     named += [("contrasts", region.contrast) for region in regions if region.contrast]
-    named += [("hot spots and tree nodes", report.all_rows.effect)] * bool(regions)
+    if regions:
+        named.append(
+            ("hot spots, tree nodes and a finding's other metrics", report.all_rows.effect)
+        )
+    if report.relative_change is not None:
+        named.append(("the relative change", report.relative_change))
     return [*_design(report), *interval_methods(named), *_tests(report), *_models(report)]
+
+
+def brief_methods(report: ModelDiffReport) -> list[str]:
+    """Return the split, and the methods behind the verdict and the findings."""
+    _, *design = _design(report)
+    verdict = interval_methods([("the overall change", report.loss.difference)])
+    return [
+        *design,
+        *verdict,
+        f"{_correction(report)} to_markdown() and to_html() list every method.",
+    ]
+
+
+def _correction(report: ModelDiffReport) -> str:
+    family = counted(len(report.search.p_values), "test")
+    return (
+        f"Regions' q-values are Benjamini–Hochberg over {family} "
+        f"(significant at {report.configuration['significance_level']:g}, "
+        f"seed {report.configuration['random_state']})."
+    )
 
 
 def _design(report: ModelDiffReport) -> Iterator[str]:
     loss, split = loss_label(report.metric), report.split
     is_root = find_metric(report.metric).is_root
-    rooted = " RMSE takes its root for the overall figure only." if is_root else ""
+    rooted = " Views show its root, and checks use it as it is." if is_root else ""
     weighted = " Means use sample_weight." if report.weighted else ""
     sign = f"Delta is the candidate's {loss} minus the baseline's, so positive is worse."
-    yield sign + rooted + weighted
+    margin = (
+        "" if report.margin is None else f" A change within {report.margin:.3g} does not matter."
+    )
+    yield sign + rooted + weighted + margin
     seed = f", seed {split['random_state']}" if "random_state" in split else ""
     if "n_folds" in split:
         yield (
@@ -109,14 +137,8 @@ def _tests(report: ModelDiffReport) -> Iterator[str]:
             )
     for method, names in tested.items():
         yield f"Two-sided p-values by {method}: {', '.join(names)}."
-    family = counted(len(report.search.p_values), "test")
-    corrected = (
-        f"Regions' q-values are Benjamini–Hochberg over {family} "
-        f"(significant at {report.configuration['significance_level']:g}, "
-        f"seed {report.configuration['random_state']})."
-    )
     holm = " Segments' p-values are Holm-corrected as their own family." if report.segments else ""
-    yield f"{corrected}{holm} All other p-values and intervals are descriptive and uncorrected."
+    yield f"{_correction(report)}{holm} Other p-values and intervals are uncorrected."
 
 
 def _models(report: ModelDiffReport) -> Iterator[str]:

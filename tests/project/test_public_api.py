@@ -6,13 +6,12 @@ from pathlib import Path
 
 import modeldiff_nb as md
 from modeldiff_nb.cli.arguments import parser
-from modeldiff_nb.views.explorer.widget import Explorer
 
 PINNED = Path(__file__).with_name("public_api.txt")
 # The classes that users construct. The library makes the others.
 BUILT = {
     *("CalibratedModel", "FunctionModel", "LogitModel", "ModelDiffConfig", "StabilityConfig"),
-    *("CheckDecisionPolicy", "CheckSuite", "Condition", "SavedCheck"),
+    *("CheckDecisionPolicy", "CheckSuite", "Condition", "SavedCheck", "Cost"),
 }
 
 
@@ -24,7 +23,7 @@ def public_things():
     """Yield the name and value of each public function, class, method and property."""
     modules = {"": md, "stats.": md.stats, "datasets.": md.datasets}
     named = {p + name: getattr(m, name) for p, m in modules.items() for name in m.__all__}
-    for name, thing in (named | {"Explorer": Explorer}).items():
+    for name, thing in named.items():
         yield name, thing
         for base in reversed(getattr(thing, "__mro__", ())):
             for member in vars(base) if ours(base) else ():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...checks.check import SavedCheck, check_of
-from ...checks.evaluation import slack
+from ...checks.status import slack
 from ...data.storage import convert, from_json, plain, to_json
 from ...inference.result import RegionResult, Step, measured_region
 from ...inference.sample import Measure
@@ -16,10 +16,11 @@ from ...rules.conditions import Condition, Conditions
 from ...rules.expressions import clauses, describe
 from ...stats.estimate import Estimate
 from ..checks import CAUTIONS, result_document, result_methods
-from ..headline import badge, headline
+from ..headline import badge
 from ..methods import method_of, report_methods
 from ..numbers import capitalised, percent
-from ..report import added_by, agreement, context, facts, rest, stand_in
+from ..regions import added_by, facts, stand_in
+from ..report import agreement, context, rest
 from . import payload
 from .exports import check_code, stored_check
 
@@ -53,7 +54,7 @@ def pack_figures(measure: Measure) -> payload.Figures:
         delta=pack_interval(measure.delta),
         contribution=measure.contribution,
         noise=measure.noise,
-        slack=slack(measure),
+        slack=slack(measure.delta),
         broken=measure.broken,
         fixed=measure.fixed,
     )
@@ -155,7 +156,7 @@ def report_overview(report: ModelDiffReport, features: Sequence[str] | None) -> 
         kind="report",
         badge=verdict,
         tone=tone,
-        headline=headline(report),
+        headline=report.headline,
         context=context(report),
         loss=loss_label(report.metric),
         rows="rows" if cross_validated else "validation rows",

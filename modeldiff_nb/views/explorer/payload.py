@@ -12,7 +12,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ...checks.evaluation import Status
+from ...checks.status import Status
 from ...data.columns import Kind
 from ...inference.result import Direction, Origin
 from ..document import Tone

@@ -11,20 +11,21 @@ from scipy.special import ndtr
 
 from ...checks.check import SavedCheck, check_of
 from ...checks.drift import slice_drift
-from ...checks.evaluation import members, status_of
+from ...checks.evaluation import members
 from ...checks.policy import (
     CheckDecisionPolicy,
     check_level,
     headroom,
     margin,
-    noise_chance,
     suggested_tolerance,
 )
+from ...checks.status import chance_of_tripping, status_of
 from ...data.storage import plain
 from ...inference.describing import Describer
 from ...inference.result import RegionResult
 from ...inference.sample import Measure
-from ...metrics.catalog import loss_label
+from ...metrics.base import Metric
+from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from ...stats.estimate import Estimate
 from ..checks import suite_methods
@@ -96,7 +97,7 @@ class Subject:
                     pack_slice(check, measure),
                     settings_of(check),
                     slice_drift(check, measure.share, self.root.validation_support),
-                    ruling_on(check, measure, policy, count),
+                    ruling_on(check, measure, policy, count, find_metric(suite.metric)),
                 )
             )
         code, imports = suite_code(suite)
@@ -162,13 +163,13 @@ class Subject:
 
 
 def ruling_on(
-    check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy, count: int
+    check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy, count: int, metric: Metric
 ) -> payload.Ruling:
-    status, _ = status_of(check, measure, policy)
+    status, _ = status_of(check, measure, policy, metric)
     noise = None if status == "insufficient_data" else measure.noise
     return payload.Ruling(
         status,
-        noise_chance(check.max_loss_increase, noise, policy, count),
+        None if noise is None else chance_of_tripping(check, measure, policy, metric, count),
         suggested_tolerance(noise, policy, count),
     )
 

@@ -1,0 +1,96 @@
+"""Naming a model that is constant, never predicts a class, or is badly calibrated.
+
+That is a doubt where it is the candidate's fault and bears on the chosen metric, else a note.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from scipy.special import logit, ndtri
+
+from ..data.doubts import CLEAR_Z, Doubt
+from ..data.scored import Scored
+from ..data.suspect_predictions import MODELS, is_constant
+from ..messages import listed
+from ..metrics.calibration import CALIBRATION_ERROR, MEAN_PREDICTION
+from ..metrics.estimation import MetricComparison
+from ..metrics.rows import BINARY, PRECOMPUTED
+
+_ODDS_RATIO = 1.5  # Between the mean prediction and the mean outcome: 18% where it is 13%.
+_LARGE_CALIBRATION_ERROR = 0.1
+
+
+def diagnose(
+    scored: Scored, metrics: Mapping[str, MetricComparison]
+) -> tuple[list[Doubt], list[str]]:
+    """Return the doubts and the notes."""
+    remarks: list[Doubt | str] = []
+    if scored.spec.task != PRECOMPUTED and is_constant(scored.baseline):
+        who = "Each model" if is_constant(scored.candidate) else "The baseline"
+        remarks.append(f"{who} is a constant model: it gives every row the same prediction.")
+    if not scored.spec.is_regression:
+        remarks += [*_classes_never_predicted(scored), *_miscalibration(scored, metrics)]
+    doubts = [remark for remark in remarks if isinstance(remark, Doubt)]
+    return doubts, [remark for remark in remarks if isinstance(remark, str)]
+
+
+def _classes_never_predicted(scored: Scored) -> Iterator[Doubt | str]:
+    labels = scored.spec.labels or ()
+    before, after = (np.bincount(each, minlength=len(labels)) for each in scored.predicted_labels)
+    occurs = np.bincount(scored.y, minlength=len(labels)) * scored.pair.labelled > CLEAR_Z**2
+    where = " at its threshold" if scored.spec.task == BINARY else ""
+    if dropped := [labels[i] for i in np.flatnonzero((after == 0) & (before > CLEAR_Z**2))]:
+        summary = f"the candidate never predicts {listed(dropped, 3)}"
+        message = f"The candidate never predicts {listed(dropped)}{where}, and the baseline does."
+        yield Doubt("predictions", message, summary=summary)
+    for model, predicted in zip(MODELS, (before, after), strict=True):
+        never = [labels[i] for i in np.flatnonzero(occurs & (predicted == 0))]
+        if never := [label for label in never if label not in dropped]:
+            yield f"The {model} never predicts {listed(never)}{where}."
+
+
+def _miscalibration(
+    scored: Scored, metrics: Mapping[str, MetricComparison]
+) -> Iterator[Doubt | str]:
+    for model in MODELS:
+        if not (evidence := _wrong_mean(metrics, model) or _large_error(metrics, model)):
+            continue
+        message = f"The {model} is badly calibrated: {evidence}."
+        if model == MODELS[1] and scored.metric.needs_calibration:
+            yield Doubt("predictions", message, summary="the candidate is badly calibrated")
+        else:
+            yield message
+
+
+def _wrong_mean(metrics: Mapping[str, MetricComparison], model: str) -> str | None:
+    mean, error = metrics.get(MEAN_PREDICTION.name), metrics.get(CALIBRATION_ERROR.name)
+    if mean is None or error is None or mean.ideal is None:
+        return None
+    predicted, gaps = getattr(mean, model).value, getattr(error, model)
+    if gaps.high is None or not 0 < mean.ideal < 1:
+        return None
+    # The calibration error's upper side shows the noise of the outcomes, with their dependence.
+    standard_error = (gaps.high - gaps.value) / ndtri((1 + gaps.confidence) / 2)
+    is_large = abs(logit(predicted) - logit(mean.ideal)) > np.log(_ODDS_RATIO)
+    if is_large and abs(predicted - mean.ideal) > CLEAR_Z * max(
+        standard_error, _binomial_error(predicted, gaps.n)
+    ):
+        return (
+            f"it predicts {predicted:.1%} on average, and {mean.ideal:.1%} of the rows are positive"
+        )
+    return None
+
+
+def _binomial_error(rate: float, rows: int) -> float:
+    return float(np.sqrt(rate * (1 - rate) / rows))
+
+
+def _large_error(metrics: Mapping[str, MetricComparison], model: str) -> str | None:
+    if CALIBRATION_ERROR.name not in metrics:
+        return None
+    error = getattr(metrics[CALIBRATION_ERROR.name], model)
+    if (error.low or 0) > _LARGE_CALIBRATION_ERROR:
+        return f"its probabilities are off by {100 * error.value:.0f} points on average"
+    return None

@@ -1,0 +1,59 @@
+"""The overall difference as a share of the baseline's figure."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..metrics.estimation import MetricComparison
+from ..stats.arrays import Floats
+from ..stats.estimate import Estimate, transformed
+from .sample import Sample
+
+
+def relative_change(sample: Sample, loss: MetricComparison) -> Estimate | None:
+    """Return the change of the metric's figure over the baseline's, with Fieller's interval.
+
+    Each side reaches as many standard errors as the difference's own interval does, so the two
+    exclude zero together. It is None where the baseline's figure is not clearly above zero.
+    """
+    metric, gap, part = (
+        sample.scored.metric,
+        loss.difference,
+        sample.part_at(np.arange(len(sample))),
+    )
+    if gap.value is None or part.baseline_loss is None or part.candidate.mean is None:
+        return None
+    baseline = metric.figure(part.baseline_loss)
+    if baseline <= 0:
+        return None
+    if metric.greater_is_better:
+        gap = metric.figure_change(part.baseline_loss, gap)
+    value, low, high = gap.value or 0.0, gap.low, gap.high
+    if low is None or high is None or gap.degenerate:
+        return transformed(gap, lambda change: change / baseline)
+
+    def errors(sums: Floats, mean: float) -> Floats:
+        """Return each unit's part of a figure's error, by the delta method."""
+        slope = 0.5 / (metric.figure(mean) or 1) if metric.is_root else 1
+        weights = part.tally.weights
+        return np.asarray(slope * (sums - mean * weights) / weights.sum())
+
+    before = errors(part.candidate.sums - part.tally.sums, part.baseline_loss)
+    change = errors(part.candidate.sums, part.candidate.mean) - before
+    if not (variance := float(np.square(change).sum())):
+        return None
+    covariance, baseline_variance = (
+        float(np.sum(before * other)) / variance for other in (change, before)
+    )
+    ends = []
+    for side, reach in ((-1, value - low), (1, high - value)):
+        a = baseline**2 - reach**2 * baseline_variance
+        b = value * baseline - reach**2 * covariance
+        if a <= 0:
+            return None
+        ends.append((b + side * math.sqrt(max(b**2 - a * (value**2 - reach**2), 0))) / a)
+    method = f"Fieller's interval from the {gap.method}"
+    return replace(gap, value=value / baseline, low=ends[0], high=ends[1], method=method)

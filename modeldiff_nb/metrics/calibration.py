@@ -1,0 +1,111 @@
+"""Whether predictions are right on average: bias and calibration."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..stats.arrays import Floats
+from ..stats.estimate import Estimate
+from ..stats.units import Tally
+from .base import TableMetric
+from .estimation import Plan, UnitTotals
+from .rows import BINARY, CLASSIFICATION, REGRESSION, ModelRows
+
+_BINS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanPrediction(TableMetric):
+    """The mean prediction, whose ideal is the mean outcome."""
+
+    def plan(self, totals: UnitTotals) -> Plan:
+        before, after = (totals.sums(model.predictions) for model in totals.pair.models)
+        outcome = float(totals.sums(totals.pair.y).sum() / totals.weights.sum())
+        first, second, gap = _means(totals, before, after)
+        return Plan(first, second, gap, (-math.inf, math.inf), ideal=outcome)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bias(TableMetric):
+    """The mean of the prediction minus the outcome."""
+
+    def plan(self, totals: UnitTotals) -> Plan:
+        before, after = (totals.sums(model.predictions - model.y) for model in totals.pair.models)
+        first, second, gap = _means(totals, before, after)
+        return Plan(first, second, gap, (-math.inf, math.inf), ideal=0.0)
+
+
+def _means(totals: UnitTotals, before: Floats, after: Floats) -> list[Estimate]:
+    tallies = (Tally(sums, totals.weights, totals.rows) for sums in (before, after, after - before))
+    return [totals.resampler.t_interval(tally) for tally in tallies]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CalibrationError(TableMetric):
+    """The mean gap between probability and outcome, over ten bins of equally many rows.
+
+    With several classes, the probability is that of the predicted class (Guo and others, 2017).
+    Noise alone makes an absolute gap positive, so each interval is widened by that much.
+    """
+
+    def plan(self, totals: UnitTotals) -> Plan:
+        (before, first_noise), (after, second_noise) = (
+            _signed_gaps(model, totals) for model in totals.pair.models
+        )
+        first, second, gap = _means(totals, before, after)
+        return Plan(
+            _widened(first, first_noise, 0),
+            _widened(second, second_noise, 0),
+            _widened(gap, second_noise, first_noise),
+            (0, 1),
+        )
+
+
+def _signed_gaps(model: ModelRows, totals: UnitTotals) -> tuple[Floats, float]:
+    """Return each unit's part of the summed absolute gaps, and what noise adds to their mean."""
+    probability, outcome = model.predictions, model.y
+    if probability.ndim == 2:
+        probability, outcome = probability.max(axis=1), model.predicted_labels == model.y
+    sampled = probability[:: 1 + len(probability) // 20_000]
+    bins = np.zeros(len(probability), np.uint8)
+    for edge in np.quantile(sampled, np.arange(1, _BINS) / _BINS):
+        bins += probability > edge
+    gaps = totals.by_class(bins, _BINS, probability - outcome)
+    sums, spread = gaps.sum(axis=1), gaps.std(axis=1) * math.sqrt(gaps.shape[1])
+    could_be_noise = np.abs(sums) < 3 * spread
+    noise = math.sqrt(2 / math.pi) * spread[could_be_noise].sum()  # A normal's mean absolute value.
+    return (np.sign(sums)[:, None] * gaps).sum(axis=0), float(noise / totals.weights.sum())
+
+
+def _widened(estimate: Estimate, down: float, up: float) -> Estimate:
+    if estimate.low is None or estimate.high is None or estimate.degenerate:
+        return estimate
+    method = f"{estimate.method}, widened for noise in each bin"
+    return replace(estimate, low=estimate.low - down, high=estimate.high + up, method=method)
+
+
+MEAN_PREDICTION = MeanPrediction(
+    name="mean_prediction",
+    role="aside",
+    label="mean prediction",
+    tasks=(BINARY, REGRESSION),
+    listed_for=(BINARY,),
+    main=True,
+    needs_probabilities=True,
+)
+CALIBRATION_ERROR = CalibrationError(
+    name="calibration_error",
+    role="aside",
+    label="calibration error",
+    tasks=CLASSIFICATION,
+    listed_for=CLASSIFICATION,
+    needs_probabilities=True,
+)
+METRICS = (
+    MEAN_PREDICTION,
+    CALIBRATION_ERROR,
+    Bias(name="bias", role="aside", label="bias", tasks=(REGRESSION,), listed_for=(REGRESSION,)),
+)

@@ -1,0 +1,147 @@
+"""A region as a row of a table, and what there is to say of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..inference.result import RegionResult
+from ..inference.sample import Measure
+from ..inference.stable import StableRegionResult
+from ..metrics.base import Metric
+from ..metrics.catalog import TABLE_METRICS, find_metric
+from ..metrics.precomputed import GIVEN_LOSS
+from ..rules.expressions import describe, value_text
+from .document import Axis, Cell, Row, Section, Tone, estimate_cell
+from .figures import change_of, figures_of, from_to
+from .numbers import (
+    capitalised,
+    counted,
+    interval,
+    level,
+    number,
+    percent,
+    point,
+    probability,
+    with_interval,
+)
+
+
+def regions_section(
+    title: str, regions: Sequence[RegionResult], metric: Metric, axis: Axis, folded: bool = False
+) -> Section:
+    """Return a table of discovered regions, or of declared segments."""
+    if not regions:
+        return Section(title)
+    is_segment, confidence = regions[0].origin == "segment", level(regions[0].effect.confidence)
+    rows, tested = ("Rows", "Holm p") if is_segment else ("Validation rows", "q")
+    headers = ["Region", rows, capitalised(metric.label), f"Change ({confidence} CI)", tested]
+    return Section(title, headers, [_region_row(r, metric, axis) for r in regions], folded=folded)
+
+
+def _region_row(region: RegionResult, metric: Metric, axis: Axis) -> Row:
+    tone: Tone = ("worse" if region.sign > 0 else "better") if region.significant else "neutral"
+    name = Cell(region.description if region.conditions else "all validation rows")
+    if region.name and region.name != region.description:
+        name = Cell(region.name, region.description)
+    change = change_of(region.validation, metric)
+    notes = list(facts(region)) if region.significant else []
+    if region.origin == "segment":
+        notes.insert(
+            0, f"{capitalised(tone)}." if region.significant else f"Not confirmed: {region.note}."
+        )
+    notes += [
+        f"Hot spot: {added_by(region, spot)} ({fare(spot.validation, metric)})."
+        for spot in region.hot_spots
+    ]
+    notes += [
+        f"Nearly the same rows ({percent(other.overlap)} overlap): {stand_in(region, other)}."
+        for other in region.alternatives
+    ]
+    cells = [
+        name,
+        Cell(percent(region.validation_fraction), f"{region.validation_support:,}"),
+        Cell(*figures_of(region.validation, metric)),
+        estimate_cell(change, signed=True),
+        Cell(probability(region.q_value)),
+    ]
+    return Row(cells, notes, axis.bar(change, tone))
+
+
+def added_by(region: RegionResult, part: RegionResult) -> str:
+    """Return the conditions that a hot spot or an alternative has and its region lacks."""
+    return describe([c for c in part.conditions if c not in region.conditions])
+
+
+def stand_in(region: RegionResult, other: RegionResult) -> str:
+    """Return how an alternative differs, such as `born ≤ 1964 in place of age`."""
+    kept = {condition.feature for condition in other.conditions}
+    replaced = {c.feature: None for c in region.conditions if c.feature not in kept}
+    return f"{added_by(region, other)} in place of {', '.join(replaced)}"
+
+
+def fare(measure: Measure, metric: Metric) -> str:
+    """Return how some rows fare, such as `4% of rows, 3.1 → 5.2: +2.1, 95% CI +1.5 to +2.7`."""
+    change = with_interval(change_of(measure, metric), signed=True)
+    return f"{percent(measure.share)} of rows, {figures_of(measure, metric)[0]}: {change}"
+
+
+def facts(region: RegionResult) -> Iterator[str]:
+    """Yield what there is to say of a region beyond its size and its change."""
+    if region.validation_delta is None:
+        return
+    metric = find_metric(region.metric) if region.metric else GIVEN_LOSS
+    yield from _main_metrics(region, metric)
+    parts = [f"Adds {number(region.contribution, signed=True)} to the overall {metric.loss_label}"]
+    if region.broken is not None:
+        parts.append(f"{counted(region.broken, 'row')} broken, {region.fixed:,} fixed")
+    if (contrast := region.contrast) and contrast.value is not None:
+        gap = f"{point(contrast, True)} ({interval(contrast, True)})"
+        parts.append(f"against the remaining rows {gap}")
+    yield "; ".join(parts) + "."
+    if region.outside and region.outside.rows < 0.95 * region.validation_support:
+        yield f"Outside the other findings of its kind: {fare(region.outside, metric)}."
+    if region.confusions:
+        grown = (
+            f"{c.actual!r} called {c.predicted!r} {c.baseline:,} → {c.candidate:,}"
+            for c in region.confusions[:3]
+        )
+        yield f"Confusions that grew: {'; '.join(grown)}."
+    if isinstance(region, StableRegionResult):
+        yield from _stability(region)
+
+
+def _main_metrics(region: RegionResult, chosen: Metric) -> Iterator[str]:
+    others = []
+    for name, row in region.metrics.items():
+        before, after = row.baseline.value, row.candidate.value
+        if row.ideal is not None:
+            way = {1: "rose", -1: "fell", 0: "did not clearly move"}[row.difference.sign]
+            yield (
+                f"Predictions {way}: their mean {from_to(before, after)}, and the mean outcome "
+                f"{number(row.ideal)}."
+            )
+        elif name != chosen.name and before is not None:
+            is_rate = name in TABLE_METRICS and TABLE_METRICS[name].is_rate
+            others.append(f"{row.label} {from_to(before, after, is_rate)}")
+    if others:
+        yield f"Here, {'; '.join(others)}."
+
+
+def _stability(region: StableRegionResult) -> Iterator[str]:
+    parts = [
+        f"Found in {region.selected_resamples} of {region.total_resamples} repeats",
+        f"same sign on {percent(region.sign_consistency)} of their left-out rows",
+    ]
+    if (deltas := region.discovery_delta_range) and (sizes := region.discovery_support_range):
+        parts.append(f"delta {number(deltas[0], True)} to {number(deltas[1], True)}")
+        if region.conditions:
+            parts.append(" to ".join(f"{size:,}" for size in dict.fromkeys(sizes)) + " rows")
+    parts += [
+        f"{low.feature} cut at {value_text(low.value)}"
+        + ("" if low == high else f" to {value_text(high.value)}")
+        for low, high in region.threshold_ranges
+    ]
+    yield "; ".join(parts) + "."
+    if region.triage != "unclassified":
+        status = capitalised(region.triage.replace("_", " "))
+        yield f"{status}: the known checks hold {percent(region.known_coverage)} of its rows."
