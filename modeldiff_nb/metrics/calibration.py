@@ -23,7 +23,9 @@ class MeanPrediction(TableMetric):
 
     def plan(self, totals: UnitTotals) -> Plan:
         before, after = (totals.sums(model.predictions) for model in totals.pair.models)
-        outcome = float(totals.sums(totals.pair.y).sum() / totals.weights.sum())
+        outcome = None
+        if totals.pair.labelled and totals.weights.any():
+            outcome = float(totals.sums(totals.pair.y).sum() / totals.weights.sum())
         first, second, gap = _means(totals, before, after)
         return Plan(first, second, gap, (-math.inf, math.inf), ideal=outcome)
 
@@ -94,6 +96,7 @@ MEAN_PREDICTION = MeanPrediction(
     tasks=(BINARY, REGRESSION),
     listed_for=(BINARY,),
     main=True,
+    needs_outcomes=False,
     needs_probabilities=True,
 )
 CALIBRATION_ERROR = CalibrationError(

@@ -79,6 +79,10 @@ def loss_label(name: str) -> str:
 def table_metrics(task: str, chosen: Metric, pair: PairedRows) -> list[TableMetric]:
     """Return the task's usual metrics that these rows allow, led by the chosen one if it is not."""
     usual = [metric for metric in _ALL if task in metric.listed_for and is_computable(metric, pair)]
+    if chosen.is_movement:
+        usual = [
+            m for m in _ALL if task in m.tasks and not m.needs_outcomes and is_computable(m, pair)
+        ]
     return [*([] if chosen in usual else [chosen]), *chosen.companions, *usual]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -79,6 +79,12 @@ class Discovery:
         to_find = on_discovery * (math.sqrt(self.task.space.penalty) + power)
         return float(max(to_find, standard_error * (confirmed + power)) / math.sqrt(share))
 
+    def of_other_models(self, scored: Scored) -> Discovery:
+        """Return the same binned rows with another pair of models' evidence."""
+        seed = self.task.config.random_state
+        evidence = _read_evidence(scored, self.rows, _grid_sample(len(self.rows), seed), seed)
+        return replace(self, scored=scored, task=replace(self.task, evidence=evidence))
+
     def search(self, on_search: Callable[[], object]) -> list[Proposal]:
         """Return what all the discovery rows propose."""
         return self.proposals(find_causes(self.task, np.ones(len(self.rows), bool), on_search))
@@ -108,9 +114,7 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
         if not len(rows):
             raise ValueError("sample_weight is zero in every discovery row. Use another split.")
     table, n, seed = scored.table, len(rows), config.random_state
-    sample = np.arange(n)
-    if n > GRID_SAMPLE:
-        sample = np.sort(stream(seed, "grid").integers(0, n, GRID_SAMPLE))
+    sample = _grid_sample(n, seed)
     columns = [table[name] for name in table.names]
     binning = pool.map(lambda column: bin_column(column, rows, sample, config), columns)
     evidence = _read_evidence(scored, rows, sample, seed)
@@ -123,6 +127,12 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
     limits = Limits(fewest, config.max_region_fraction * n, config.max_depth)
     task = SearchTask(table, rows, RuleSpace(features, n), evidence, limits, config)
     return Discovery(scored, task, skipped)
+
+
+def _grid_sample(n: int, seed: int) -> Ints:
+    if n <= GRID_SAMPLE:
+        return np.arange(n)
+    return np.sort(stream(seed, "grid").integers(0, n, GRID_SAMPLE))
 
 
 def _read_evidence(scored: Scored, rows: Ints, sample: Ints, seed: int) -> Evidence:
