@@ -19,7 +19,6 @@ from ..search.binning import digitize
 from ..search.thresholds import shorter_first
 from ..stats.arrays import Ints, Mask
 from ..stats.estimate import Estimate
-from ..stats.units import Tally
 
 _STOPS, _STOPS_A_BAR, _MOST_BARS = 96, 4, 24
 MOST_LEVELS, _GRID_SAMPLE = 16, 20_000
@@ -32,6 +31,7 @@ class ProfileBin:
 
     label: str
     rows: int
+    baseline_loss: float | None
     delta: Estimate
     inside: float
 
@@ -153,27 +153,17 @@ class Profiler:
     def _bars(
         self, bar_of_row: Ints, labels: list[str], among: Mask, inside: Mask
     ) -> list[ProfileBin]:
-        sample, units, count = self.sample, self.sample.resampler.units, len(labels)
         rows = np.flatnonzero(among)
-        bars = bar_of_row.take(rows).astype(np.intp)
-        cells = bars * units.count + units.index.take(rows)
-        weights = None if sample.weights is None else sample.weights.take(rows)
-        delta = sample.delta.take(rows) * (1 if weights is None else weights)
-        sums, totals = (
-            np.bincount(cells, values, count * units.count).reshape(count, -1).astype(np.float64)
-            for values in (delta, weights)
-        )
-        sizes = np.bincount(bars, minlength=count).tolist()
-        within = np.bincount(bars.compress(inside.take(rows)), minlength=count).tolist()
-        return [
-            ProfileBin(
-                label,
-                n,
-                sample.resampler.t_interval(Tally(sums[i], totals[i], n)),
-                within[i] / (n or 1),
-            )
-            for i, (label, n) in enumerate(zip(labels, sizes, strict=True))
-        ]
+        bars = bar_of_row.take(rows).astype(np.int16)
+        ends = np.cumsum(np.bincount(bars, minlength=len(labels)))
+        rows_by_bar = np.split(rows.take(np.argsort(bars, kind="stable")), ends[:-1])
+        return [self._bar(*bar, inside) for bar in zip(labels, rows_by_bar, strict=True)]
+
+    def _bar(self, label: str, rows: Ints, inside: Mask) -> ProfileBin:
+        part = self.sample.part_at(rows)
+        delta = self.sample.resampler.t_interval(part.tally)
+        share = np.count_nonzero(inside.take(rows)) / (len(rows) or 1)
+        return ProfileBin(label, len(rows), part.baseline_loss, delta, float(share))
 
 
 def _level_scale(column: Column, codes: list[int]) -> FeatureScale:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.scored import Scored
 from ..inference.describing import Describer
-from ..metrics.rows import MULTICLASS
+from ..metrics.rows import MULTICLASS, PRECOMPUTED, ModelRows
 from ..stats.arrays import Ints
 
 
@@ -25,19 +26,21 @@ def worst_first(scored: Scored, rows: Ints, most: int | None = None) -> Ints:
 def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.DataFrame:
     """Return the target, both predictions, the losses and some features, on the user's index.
 
-    Where the rows were split, `used_for` says which side each is on.
+    Only a mean loss has one for each row. Where the rows were split,
+    `used_for` says which side each is on.
     """
     scored = describer.sample.scored
-    spec, y = scored.spec, scored.y[rows]
-    figures = {"y": y if spec.is_regression else scored.labels_of(y)}
-    for name, output in {"baseline": scored.baseline, "candidate": scored.candidate}.items():
-        figures[name] = output[rows]
-        if spec.task == MULTICLASS:
-            figures[name] = scored.labels_of(output[rows].argmax(axis=1))
-            figures[f"{name}_p_true"] = output[rows, y]
+    figures: dict[str, Any] = {}
+    if scored.pair.labelled and scored.spec.task != PRECOMPUTED:
+        y = scored.y[rows]
+        figures["y"] = y if scored.spec.is_regression else scored.labels_of(y)
+    for name, model in zip(("baseline", "candidate"), scored.pair.models, strict=True):
+        figures |= _predictions(name, model, scored, rows)
     figures["delta"] = scored.delta[rows]
-    figures["baseline_loss"] = scored.baseline_loss[rows]
-    figures["candidate_loss"] = scored.candidate_loss[rows]
+    metric = scored.metric
+    if metric.additive and not metric.is_movement and scored.columns.denominator is None:
+        figures["baseline_loss"] = scored.baseline_loss[rows]
+        figures["candidate_loss"] = scored.candidate_loss[rows]
     if describer.sample.rows is not None:
         figures["used_for"] = _sides(describer, rows)
     frame = scored.table.frame.iloc[rows][list(features)]
@@ -46,6 +49,15 @@ def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.Da
     return pd.concat([own.reset_index(drop=True), frame.reset_index(drop=True)], axis=1).set_axis(
         own.index
     )
+
+
+def _predictions(name: str, model: ModelRows, scored: Scored, rows: Ints) -> dict[str, Any]:
+    if scored.spec.task != MULTICLASS and not model.only_labels:
+        return {name: model.predictions[rows]}
+    columns = {name: scored.labels_of(model.predicted_labels[rows])}
+    if scored.pair.labelled and not model.only_labels:
+        columns[f"{name}_p_true"] = model.predictions[rows, scored.y[rows]]
+    return columns
 
 
 def _sides(describer: Describer, rows: Ints) -> np.ndarray:

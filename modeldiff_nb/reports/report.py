@@ -21,16 +21,14 @@ from ..data.writing import PathLike, save
 from ..inference.breakdown import breakdown_frame
 from ..inference.describing import Describer
 from ..inference.margin import lies_within
-from ..inference.profiles import Profiler
 from ..inference.reach import SearchSummary
 from ..inference.result import RegionResult
 from ..inference.rows import frame_of, worst_first
 from ..inference.sample import Measure
 from ..inference.stable import StableRegionResult, TriageStatus
-from ..metrics.catalog import loss_label, metric_name
+from ..metrics.catalog import metric_name
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, as_conditions, select
-from ..rules.expressions import describe
 from ..stats.estimate import Estimate
 from ..views.console import ConsoleText
 from ..views.document import Document
@@ -40,11 +38,10 @@ from ..views.headline import headline
 from ..views.html import as_page
 from ..views.report import report_document
 from .displayable import Displayable
+from .plots import Plots
 from .suite import CheckSuite, as_suite
 
 if TYPE_CHECKING:
-    import altair as alt
-
     from ..views.explorer.widget import Explorer
 
 _BEFORE_INTERVAL = [
@@ -72,7 +69,7 @@ _STABILITY = ["selection_frequency", "sign_consistency", "triage"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ModelDiffReport(Displayable):
+class ModelDiffReport(Displayable, Plots):
     """Where a candidate model is worse or better than its baseline, and how sure that is.
 
     Start from `headline`, `regressions` and `explore`. Deltas are the candidate's loss minus the
@@ -224,6 +221,14 @@ class ModelDiffReport(Displayable):
         """Return the explorer as one offline page, and write it to `path` if given.
 
         The page holds no rows, and shows the static report where scripts are off.
+
+        Parameters
+        ----------
+        path : str or Path, optional
+
+        Returns
+        -------
+        str
         """
         state = replace(self._subject(), describer=None).offline_state()
         return save(as_page(self._document(), self._title, state), path)
@@ -231,15 +236,25 @@ class ModelDiffReport(Displayable):
     def raise_for_status(self, strict: bool = False) -> None:
         """Raise an `AssertionError` with the summary, if the candidate is worse anywhere.
 
-        That is overall, in a significant region, or in a declared segment. With `strict`, any
-        doubt raises too.
+        That is overall, in a significant region, or in a declared segment.
+
+        Parameters
+        ----------
+        strict : bool, default False
+            Raise on any doubt too.
         """
         __tracebackhide__ = True
         if self.is_worse_anywhere or (strict and self.doubts):
             raise AssertionError(self.summary())
 
     def to_frame(self) -> pd.DataFrame:
-        """Return one row for each tested region and declared segment, significant or not."""
+        """Return one row for each tested region and declared segment, significant or not.
+
+        Returns
+        -------
+        DataFrame
+            Its deltas, from `low` to `high`, are in the metric's loss: positive is worse.
+        """
         extra: list[str] = _STABILITY if isinstance(self, StabilityReport) else []
         records = [
             [
@@ -256,7 +271,22 @@ class ModelDiffReport(Displayable):
     def rows(self, region: Any = ()) -> pd.DataFrame:
         """Return a region's rows on your own index, worst first, with both predictions and delta.
 
-        `region` is a region, a check or a list of conditions. Both sides of the split are included.
+        Parameters
+        ----------
+        region : RegionResult, SavedCheck or list of conditions, optional
+            By default, all rows.
+
+        Returns
+        -------
+        DataFrame
+            `used_for` gives each row's side of the split. No row has a score of its own, so for a
+            score `delta` is the row's influence on the overall fall.
+
+        Examples
+        --------
+        >>> report = md.compare_predictions(*md.datasets.make_example(4000))
+        >>> report.rows([("x1", ">", 1)]).columns[:4].tolist()
+        ['y', 'baseline', 'candidate', 'delta']
         """
         scored = self._live().sample.scored
         rows = np.flatnonzero(select(as_conditions(region, "region"), scored.table))
@@ -375,45 +405,20 @@ class ModelDiffReport(Displayable):
         return list(worse.values())
 
     def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:
-        """Return the widget. Its suite starts as `checks`, or else as `export_checks()`."""
+        """Return the widget, to inspect the findings and tune checks.
+
+        Parameters
+        ----------
+        checks : CheckSuite, str or Path, optional
+            The suite to start from. By default it is `export_checks()`.
+
+        Returns
+        -------
+        Explorer
+        """
         from ..views.explorer.widget import Explorer
 
         return Explorer(self._subject(), None if checks is None else as_suite("checks", checks))
-
-    def plot_regions(self, significant_only: bool = True) -> alt.LayerChart:
-        """Return an Altair chart of each finding's and segment's delta with its interval."""
-        from ..views.charts import regions_chart
-
-        regions = [
-            r for r in listed_regions(self) if r.significant or r.name or not significant_only
-        ]
-        return regions_chart(regions, loss_label(self.metric))
-
-    def plot_metrics(self) -> alt.VConcatChart:
-        """Return an Altair chart of each overall metric's difference with its interval."""
-        from ..views.charts import metrics_chart
-
-        return metrics_chart(list(self.metrics.values()))
-
-    def plot_feature(self, name: str) -> alt.LayerChart:
-        """Return an Altair chart of delta along one feature, on the validation rows."""
-        from ..views.charts import profile_chart
-
-        bars = Profiler(self._live().sample).along(str(name), ())
-        return profile_chart(bars, str(name), loss_label(self.metric), "validation rows")
-
-    def plot_time(self, region: Any = ()) -> alt.LayerChart:
-        """Return an Altair chart of delta over `time_values`, for all rows or a region's."""
-        from ..views.charts import profile_chart
-
-        sample, conditions = self._live().sample, as_conditions(region, "region")
-        if sample.scored.dependence.timeline is None:
-            raise ValueError(
-                "This comparison has no time_values. Pass them with validation_strategy='time', "
-                "or call plot_feature on a date column."
-            )
-        bars = Profiler(sample.whole()).over_time(conditions)
-        return profile_chart(bars, "time", loss_label(self.metric), describe(conditions))
 
     def _live(self) -> Describer:
         if self._describer is None:

@@ -11,13 +11,19 @@ from typing import TYPE_CHECKING, Any
 import altair as alt
 import pandas as pd
 
+from ..inference.curves import OperatingCurve, ReliabilityBin
 from ..inference.profiles import ProfileBin
 from ..inference.result import RegionResult
+from ..metrics.base import Metric
+from ..metrics.catalog import TABLE_METRICS
+from ..metrics.cost import Cost
 from ..metrics.estimation import MetricComparison
+from ..metrics.rows import BINARY
 from ..stats.estimate import Estimate
 from .document import COLOURS
+from .figures import from_to
 from .methods import method_of
-from .numbers import level
+from .numbers import capitalised, level
 from .text import printable
 
 if TYPE_CHECKING:
@@ -30,7 +36,9 @@ _VERDICTS = alt.Scale(
 )
 _SHAPES = alt.Scale(domain=["worse", "better", "unclear"], range=["diamond", "square", "circle"])
 _MODELS = alt.Scale(domain=["baseline", "candidate"], range=[COLOURS["neutral"], COLOURS["better"]])
-_COLUMNS = ["name", "value", "low", "high", "rows", "verdict"]
+_DASHES = alt.Scale(domain=["baseline", "candidate"], range=[[5, 3], [1, 0]])
+_MOVED = "moved"  # Without outcomes, no change is better or worse.
+_COLUMNS = ["name", "value", "low", "high", "rows", "verdict", "figures"]
 _LABEL_WIDTH, _LINE_HEIGHT = 44, 12
 # JupyterLab and VS Code draw this type themselves. The charts use nothing newer.
 _VEGA_LITE = "application/vnd.vegalite.v5+json"
@@ -69,9 +77,31 @@ def _label_lines(name: str) -> list[str]:
     return textwrap.wrap(text, _LABEL_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-def _record(name: str, estimate: Estimate, worse: int) -> list[Any]:
-    verdict = {1: "worse", -1: "better", 0: "unclear"}[worse]
-    return [name, estimate.value, estimate.low, estimate.high, estimate.n, verdict]
+def _record(name: str, change: Estimate, verdict: str, figures: str) -> list[Any]:
+    return [name, change.value, change.low, change.high, change.n, verdict, figures]
+
+
+def _verdict(worse: int, metric: Metric) -> str:
+    return _MOVED if metric.is_movement else {1: "worse", -1: "better", 0: "unclear"}[worse]
+
+
+def _slice_record(
+    name: str, baseline_loss: float | None, delta: Estimate, worse: int, metric: Metric
+) -> list[Any]:
+    """Return some rows' change in the figure that people know, or why it is undefined."""
+    figures = f"undefined: {delta.reason}"
+    if baseline_loss is not None and delta.value is not None:
+        before, after = map(metric.figure, (baseline_loss, baseline_loss + delta.value))
+        figures = "" if metric.is_movement else from_to(before, after, metric.is_rate)
+    change = metric.figure_change(baseline_loss or 0, delta)
+    return _record(name, change, _verdict(worse, metric), figures)
+
+
+def _change_axis(metric: Metric) -> str:
+    if metric.is_movement:
+        return capitalised(metric.label)
+    worse = "negative" if metric.greater_is_better else "positive"
+    return f"Change in {metric.label} ({worse} is worse)"
 
 
 def _title(text: str, estimates: Sequence[Estimate], *notes: str) -> alt.Title:
@@ -88,6 +118,10 @@ def _intervals(
         frame["name"] = [f"{i + 1}. {name}" for i, name in enumerate(frame["name"])]
     across, along = ("y", "x") if names is None else ("x", "y")
     lines = [_label_lines(name) for name in frame["name"]]
+    if names is None:
+        lines = [
+            [*own, *_label_lines(text)] for own, text in zip(lines, frame["figures"], strict=True)
+        ]
     frame["label"] = ["\n".join(parts) for parts in lines]
     split = "split(datum.value, '\\n')"
     if names is None:
@@ -99,10 +133,13 @@ def _intervals(
     position: dict[str, Any] = {
         across: {"field": "label", "type": "nominal", "sort": None, "title": names, "axis": labels}
     }
-    colour = alt.Color("verdict:N", scale=_VERDICTS, title=None)
+    colour: Any = alt.Color("verdict:N", scale=_VERDICTS, title=None)
+    shape: Any = alt.Shape("verdict:N", scale=_SHAPES, title=None)
+    if not frame["verdict"].ne(_MOVED).any():
+        colour, shape = alt.value(COLOURS["caution"]), alt.value("circle")
     base = alt.Chart().encode(
         color=colour,
-        tooltip=[f"{c}:{'N' if c in ('name', 'verdict') else 'Q'}" for c in _COLUMNS],
+        tooltip=[f"{c}:{'N' if c in ('name', 'verdict', 'figures') else 'Q'}" for c in _COLUMNS],
         **position,
     )
 
@@ -116,7 +153,7 @@ def _intervals(
         alt.Chart().mark_rule(color=COLOURS["neutral"], strokeWidth=0.6).encode(**zero),
         base.mark_rule(strokeWidth=2.5).encode(**numbers(low="low", high="high")),
         base.mark_point(filled=True, size=70, opacity=1).encode(
-            shape=alt.Shape("verdict:N", scale=_SHAPES, title=None), **numbers(value="value")
+            shape=shape, **numbers(value="value")
         ),
     ]
     row_height = 16 + _LINE_HEIGHT * max(map(len, lines), default=1)
@@ -124,30 +161,116 @@ def _intervals(
     return _OfflineLayers(data=frame, layer=layers, title=title, width=_WIDTH, height=height)
 
 
-def regions_chart(regions: Sequence[RegionResult], loss: str) -> alt.LayerChart:
-    records = [_record(r.name or r.description, r.effect, r.sign * r.significant) for r in regions]
+def regions_chart(regions: Sequence[RegionResult], metric: Metric) -> alt.LayerChart:
+    records = [
+        _slice_record(
+            r.name or r.description, r.baseline_mean_loss, r.effect, r.sign * r.significant, metric
+        )
+        for r in regions
+    ]
     text = "Findings on the validation rows" if regions else "No findings"
-    title = _title(text, [region.effect for region in regions])
-    return _intervals(records, title, f"Δ {loss} (positive is worse)")
+    notes = ["Declared segments are on all rows"] if any(r.name for r in regions) else []
+    title = _title(text, [region.effect for region in regions], *notes)
+    return _intervals(records, title, _change_axis(metric))
 
 
-def metrics_chart(metrics: Sequence[MetricComparison]) -> alt.VConcatChart:
+def metrics_chart(metrics: Sequence[MetricComparison], chosen: Metric) -> alt.VConcatChart:
     """Metrics differ in their units, so each gets an axis of its own."""
     charts = []
     for metric in metrics:
-        worse = metric.difference.sign * (-1 if metric.greater_is_better else 1)
-        record = _record(metric.label, metric.difference, worse)
+        worse = {"worse": 1, "better": -1}.get(metric.verdict, 0)
+        known = TABLE_METRICS.get(metric.name)
+        is_rate = known is not None and known.is_rate
+        figures = from_to(metric.baseline.value, metric.candidate.value, is_rate)
+        if metric.difference.value is None:
+            figures = f"undefined: {metric.difference.reason}"
+        elif isinstance(known, Metric) and known.is_movement:
+            figures = ""
+        record = _record(metric.label, metric.difference, _verdict(worse, chosen), figures)
         charts.append(_intervals([record], alt.Title(""), ""))
-    title = _title("Candidate minus baseline", [metric.difference for metric in metrics])
+    title = _title("Candidate minus baseline, on all rows", [m.difference for m in metrics])
     return _OfflineColumn(vconcat=charts, title=title, spacing=4)
 
 
-def profile_chart(bars: Sequence[ProfileBin], along: str, loss: str, rows: str) -> alt.LayerChart:
+def profile_chart(
+    bars: Sequence[ProfileBin], along: str, metric: Metric, rows: str
+) -> alt.LayerChart:
     shown = [bar for bar in bars if bar.rows]
-    records = [_record(bar.label, bar.delta, bar.delta.sign) for bar in shown]
-    note = f"{rows}; descriptive and uncorrected"
-    title = _title(f"Delta along {along}", [bar.delta for bar in shown], note)
-    return _intervals(records, title, f"Δ {loss} (positive is worse)", along)
+    records = [
+        _slice_record(b.label, b.baseline_loss, b.delta, b.delta.sign, metric) for b in shown
+    ]
+    reasons = {f"No point where {b.delta.reason}": 0 for b in shown if b.delta.value is None}
+    notes = f"{rows}; descriptive and uncorrected", *reasons
+    title = _title(f"{capitalised(metric.label)} along {along}", [b.delta for b in shown], *notes)
+    return _intervals(records, title, _change_axis(metric), along)
+
+
+def _by_model() -> alt.Chart:
+    chart: alt.Chart = alt.Chart().encode(color=alt.Color("model:N", scale=_MODELS, title=None))
+    return chart
+
+
+def _model_lines(chart: alt.Chart) -> alt.Chart:
+    dashes = alt.StrokeDash("model:N", scale=_DASHES, legend=None)
+    lines: alt.Chart = chart.mark_line().encode(strokeDash=dashes)
+    return lines
+
+
+def calibration_chart(curves: Sequence[Sequence[ReliabilityBin]], task: str) -> alt.LayerChart:
+    records = [
+        [model, b.predicted, b.observed.value, b.observed.low, b.observed.high, b.observed.n]
+        for model, curve in zip(("baseline", "candidate"), curves, strict=True)
+        for b in curve
+    ]
+    figures = ["predicted", "observed", "low", "high"]
+    frame = pd.DataFrame(records, columns=["model", *figures, "rows"])
+    frame = frame.astype(dict.fromkeys(figures, float))
+    top = float(frame[figures].max().max())
+    scale = alt.Scale(domain=[0, top], nice=True)
+    across, up = "Mean predicted probability", "Share that are positive"
+    if task != BINARY:
+        across, up = "Mean probability of the predicted class", "Share that are right"
+    base = _by_model().encode(x=alt.X("predicted:Q", title=across, scale=scale))
+    observed = base.encode(y=alt.Y("observed:Q", title=up, scale=scale))
+    diagonal = alt.Chart().mark_rule(color=COLOURS["neutral"], strokeWidth=0.6)
+    layers = [
+        diagonal.transform_sample(1).encode(
+            x=alt.datum(0), y=alt.datum(0), x2=alt.datum(top), y2=alt.datum(top)
+        ),
+        base.mark_rule().encode(y="low:Q", y2="high:Q"),
+        _model_lines(observed),
+        observed.mark_circle(opacity=1).encode(tooltip=[f"{c}:Q" for c in [*figures, "rows"]]),
+    ]
+    estimates = [b.observed for curve in curves for b in curve]
+    title = _title("Calibration on all rows", estimates, "A calibrated model lies on the diagonal")
+    return _OfflineLayers(data=frame, layer=layers, title=title, width=320, height=320)
+
+
+def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost) -> alt.VConcatChart:
+    frames = []
+    for model, curve in zip(("baseline", "candidate"), curves, strict=True):
+        figures = {"precision": curve.precision, "recall": curve.recall, "cost": curve.cost(prices)}
+        frame = pd.DataFrame({"model": model, "threshold": curve.thresholds, **figures})
+        frames.append(frame.assign(own=frame.index == curve.own))
+    panels = []
+    for name in figures:
+        axis = alt.Axis(title=capitalised(name), format="~g" if name == "cost" else "%")
+        base = _by_model().encode(
+            x=alt.X("threshold:Q", title="Threshold" if name == "cost" else None),
+            y=alt.Y(f"{name}:Q", axis=axis),
+        )
+        own = base.transform_filter("datum.own").mark_circle(size=80, opacity=1)
+        own = own.encode(tooltip=[f"{column}:Q" for column in ["threshold", *figures]])
+        panels.append(alt.layer(_model_lines(base), own, width=_WIDTH, height=120))
+    title = _title(
+        "Precision, recall and cost on all rows",
+        [],
+        "A point marks each model's own threshold",
+        f"Mean cost a row, at {prices.false_positive:g} for a false positive and "
+        f"{prices.false_negative:g} for a false negative",
+    )
+    data = pd.concat(frames, ignore_index=True)
+    return _OfflineColumn(data=data, vconcat=panels, title=title, spacing=8)
 
 
 def forecast_chart(result: ForecastReport) -> alt.Chart:

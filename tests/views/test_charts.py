@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import vl_convert
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import precision_score, recall_score
 
 import modeldiff_nb as md
 
-from ..cases import HOSTILE, compare, features
+from ..cases import HOSTILE, compare, features, quick, three_classes
 
 
 def drawn(chart):
@@ -89,3 +91,78 @@ def test_a_chart_shows_without_a_network(report):
     assert "text/html" not in shown
     assert shown["image/png"].startswith(b"\x89PNG")
     assert shown["application/vnd.vegalite.v5+json"]["width"] == 300
+
+
+@pytest.fixture(scope="module")
+def weighted():
+    baseline, candidate, X, y = md.datasets.make_example(4000)
+    baseline, weights = np.round(baseline, 3), 1.0 + np.arange(4000) % 3
+    options = {"thresholds": (0.5, 0.3337), "sample_weight": weights, "config": quick()}
+    report = md.compare_predictions(baseline, candidate, X, y, metric="roc_auc", **options)
+    return report, {"baseline": baseline, "candidate": candidate}, y, weights
+
+
+def test_a_score_is_drawn_as_itself_and_is_each_bars_own(weighted):
+    report = weighted[0]
+    chart = report.plot_feature("plan")
+    for bar in chart.data.itertuples():
+        level = report.evaluate([("plan", "==", bar.name)])
+        assert bar.value == pytest.approx(level.metrics["roc_auc"].difference.value)
+    assert "Change in ROC AUC (negative is worse)" in drawn(chart)
+    assert "1 − " not in drawn(chart) + drawn(report.plot_regions(significant_only=False))
+
+
+def test_an_undefined_score_is_drawn_as_its_reason():
+    baseline, candidate, X, y = md.datasets.make_example(4000)
+    y = np.where(X.plan == "pro", 0, y)
+    report = md.compare_predictions(baseline, candidate, X, y, metric="recall", config=quick())
+    chart = report.plot_feature("plan")
+    assert chart.data.query("value.isna()").name.tolist() == ["pro"]
+    assert "no row is positive" in drawn(chart)
+
+
+def test_curves_over_the_threshold_are_scikit_learns(weighted):
+    report, predictions, y, weights = weighted
+    chart = report.plot_thresholds(md.Cost(1, 5))
+    assert chart.data.query("own").threshold.tolist() == [0.5, 0.3337]
+    for row in chart.data.query("own or index % 97 == 0").dropna().itertuples():
+        flagged = predictions[row.model] >= row.threshold
+        scores = (f(y, flagged, sample_weight=weights) for f in (precision_score, recall_score))
+        cost = np.average(np.where(y, 5 * ~flagged, flagged), weights=weights)
+        assert (row.precision, row.recall, row.cost) == pytest.approx((*scores, cost))
+    assert "5 for a false negative" in drawn(chart)
+
+
+def test_calibration_is_scikit_learns_and_uses_weights(weighted):
+    report, predictions, y, weights = weighted
+    plain = md.compare_predictions(*md.datasets.make_example(4000), config=quick())
+    curve = plain.plot_calibration().data.query("model == 'candidate'")
+    expected = calibration_curve(y, predictions["candidate"], n_bins=10, strategy="quantile")
+    np.testing.assert_allclose([curve.observed, curve.predicted], expected)
+    chart, tenth = report.plot_calibration(), pd.qcut(predictions["candidate"], 10, labels=False)
+    curve = chart.data.query("model == 'candidate'")
+    observed = np.bincount(tenth, y * weights) / np.bincount(tenth, weights)
+    np.testing.assert_allclose(curve.observed, observed)
+    assert (curve.low < curve.observed).all()
+    assert "95% t interval" in drawn(chart)
+
+
+def test_curves_are_refused_by_name_where_they_make_no_sense():
+    classes = md.compare_predictions(*three_classes(), config=quick())
+    assert "Share that are right" in drawn(classes.plot_calibration())
+    with pytest.raises(ValueError, match="plot_thresholds needs a classifier of two classes"):
+        classes.plot_thresholds()
+    with pytest.raises(ValueError, match="plot_calibration needs a classifier"):
+        compare(features(), 0).plot_calibration()
+    baseline, candidate, X, y = md.datasets.make_example(2000)
+    words = [np.where(values > 0.5, "yes", "no") for values in (baseline, candidate, y)]
+    labels = md.compare_predictions(*words[:2], X, words[2], metric="accuracy", config=quick())
+    with pytest.raises(ValueError, match="holds predicted labels"):
+        labels.plot_thresholds()
+    assert set(labels.rows().candidate) == {"yes", "no"}
+
+
+def test_figures_from_elsewhere_have_no_outcome():
+    X = features()
+    report = md.compare_losses(np.ones(4000), 1.0 + (X.age > 60), X, config=quick())
+    assert report.rows().columns[:3].tolist() == ["baseline", "candidate", "delta"]

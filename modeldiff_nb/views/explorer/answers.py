@@ -79,7 +79,7 @@ class Answers:
         features = list(dict.fromkeys([*(c.feature for c in conditions), *scored.table.names]))
         kept = features[:_SHOWN_FEATURES]
         frame = frame_of(self.describer, shown, kept)
-        frame = frame.drop(columns=["baseline_loss", "candidate_loss"])
+        frame = frame.drop(columns=["baseline_loss", "candidate_loss"], errors="ignore")
         figures = frame.shape[1] - len(kept)
         columns = [
             [_exact(label) for label in frame.index],

@@ -1,0 +1,171 @@
+"""A report's charts. Altair is slow to import, so each method imports its own."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, cast
+
+from ..inference import curves
+from ..inference.profiles import Profiler
+from ..metrics.catalog import find_metric
+from ..metrics.cost import Cost
+from ..rules.conditions import as_conditions
+from ..rules.expressions import describe
+from ..views.explorer.packing import listed_regions
+
+if TYPE_CHECKING:
+    import altair as alt
+
+    from .report import ModelDiffReport
+
+
+class Plots:
+    @property
+    def _report(self) -> ModelDiffReport:
+        return cast("ModelDiffReport", self)
+
+    def plot_regions(self, significant_only: bool = True) -> alt.LayerChart:
+        """Draw the change in each finding and declared segment, with its interval.
+
+        Parameters
+        ----------
+        significant_only : bool, default True
+            Leave out the regions that validation did not confirm.
+
+        Returns
+        -------
+        altair.LayerChart
+            Its ``data`` holds the figures. A change is the candidate's figure minus the baseline's.
+
+        Examples
+        --------
+        >>> report = md.compare_predictions(*md.datasets.make_example())
+        >>> report.plot_regions().data.verdict[0]
+        'worse'
+        """
+        from ..views.charts import regions_chart
+
+        listed = listed_regions(self._report)
+        regions = [r for r in listed if r.significant or r.name or not significant_only]
+        return regions_chart(regions, find_metric(self._report.metric))
+
+    def plot_metrics(self) -> alt.VConcatChart:
+        """Draw each overall metric's difference with its interval, on an axis of its own.
+
+        Returns
+        -------
+        altair.VConcatChart
+        """
+        from ..views.charts import metrics_chart
+
+        report = self._report
+        return metrics_chart(list(report.metrics.values()), find_metric(report.metric))
+
+    def plot_feature(self, name: str) -> alt.LayerChart:
+        """Draw the change along one feature, on the validation rows.
+
+        Parameters
+        ----------
+        name : str
+            The feature. A category shows its 16 commonest levels.
+
+        Returns
+        -------
+        altair.LayerChart
+            Its intervals are descriptive and uncorrected.
+
+        Examples
+        --------
+        >>> report = md.compare_predictions(*md.datasets.make_example(4000), metric="recall")
+        >>> len(report.plot_feature("plan").data)
+        3
+        """
+        from ..views.charts import profile_chart
+
+        sample = self._report._live().sample
+        bars = Profiler(sample).along(str(name), ())
+        return profile_chart(bars, str(name), sample.scored.metric, "validation rows")
+
+    def plot_time(self, region: Any = ()) -> alt.LayerChart:
+        """Draw the change over ``time_values``, on both sides of the split.
+
+        Parameters
+        ----------
+        region : RegionResult, SavedCheck or list of conditions, optional
+            The rows to follow. By default, all.
+
+        Returns
+        -------
+        altair.LayerChart
+            Its intervals are descriptive and uncorrected.
+        """
+        from ..views.charts import profile_chart
+
+        sample, conditions = self._report._live().sample, as_conditions(region, "region")
+        if sample.scored.dependence.timeline is None:
+            raise ValueError(
+                "This comparison has no time_values. Pass them with validation_strategy='time', "
+                "or call plot_feature on a date column."
+            )
+        bars = Profiler(sample.whole()).over_time(conditions)
+        return profile_chart(bars, "time", sample.scored.metric, describe(conditions))
+
+    def plot_calibration(self) -> alt.LayerChart:
+        """Draw both classifiers' reliability curves with their intervals, on all rows.
+
+        Each model's rows are put in ten bins of equal size by their probability. With several
+        classes, that is the probability of the predicted class. Weights are used.
+
+        Returns
+        -------
+        altair.LayerChart
+            A calibrated model lies on the diagonal.
+
+        References
+        ----------
+        Niculescu-Mizil and Caruana (2005), "Predicting good probabilities with supervised
+        learning", ICML.
+
+        Examples
+        --------
+        >>> report = md.compare_predictions(*md.datasets.make_example(4000))
+        >>> report.plot_calibration().data.columns.tolist()
+        ['model', 'predicted', 'observed', 'low', 'high', 'rows']
+        """
+        from ..views.charts import calibration_chart
+
+        sample = self._report._live().sample
+        if lack := curves.why_no_calibration(sample.scored):
+            raise ValueError(f"plot_calibration needs {lack}.")
+        return calibration_chart(curves.reliability_curves(sample.whole()), sample.scored.spec.task)
+
+    def plot_thresholds(self, cost: Cost | None = None) -> alt.VConcatChart:
+        """Draw precision, recall and cost over the threshold, on all rows.
+
+        A point marks each model's own threshold. Weights are used. A threshold that is picked
+        from these curves looks a little better on them than it will on fresh rows.
+
+        Parameters
+        ----------
+        cost : Cost, optional
+            What each mistake costs. By default it is the comparison's metric if that is a `Cost`,
+            and otherwise 1 for both, which gives the error rate.
+
+        Returns
+        -------
+        altair.VConcatChart
+
+        Examples
+        --------
+        >>> report = md.compare_predictions(*md.datasets.make_example(4000), thresholds=(0.5, 0.3))
+        >>> report.plot_thresholds(md.Cost(1, 5)).data.query("own").threshold.tolist()
+        [0.5, 0.3]
+        """
+        from ..views.charts import thresholds_chart
+
+        scored = self._report._live().sample.scored
+        if lack := curves.why_no_thresholds(scored):
+            raise ValueError(f"plot_thresholds needs {lack}.")
+        if not isinstance(cost, Cost | None):
+            raise TypeError(f"cost must be a Cost, such as Cost(1, 5), but is {cost!r}.")
+        both = [curves.operating_curve(model, scored.weights) for model in scored.pair.models]
+        return thresholds_chart(both, cost or curves.prices_of(scored.spec.metric))
