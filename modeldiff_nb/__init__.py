@@ -7,10 +7,12 @@ from importlib.metadata import version as _version
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import datasets, stats
+from .api.candidates import compare_candidates
 from .api.checking import evaluate_checks
 from .api.comparing import compare, compare_losses, compare_predictions
 from .api.experiments import compare_folds, compare_forecasts, compare_seeds
 from .api.stable import compare_stable, compare_stable_predictions
+from .api.unlabeled import compare_unlabeled
 from .checks.check import SavedCheck
 from .checks.evaluation import CheckOutcome
 from .checks.policy import CheckDecisionPolicy
@@ -21,8 +23,10 @@ from .inference.result import RegionResult
 from .inference.stable import StableRegionResult
 from .metrics.cost import Cost
 from .metrics.estimation import MetricComparison
+from .reports.changes import ChangeReport
 from .reports.check_result import CheckEvaluationResult
 from .reports.experiments import FoldsReport, ForecastReport, SeedsReport
+from .reports.leaderboard import Leaderboard
 from .reports.loading import load_report
 from .reports.report import ModelDiffReport, StabilityReport
 from .reports.suite import CheckSuite
@@ -38,6 +42,7 @@ __version__ = _version("modeldiff-nb")
 
 __all__ = [
     "CalibratedModel",
+    "ChangeReport",
     "CheckDecisionPolicy",
     "CheckEvaluationResult",
     "CheckOutcome",
@@ -50,6 +55,7 @@ __all__ = [
     "FoldsReport",
     "ForecastReport",
     "FunctionModel",
+    "Leaderboard",
     "LogitModel",
     "MetricComparison",
     "ModelDiffConfig",
@@ -64,6 +70,7 @@ __all__ = [
     "StabilityReport",
     "StableRegionResult",
     "compare",
+    "compare_candidates",
     "compare_folds",
     "compare_forecasts",
     "compare_losses",
@@ -71,6 +78,7 @@ __all__ = [
     "compare_seeds",
     "compare_stable",
     "compare_stable_predictions",
+    "compare_unlabeled",
     "datasets",
     "evaluate_checks",
     "load_report",

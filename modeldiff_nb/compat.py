@@ -105,6 +105,7 @@ def report_version(report: ModelDiffReport, is_stable: bool) -> str:
         report.metric.partition(":")[0] not in _METRICS_OF_2
         or report.thresholds is not None
         or report.margin is not None
+        or report.reseeding is not None
         or any(condition.operator in _OPERATORS_OF_3 for condition in conditions)
     ):
         return "2.0"

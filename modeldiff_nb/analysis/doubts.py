@@ -12,7 +12,10 @@ from ..data.suspect_predictions import prediction_doubts
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..inference.tails import overall_tail_doubts, tail_doubts
+from ..messages import listed
 from ..metrics.estimation import MetricComparison
+from ..search.discovery import Discovery
+from .job import Job
 
 
 def row_doubts(scored: Scored) -> list[Doubt]:
@@ -25,6 +28,8 @@ def claim_doubts(
 ) -> Iterator[Doubt]:
     """Yield what may undo the verdict or a finding. `sample` holds the validation rows."""
     scored = sample.scored
+    if scored.metric.is_movement:  # No tail of moves can go the other way.
+        return
     if sign := {"worse": 1, "better": -1}.get(loss.verdict):
         yield from tail_doubts(scored, np.arange(len(scored.y)), sign, "The overall verdict")
     fragile: list[Doubt] = []
@@ -38,3 +43,32 @@ def claim_doubts(
             return  # The models surely differ, and a lesser finding then decides nothing.
         fragile += doubts
     yield from fragile
+
+
+def design_notes(job: Job, discovery: Discovery) -> Iterator[str]:
+    if not job.folds:
+        yield from job.split.notes
+    dependence = job.scored.dependence
+    if dependence.groups is not None and dependence.timeline is not None:
+        used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
+        yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
+    if discovery.skipped:
+        reasons = dict.fromkeys(discovery.skipped.values())
+        kinds = (
+            f"{listed((n for n, r in discovery.skipped.items() if r == reason), 20)} ({reason})"
+            for reason in reasons
+        )
+        yield f"Not searched: {'; '.join(kinds)}."
+
+
+def design_doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
+    if not job.folds:
+        yield from job.split.doubts
+    if (
+        all_rows.effect.low is None
+        and all_rows.effect.reason
+        and job.scored.columns.denominator is not None
+    ):
+        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.reason}.")
+    if all_rows.effect.caution and not (job.scored.identical or job.scored.metric.is_movement):
+        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.caution}.")

@@ -2,116 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
-from ..data.doubts import Doubt
-from ..data.models import ModelRecord
-from ..data.scored import Scored
-from ..data.splits import SplitResult
-from ..data.undeclared_dependence import dependence_doubts
 from ..inference.describing import Describer
-from ..inference.disagreement import disagreement_doubts
-from ..inference.margin import Margin, beyond_margin
+from ..inference.movement import flips, with_excess_movement
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, SearchSummary
 from ..inference.recurrence import Stability
-from ..inference.relative import relative_change
 from ..inference.repeats import Tick, on_folds, on_subsamples
 from ..inference.result import RegionResult
-from ..inference.sample import Measure, Sample, whole_sample
+from ..inference.retraining import describer_of, reseeding
+from ..inference.sample import Sample, whole_sample
 from ..inference.stable import coverage, stable_region
-from ..inference.validation import Validated, confirm_segments, validate
-from ..messages import listed
-from ..metrics.estimation import MetricComparison
+from ..inference.validation import validate
+from ..reports.changes import ChangeReport
 from ..reports.report import ModelDiffReport, StabilityReport
-from ..reports.suite import CheckSuite
-from ..rules.conditions import Conditions
-from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
-from ..stats.estimate import Estimate
-from .diagnostics import diagnose
-from .doubts import claim_doubts, row_doubts
-from .overall import disagreement_rate, overall_metrics, prediction_diagnostics
+from ..stats.arrays import Ints
+from .doubts import claim_doubts, design_doubts, design_notes
+from .figures import overall_figures
+from .findings import declared_segments, finished_regions, finished_segment
+from .job import Job, SharedWork
 from .power import Power
 from .progress import progress_bar
 
 
-@dataclass(frozen=True)
-class Job:
-    """A comparison's arguments, read and checked."""
-
-    scored: Scored
-    split: SplitResult
-    config: ModelDiffConfig
-    segments: Mapping[str, Conditions] = field(default_factory=dict)
-    inferred: tuple[str, ...] = ()
-    slice_on_target: bool = False
-    models: dict[str, ModelRecord] = field(default_factory=dict)
-    stability: StabilityConfig | None = None
-    known_checks: CheckSuite | None = None
-    doubts: tuple[Doubt, ...] = ()
-    margin: Margin | None = None
-
-    @property
-    def folds(self) -> int | None:
-        return self.stability.n_folds if self.stability else None
-
-
-class _Overall(NamedTuple):
-    """What needs no search, and so is worked out beside it."""
-
-    loss: MetricComparison
-    metrics: dict[str, MetricComparison]
-    diagnostics: dict[str, float | None]
-    disagreement_rate: Estimate | None
-    relative_change: Estimate | None
-    doubts: list[Doubt]
-    notes: list[str]
-
-
-def run(job: Job, progress: bool) -> ModelDiffReport:
+def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiffReport:
     """Find regions on the discovery rows, validate them, and report them with the metrics."""
-    scored, config = job.scored, job.config
-    resamples = config.n_bootstrap, config.n_permutations
-    whole = whole_sample(scored, config.confidence_level, *resamples, config.random_state)
-    segments = _segments(job, whole)
+    scored, config, shared = job.scored, job.config, shared or SharedWork()
+    whole = _whole_sample(job, shared)
     for check in job.known_checks.checks if job.known_checks else ():
         members(check, whole)  # A suite that does not fit is refused before the long work.
+    # What the search and the tests see. Without outcomes, that is the excess of each move.
+    tested = whole
+    if scored.metric.is_movement:
+        tested = replace(whole, scored=with_excess_movement(scored, job.split.discovery_indices))
+    segments = declared_segments(job, tested)
 
-    with _workers() as (pool, side), progress_bar(job.stability, progress) as tick:
-        pending = side.submit(_overall, whole)
-        found, discovery = _discover(job, whole, pool, tick)
+    with _workers() as (pool, side), progress_bar(job.searches, progress) as tick:
+        pending = side.submit(overall_figures, whole)
+        found, discovery = _discover(job, tested, shared, pool, tick)
         describer = _validation_describer(job, whole)
-        validated = validate(list(found), describer, config.significance_level)
+        judge = describer if tested is whole else _validation_describer(job, tested)
+        validated = validate(list(found), judge, config.significance_level)
         all_rows = describer.briefly((), "exploratory")
-        segments = [
-            replace(s, held_out=describer.briefly(s.conditions, "segment").validation)
-            for s in segments
-        ]
         tick()
         overall = pending.result()
 
-    baseline_figure = overall.metrics[scored.metric.name].baseline.value
-    margin = job.margin.in_units(baseline_figure) if job.margin else None
-    segments = [
-        Describer(whole).with_metrics(beyond_margin(s, scored.metric, margin)) for s in segments
-    ]
-    judged, remainder = _mattering(validated, margin, describer)
+    margin = job.margin and job.margin.in_units(overall.metrics[scored.metric.name].baseline.value)
+    segments = [finished_segment(segment, whole, describer, margin) for segment in segments]
+    judged, remainder = finished_regions(validated, describer, margin)
     regions = [_with_stability(region, found[proposal], job, whole) for proposal, region in judged]
+    runs = [replace(whole, scored=run) for run in job.runs]
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
     power = Power(describer.sample, len(validated.p_values), config.significance_level)
     report_type: Callable[..., ModelDiffReport] = ModelDiffReport
     if job.stability is not None:
         report_type = partial(StabilityReport, stability_configuration=job.stability.to_dict())
+    if scored.metric.is_movement:
+        report_type = partial(ChangeReport, flips=flips(scored, slice(None)))
     return report_type(
         task=scored.spec.task,
         metric=scored.spec.metric,
@@ -128,6 +86,7 @@ def run(job: Job, progress: bool) -> ModelDiffReport:
         loss=overall.loss,
         relative_change=overall.relative_change,
         margin=margin,
+        reseeding=reseeding(runs, (), 1 - config.confidence_level),
         metrics=overall.metrics,
         prediction_diagnostics=overall.diagnostics,
         disagreement_rate=overall.disagreement_rate,
@@ -141,41 +100,32 @@ def run(job: Job, progress: bool) -> ModelDiffReport:
         doubts=(
             *job.doubts,
             *overall.doubts,
-            *_design_doubts(job, all_rows),
+            *design_doubts(job, all_rows),
             *claim_doubts(overall.loss, findings, describer.sample),
             *power.doubts(regions),
         ),
-        notes=(*overall.notes, *_notes(job, discovery)),
+        notes=(*overall.notes, *design_notes(job, discovery)),
         configuration=config.to_dict(),
         _describer=describer,
     )
 
 
-def _mattering(
-    validated: Validated, margin: float | None, describer: Describer
-) -> tuple[list[tuple[Proposal, RegionResult]], Measure | None]:
-    """Return the regions judged by the margin too, and how the rows outside all findings fare."""
-    sample, judged = describer.sample, []
-    for proposal, validated_region in validated.regions:
-        region = beyond_margin(validated_region, sample.scored.metric, margin)
-        if region.significant and region.conditions:
-            region = describer.with_metrics(region)
-        if region.significant or region.conditions:
-            judged.append((proposal, region))
-    judged.sort(key=lambda pair: not pair[1].significant)
-    local = [region for _, region in judged if region.significant and region.conditions]
-    if len(local) == sum(r.significant and bool(r.conditions) for _, r in validated.regions):
-        return judged, validated.remainder
-    if not local:
-        return judged, None
-    inside = np.any([sample.members(region.conditions) for region in local], axis=0)
-    return judged, sample.measure(sample.part(~inside))
+def _whole_sample(job: Job, shared: SharedWork) -> Sample:
+    config, resamples = job.config, (job.config.n_bootstrap, job.config.n_permutations)
+    # Every candidate gets the first one's units, so that they can be resampled together.
+    if shared.resampler is None:
+        first = whole_sample(job.scored, config.confidence_level, *resamples, config.random_state)
+        shared.resampler = first.resampler
+    return Sample(job.scored, None, shared.resampler)
 
 
 def _validation_describer(job: Job, whole: Sample) -> Describer:
-    if job.folds:
-        return Describer(whole, np.arange(len(whole)))
-    return Describer(whole.narrowed(job.split.validation_indices), job.split.discovery_indices)
+    sample = whole
+    discovery_rows: Ints = np.arange(len(whole))
+    if not job.folds:
+        sample = whole.narrowed(job.split.validation_indices)
+        discovery_rows = job.split.discovery_indices
+    return describer_of(sample, discovery_rows, job.runs, job.config.significance_level)
 
 
 def _search_summary(
@@ -210,48 +160,26 @@ def _workers() -> Iterator[tuple[Executor, Executor]]:
             pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _segments(job: Job, whole: Sample) -> list[RegionResult]:
-    describer, bound = Describer(whole), {}
-    for name, conditions in job.segments.items():
-        try:
-            whole.members(conditions)
-        except ValueError as error:
-            raise ValueError(f"Segment {name!r} cannot be used. {error}") from None
-        bound[name] = describer.bound(conditions)
-    return confirm_segments(bound, describer, job.config.significance_level)
-
-
-def _overall(whole: Sample) -> _Overall:
-    scored = whole.scored
-    loss, metrics = overall_metrics(whole)
-    model_doubts, notes = diagnose(scored, metrics)
-    return _Overall(
-        loss=loss,
-        metrics=metrics,
-        diagnostics=prediction_diagnostics(scored),
-        disagreement_rate=disagreement_rate(whole),
-        relative_change=relative_change(whole, loss),
-        doubts=[
-            *row_doubts(scored),
-            *disagreement_doubts(loss, metrics.values()),
-            *model_doubts,
-            *dependence_doubts(scored),
-        ],
-        notes=notes,
-    )
-
-
 def _discover(
-    job: Job, whole: Sample, pool: Executor, tick: Tick
+    job: Job, whole: Sample, shared: SharedWork, pool: Executor, tick: Tick
 ) -> tuple[dict[Proposal, Stability | None], Discovery]:
     if job.stability and job.folds:
         recurring, discovery = on_folds(whole, job.split, job.config, job.stability, pool, tick)
         return dict(recurring), discovery
-    discovery = prepare(job.scored, job.split.discovery_indices, job.config, pool)
+    if shared.discovery is None:
+        discovery = prepare(whole.scored, job.split.discovery_indices, job.config, pool)
+        shared.discovery = discovery
+    else:
+        discovery = shared.discovery.of_other_models(whole.scored)
     tick()
     if job.stability:
         return dict(on_subsamples(discovery, job.stability, tick)), discovery
-    return dict.fromkeys(discovery.search(tick)), discovery
+    proposals = discovery.search(tick)
+    if whole.scored.metric.is_movement:
+        proposals = [
+            proposal for proposal in proposals if proposal.sign > 0 and proposal.conditions
+        ]
+    return dict.fromkeys(proposals), discovery
 
 
 def _with_stability(
@@ -282,32 +210,3 @@ def _split_record(job: Job) -> dict[str, Any]:
         "n_folds": job.folds,
         "random_state": job.stability.random_state,
     }
-
-
-def _notes(job: Job, discovery: Discovery) -> Iterator[str]:
-    if not job.folds:
-        yield from job.split.notes
-    dependence = job.scored.dependence
-    if dependence.groups is not None and dependence.timeline is not None:
-        used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
-        yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
-    if discovery.skipped:
-        reasons = dict.fromkeys(discovery.skipped.values())
-        kinds = (
-            f"{listed((n for n, r in discovery.skipped.items() if r == reason), 20)} ({reason})"
-            for reason in reasons
-        )
-        yield f"Not searched: {'; '.join(kinds)}."
-
-
-def _design_doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
-    if not job.folds:
-        yield from job.split.doubts
-    if (
-        all_rows.effect.low is None
-        and all_rows.effect.reason
-        and job.scored.columns.denominator is not None
-    ):
-        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.reason}.")
-    if all_rows.effect.caution and not job.scored.identical:
-        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.caution}.")

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from tqdm.auto import tqdm
 
 from ..inference.repeats import Tick
-from ..search.config import StabilityConfig
 
 _QUIET_SECONDS = 2
 _USUAL_SEARCHES = 8
@@ -16,10 +15,9 @@ _OTHER_STEPS = 2  # Binning before the searches, and validation after them.
 
 
 @contextmanager
-def progress_bar(stability: StabilityConfig | None, shown: bool) -> Iterator[Tick]:
+def progress_bar(searches: int | None, shown: bool) -> Iterator[Tick]:
     """Yield a function that advances a bar, which only a notebook or a terminal shows."""
-    searches = (stability.n_folds or stability.n_resamples) if stability else _USUAL_SEARCHES
-    total = searches + _OTHER_STEPS
+    total = (searches or _USUAL_SEARCHES) + _OTHER_STEPS
     with tqdm(
         desc="Comparing",
         total=total,

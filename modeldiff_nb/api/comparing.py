@@ -41,6 +41,7 @@ def compare(
     progress: bool = True,
     thresholds: tuple[float, float] | str | None = None,
     margin: float | str | None = None,
+    baseline_runs: Any = None,
 ) -> ModelDiffReport:
     """Compare two fitted models row by row, and find where the candidate is worse or better.
 
@@ -90,6 +91,9 @@ def compare(
     margin : float or str, optional
         The least difference that matters: in the metric's units, or such as "1%" of the
         baseline's figure. With it, the verdict can be "equivalent".
+    baseline_runs : list, optional
+        Three or more further predictions, or models, from the baseline's recipe with other
+        training seeds. The verdict and every finding must then exceed what reseeding does.
 
     Returns
     -------
@@ -125,6 +129,7 @@ def compare(
         progress=progress,
         thresholds=thresholds,
         margin=margin,
+        baseline_runs=baseline_runs,
     ).report()
 
 
@@ -151,6 +156,7 @@ def compare_predictions(
     progress: bool = True,
     thresholds: tuple[float, float] | str | None = None,
     margin: float | str | None = None,
+    baseline_runs: Any = None,
 ) -> ModelDiffReport:
     """Compare two models' predictions row by row, and find where the candidate is worse or better.
 
@@ -200,6 +206,9 @@ def compare_predictions(
     margin : float or str, optional
         The least difference that matters: in the metric's units, or such as "1%" of the
         baseline's figure. With it, the verdict can be "equivalent".
+    baseline_runs : list, optional
+        Three or more further predictions, or models, from the baseline's recipe with other
+        training seeds. The verdict and every finding must then exceed what reseeding does.
 
     Returns
     -------
@@ -238,6 +247,7 @@ def compare_predictions(
         progress=progress,
         thresholds=thresholds,
         margin=margin,
+        baseline_runs=baseline_runs,
         are_models=False,
     ).report()
 
@@ -263,7 +273,7 @@ def compare_losses(
         Whether the figures are scores. Positive deltas mean worse either way.
     **options
         The keywords of `compare_predictions` that concern no label: the split, `sample_weight`,
-        `segments`, `margin`, `config`, `random_state` and `progress`.
+        `segments`, `margin`, `baseline_runs`, `config`, `random_state` and `progress`.
 
     Returns
     -------

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..analysis.pipeline import Job, run
+from ..analysis.job import Job
+from ..analysis.pipeline import run
 from ..data.dependence import read_dependence
+from ..data.doubts import Doubt
 from ..data.loss_spec import LossSpec
-from ..data.models import predict, record_model
+from ..data.models import is_model, predict, record_model
 from ..data.operating_points import at_same_rate, is_same_rate
-from ..data.predictions import Output, choose_spec, choose_task, read_output, score
+from ..data.predictions import Output, choose_spec, choose_task, could_be_labels, read_output, score
+from ..data.runs import named_runs, score_runs
 from ..data.scored import Scored
 from ..data.splits import SplitStrategy, split_rows
 from ..data.suspect_predictions import inferred_task_doubts, own_decision_doubts
@@ -20,12 +23,13 @@ from ..data.vectors import as_weights, check_aligned
 from ..inference.margin import read_margin
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.losses import CustomLoss
-from ..metrics.rows import REGRESSION
+from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT
+from ..metrics.rows import CLASSIFICATION, REGRESSION
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite, as_suite
 from ..rules.segments import read_segments
 from ..search.config import ModelDiffConfig, StabilityConfig
-from ..stats.arrays import whole_number
+from ..stats.arrays import UnsetSeed, whole_number
 
 
 @dataclass(frozen=True)
@@ -50,74 +54,101 @@ class Request:
     slice_on_target: bool = False
     thresholds: Any = None
     margin: float | str | None = None
+    baseline_runs: Any = None
     progress: bool = True
-    are_models: bool = True
+    are_models: bool | None = True  # None where each may be a model or its predictions.
+    unlabeled: bool = False
     stability: StabilityConfig | None = None
     known_checks: CheckSuite | None = None
 
     def stable(self, settings: StabilityConfig | None, known_checks: Any) -> Request:
         """Return this request with repeated discovery."""
         if settings is None:
-            settings = StabilityConfig(random_state=self._config().random_state)
+            settings = StabilityConfig()
         if not isinstance(settings, StabilityConfig):
             raise TypeError(f"stability_config must be a StabilityConfig, but is {settings!r}.")
+        if isinstance(settings.random_state, UnsetSeed):
+            settings = replace(settings, random_state=self._config().random_state)
         if settings.n_folds and self.validation_strategy == "explicit":
             raise ValueError("n_folds makes its own folds. Drop it, or the explicit split.")
         known = None if known_checks is None else as_suite("known_checks", known_checks)
         return replace(self, stability=settings, known_checks=known)
 
     def report(self) -> ModelDiffReport:
-        return run(self._job(), self.progress)
+        name = "candidate_predictions" if self.are_models is False else "candidate"
+        return run(self.jobs({name: self.candidate})[name], self.progress)
 
-    def _job(self) -> Job:
+    def jobs(self, candidates: Mapping[str, Any]) -> dict[str, Job]:
+        """Return a job for each candidate, by its argument's name. All share one split."""
         config, table = self._config(), Table(self.X)
         if len(table) < 2:
             raise ValueError(f"X has {len(table)} rows, and a comparison needs at least two.")
-        pair = {"baseline": self.baseline, "candidate": self.candidate}
-        given = {} if self.are_models else {f"{name}_predictions": v for name, v in pair.items()}
+        first = "baseline_predictions" if self.are_models is False else "baseline"
+        given, runs = {first: self.baseline, **candidates}, named_runs(self.baseline_runs)
+        models = {name: value for name, value in given.items() if self._is_model(value)}
+        models |= {name: value for name, value in runs.items() if is_model(value)}
+        ready = {name: value for name, value in (given | runs).items() if name not in models}
         rows = {name: getattr(self, name) for name in ("groups", "time_values", "sample_weight")}
-        check_aligned(X=table.frame, y=self.y, **given, **rows)
+        check_aligned(X=table.frame, y=self.y, **ready, **rows)
         strategy, weights = self.validation_strategy, as_weights(self.sample_weight)
         dependence = read_dependence(self.groups, self.time_values, strategy == "time")
         explicit = self.discovery_indices, self.validation_indices
-        split = split_rows(
-            len(table),
-            strategy,
-            config.discovery_fraction,
-            config.random_state,
-            dependence,
-            explicit,
-        )
+        fraction, seed = config.discovery_fraction, config.random_state
+        split = split_rows(len(table), strategy, fraction, seed, dependence, explicit)
         segments, margin = read_segments(self.segments, table), read_margin(self.margin)
 
-        outputs = [read_output(name, values, self.classes) for name, values in given.items()]
-        outputs = outputs or self._ask(pair)
-        task = self.task or choose_task(self.y, outputs, self.metric)
-        spec = choose_spec(task, self.metric, outputs, config.threshold, config.epsilon)
-        if not is_same_rate(self.thresholds):
-            spec = replace(spec, thresholds=self.thresholds)
-        scored = score(table, self.y, outputs, spec, weights, dependence, self.pos_label)
-        if is_same_rate(self.thresholds):
-            scored = at_same_rate(scored, split.discovery_indices)
-        _refuse_undefined(scored)
-        doubts = [] if self.task else list(inferred_task_doubts(scored))
-        if not spec.is_regression and self.thresholds is None:
-            # A threshold of the user's own is meant to differ from an untuned model's.
-            tuned = config.threshold != ModelDiffConfig.threshold
-            doubts += [] if tuned else own_decision_doubts(scored, outputs)
-        return Job(
-            scored.with_true_class() if self.slice_on_target else scored,
-            split,
-            config,
-            segments,
-            inferred=tuple(name for name in ("task", "metric") if getattr(self, name) is None),
-            slice_on_target=bool(self.slice_on_target),
-            models={name: record_model(m) for name, m in pair.items() if self.are_models},
-            stability=self.stability,
-            known_checks=self.known_checks,
-            doubts=tuple(doubts),
-            margin=margin,
-        )
+        outputs = {name: read_output(name, values, self.classes) for name, values in ready.items()}
+        outputs |= self._ask(models)
+        spec = self._spec([outputs[name] for name in given], config)
+        jobs = {}
+        for name in candidates:
+            pair = [outputs[first], outputs[name]]
+            scored = score(table, self.y, pair, spec, weights, dependence, self.pos_label)
+            if is_same_rate(self.thresholds):
+                scored = at_same_rate(scored, split.discovery_indices)
+            _refuse_undefined(scored)
+            scored = scored.with_true_class() if self.slice_on_target else scored
+            roles = {"baseline": first, "candidate": name}
+            jobs[name] = Job(
+                scored,
+                split,
+                config,
+                segments,
+                inferred=tuple(n for n in ("task", "metric") if getattr(self, n) is None),
+                slice_on_target=bool(self.slice_on_target),
+                models={role: record_model(models[n]) for role, n in roles.items() if n in models},
+                stability=self.stability,
+                known_checks=self.known_checks,
+                doubts=tuple(self._doubts(scored, pair, config)),
+                margin=margin,
+                runs=score_runs(scored, self.y, outputs[first], [outputs[run] for run in runs]),
+            )
+        return jobs
+
+    def _is_model(self, value: Any) -> bool:
+        return is_model(value) if self.are_models is None else self.are_models
+
+    def _spec(self, outputs: list[Output], config: ModelDiffConfig) -> LossSpec:
+        task, metric = self.task or choose_task(self.y, outputs, self.metric), self.metric
+        if self.unlabeled and metric is None:
+            only_labels = task in CLASSIFICATION and any(map(could_be_labels, outputs))
+            metric = FLIP_RATE.name if only_labels else PREDICTION_SHIFT.name
+        spec = choose_spec(task, metric, outputs, config.threshold, config.epsilon)
+        if spec.definition.is_movement and not self.unlabeled:
+            raise ValueError(
+                f"metric {spec.metric!r} measures change alone. Use compare_unlabeled."
+            )
+        return spec if is_same_rate(self.thresholds) else replace(spec, thresholds=self.thresholds)
+
+    def _doubts(
+        self, scored: Scored, pair: list[Output], config: ModelDiffConfig
+    ) -> Iterator[Doubt]:
+        if self.task is None:
+            yield from inferred_task_doubts(scored)
+        # A threshold of the user's own is meant to differ from the model's.
+        has_own = self.thresholds is not None or config.threshold != ModelDiffConfig.threshold
+        if not scored.spec.is_regression and not has_own:
+            yield from own_decision_doubts(scored, pair)
 
     def _config(self) -> ModelDiffConfig:
         config = ModelDiffConfig() if self.config is None else self.config
@@ -127,16 +158,18 @@ class Request:
             return config
         return replace(config, random_state=whole_number("random_state", self.random_state))
 
-    def _ask(self, models: dict[str, Any]) -> list[Output]:
+    def _ask(self, models: dict[str, Any]) -> dict[str, Output]:
+        if not models:
+            return {}
         task = self.task or (REGRESSION if tasks_of(self.metric) == (REGRESSION,) else None)
         if task is not None:  # A misspelt name is reported before the models run.
             LossSpec(task, metric_name(self.metric or len))
         is_named = isinstance(self.metric, str)
         labels_suffice = is_named and find_metric(metric_name(self.metric)).uses_threshold
-        return [
-            predict(name, model, self.X, task, self.classes, labels_suffice)
+        return {
+            name: predict(name, model, self.X, task, self.classes, labels_suffice)
             for name, model in models.items()
-        ]
+        }
 
 
 def _refuse_undefined(scored: Scored) -> None:

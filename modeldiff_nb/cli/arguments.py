@@ -14,7 +14,8 @@ from typing import Any, NoReturn, get_args
 
 import pandas as pd
 
-from ..checks.check import DEFAULT_MIN_SAMPLES
+from ..checks.check import DEFAULT_MIN_SAMPLES, Severity
+from ..data.operating_points import SAME_RATE
 from ..data.splits import SplitStrategy
 from ..metrics.catalog import METRICS
 from ..metrics.rows import TASKS
@@ -65,7 +66,7 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, does: str) -> argparse.ArgumentParser:
         usage = "%(prog)s --checks FILE " if name == "check" else "%(prog)s "
         usage += (
-            "--data FILE --target COLUMN --baseline-pred COLUMN --candidate-pred COLUMN [options]"
+            "--data FILE [--target COLUMN] --baseline-pred COLUMN --candidate-pred COLUMN [options]"
         )
         added = commands.add_parser(
             name, help=does, description=does, usage=usage, epilog=_EXIT_CODES
@@ -85,12 +86,36 @@ def parser() -> argparse.ArgumentParser:
 
 
 def _add_data(command: argparse.ArgumentParser) -> None:
-    add = command.add_argument_group("data").add_argument
+    group = command.add_argument_group("data")
+    add = group.add_argument
     add("--data", type=Path, required=True, metavar="FILE", help="CSV, TSV or Parquet table")
-    add("--target", required=True, metavar="COLUMN", help="true value or label")
-    for model in ("baseline", "candidate"):
-        about = f"the {model}'s value or positive probability, or one column a class"
-        add(f"--{model}-pred", nargs="+", required=True, metavar="COLUMN", help=about)
+    add("--target", metavar="COLUMN", help="true value or label; leave it out until there are any")
+    about = "the {}'s value, label or positive probability, or one column a class"
+    add(
+        "--baseline-pred",
+        "--baseline",
+        nargs="+",
+        required=True,
+        metavar="COLUMN",
+        help=about.format("baseline"),
+    )
+    candidates = group.add_mutually_exclusive_group(required=True)
+    candidates.add_argument(
+        "--candidate-pred", nargs="+", metavar="COLUMN", help=about.format("candidate")
+    )
+    candidates.add_argument(
+        "--candidate",
+        action="append",
+        metavar="NAME=COLUMN",
+        help="one of several candidates for compare, with commas between its columns; repeatable",
+    )
+    add(
+        "--thresholds",
+        nargs="+",
+        type=_threshold,
+        metavar="X",
+        help="the baseline's and the candidate's own threshold, or same_rate",
+    )
     add(
         "--classes", nargs="+", metavar="LABEL", help="label of each such column (default: by name)"
     )
@@ -125,7 +150,16 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     add(
         "--task", choices=TASKS, metavar="TASK", help=f"{', '.join(TASKS)} (default: from the data)"
     )
-    add("--metric", help=f"{', '.join(METRICS)}:QUANTILE (default: from the data)")
+    add(
+        "--metric",
+        help=f"{', '.join(METRICS)}; with parameters as in pinball:0.9 and cost:1,5. loss and "
+        "score take the predictions as figures computed elsewhere (default: from the data)",
+    )
+    add("--margin", metavar="X", help="least difference that matters, such as 0.01 or 1%%")
+    several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
+    add("--segments", **several, help="test each level of these columns")
+    add("--by", **several, help="also print the figures for each level of these columns")
+    add("--baseline-runs", **several, help="the baseline under other training seeds")
     add("--pos-label", metavar="LABEL", help="label whose probability the predictions give")
     add("--slice-on-target", action="store_true", help="offer the true class as a feature")
     add(
@@ -161,9 +195,27 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     add(
         "--check-max-loss-increase",
         type=_finite,
-        default=0.0,
         metavar="X",
         help="their tolerance (default: 0)",
+    )
+    add(
+        "--check-max-relative-increase",
+        type=_finite,
+        metavar="X",
+        help="or that as a share of the baseline's loss",
+    )
+    add(
+        "--check-limit",
+        type=_finite,
+        metavar="X",
+        help="a floor on their score, or ceiling on loss",
+    )
+    add("--check-metric", metavar="METRIC", help="their metric (default: the comparison's)")
+    add(
+        "--check-severity",
+        choices=get_args(Severity),
+        default="fail",
+        help="whether they fail or only warn",
     )
     add(
         "--check-min-samples",
@@ -234,6 +286,10 @@ def _date_format(text: str) -> str:
     except (ValueError, re.error):
         raise argparse.ArgumentTypeError(f"{text!r} is no date format") from None
     return text
+
+
+def _threshold(text: str) -> float | str:
+    return text if text == SAME_RATE else _finite(text)
 
 
 def _finite(text: str) -> float:

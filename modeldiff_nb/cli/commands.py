@@ -5,23 +5,33 @@ from __future__ import annotations
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..api.candidates import compare_candidates
 from ..api.checking import evaluate_checks
-from ..api.comparing import compare_predictions
+from ..api.comparing import compare_losses, compare_predictions
 from ..api.stable import compare_stable_predictions
+from ..api.unlabeled import compare_unlabeled
 from ..checks.check import SavedCheck
 from ..data.doubts import DOUBT_KINDS, Doubt
+from ..messages import short
+from ..metrics.catalog import find_metric, tasks_of
+from ..metrics.rows import PRECOMPUTED
+from ..reports.changes import ChangeReport
 from ..reports.check_result import CheckEvaluationResult
+from ..reports.displayable import Displayable
+from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig, StabilityConfig
-from .inputs import Inputs, for_check, for_comparison
+from .inputs import Inputs, for_check, for_comparison, is_leaderboard
 from .messages import refusals_with_flags, say, with_flags
-from .outputs import check_outputs, deliver, export_checks, suite_to_extend
+from .outputs import check_outputs, deliver, export_checks, levels_text, suite_to_extend
 
 Result = TypeVar("Result", bound=ModelDiffReport | CheckEvaluationResult)
+_ONLY = "the candidate"
 
 
 def compare(given: Namespace) -> int:
@@ -29,49 +39,100 @@ def compare(given: Namespace) -> int:
     known_path = getattr(given, "known_checks", None)
     outputs = [given.json, given.html, given.markdown, given.export_checks]
     check_outputs([given.data, known_path], outputs)
-    tolerance, min_samples = given.check_max_loss_increase, given.check_min_samples
-    SavedCheck(max_loss_increase=tolerance, min_samples=min_samples)
+    SavedCheck(**_check_settings(given))
+    _refuse_conflicts(given)
+    config = _overridden(ModelDiffConfig(), given)
+    existing = suite_to_extend(given, config)
+    known = None if known_path is None else CheckSuite.load(known_path)
+    inputs = for_comparison(given, known)
+    with refusals_with_flags(inputs.features):
+        result = _comparison(given, inputs, config, known)
+    if isinstance(result, Leaderboard):
+        reports = {name: _with_remarks(report, inputs) for name, report in result.reports.items()}
+        result = replace(result, reports=reports)
+    else:
+        result = _with_remarks(result, inputs)
+        reports = {_ONLY: result}
+    tables = [
+        levels_text(report, column) for report in reports.values() for column in given.by or ()
+    ]
+
+    def export(path: Path) -> None:
+        export_checks(_suite_of(list(reports.values()), given), existing, path)
+
+    deliver(result, [*_files(result, given), (given.export_checks, export)], tables)
+    tripped = [reason for name, r in reports.items() for reason in _tripped_gates(name, r, given)]
+    return _exit_code([*tripped, *_strict_gate(result.doubts, given)])
+
+
+def _refuse_conflicts(given: Namespace) -> None:
     if (given.validation_strategy == "explicit") != (given.split_column is not None):
         raise ValueError(
             "--split-column and --validation-strategy explicit go together. Pass both."
         )
-    config = _overridden(ModelDiffConfig(), given)
-    existing = suite_to_extend(given, config)
-    known = None if known_path is None else CheckSuite.load(known_path)
-    function: Callable[..., ModelDiffReport] = compare_predictions
-    options: dict[str, Any] = {"config": config}
-    if given.command == "stability":
-        function = compare_stable_predictions
-        options["stability_config"] = _overridden(StabilityConfig(), given)
-        options["known_checks"] = known
-
-    inputs = for_comparison(given, known)
-    with refusals_with_flags(inputs.features):
-        report = function(
-            inputs.baseline,
-            inputs.candidate,
-            inputs.X,
-            inputs.y,
-            given.task,
-            given.metric,
-            validation_strategy=given.validation_strategy,
-            slice_on_target=given.slice_on_target,
-            progress=not given.quiet,
-            **inputs.options,
-            **options,
+    if is_leaderboard(given) and (given.command != "compare" or not given.target or given.by):
+        raise ValueError(
+            "--candidate NAME=COLUMN needs the command compare and --target, and takes no --by. "
+            "For one candidate, pass --candidate-pred."
         )
-    report = _with_remarks(report, inputs)
+    if given.command == "stability" and given.target is None:
+        raise ValueError("stability needs --target. Without outcomes, run compare.")
 
-    def export(path: Path) -> None:
-        export_checks(report.export_checks(None, tolerance, min_samples), existing, path)
 
-    deliver(report, [*_files(report, given), (given.export_checks, export)])
-    return _exit_code([*_tripped_gates(report, given), *_strict_gate(report.doubts, given)])
+def _comparison(
+    given: Namespace, inputs: Inputs, config: ModelDiffConfig, known: CheckSuite | None
+) -> ModelDiffReport | Leaderboard:
+    """Call the function that the flags ask for."""
+    options: dict[str, Any] = inputs.options | {
+        "config": config,
+        "validation_strategy": given.validation_strategy,
+        "slice_on_target": given.slice_on_target,
+        "progress": not given.quiet,
+        "margin": given.margin,
+    }
+    baseline, X, y, scoring = inputs.baseline, inputs.X, inputs.y, (given.task, given.metric)
+    if is_leaderboard(given):
+        return compare_candidates(baseline, inputs.candidates, X, y, *scoring, **options)
+    if given.command == "stability":
+        options |= {
+            "stability_config": _overridden(StabilityConfig(), given),
+            "known_checks": known,
+        }
+        return compare_stable_predictions(baseline, inputs.candidate, X, y, *scoring, **options)
+    if tasks_of(given.metric) == (PRECOMPUTED,):
+        is_score = find_metric(given.metric).greater_is_better
+        return compare_losses(baseline, inputs.candidate, X, is_score, **options)
+    if y is None:
+        return compare_unlabeled(baseline, inputs.candidate, X, *scoring, **options)
+    return compare_predictions(baseline, inputs.candidate, X, y, *scoring, **options)
+
+
+def _check_settings(given: Namespace) -> dict[str, Any]:
+    names = (
+        "max_loss_increase",
+        "max_relative_increase",
+        "limit",
+        "min_samples",
+        "metric",
+        "severity",
+    )
+    return {name: getattr(given, f"check_{name}") for name in names}
+
+
+def _suite_of(reports: Sequence[ModelDiffReport], given: Namespace) -> CheckSuite:
+    """Return a suite with one check for each region in which any of the candidates is worse."""
+    regions = {r.conditions: r for report in reports for r in report._worse_regions()}
+    suite = reports[0].export_checks([])
+    for region in regions.values():
+        suite = suite.with_check(region, **_check_settings(given))
+    return suite
 
 
 def check(given: Namespace) -> int:
     """Run `check`, and return 0 only if a non-empty suite passes whole."""
     check_outputs([given.data, given.checks], [given.json, given.html, given.markdown, given.junit])
+    if is_leaderboard(given):
+        raise ValueError("check runs one candidate. Pass it as --candidate-pred.")
     suite = CheckSuite.load(given.checks)
     policy = _overridden(suite.decision_policy, given)
     inputs = for_check(given, suite)
@@ -80,7 +141,10 @@ def check(given: Namespace) -> int:
             suite, inputs.baseline, inputs.candidate, inputs.X, inputs.y, policy, **inputs.options
         )
     result = _with_remarks(result, inputs)
-    deliver(result, [*_files(result, given), (given.junit, result.to_junit_xml)])
+    deliver(
+        result,
+        [*_files(result, given), (given.junit, partial(result.to_junit_xml, strict=given.strict))],
+    )
     code = _exit_code(_strict_gate(result.doubts, given))
     return code if result.overall_status == "pass" else 1
 
@@ -97,7 +161,9 @@ def _with_remarks(result: Result, inputs: Inputs) -> Result:
     return replace(result, doubts=(*inputs.doubts, *doubts), notes=(*inputs.notes, *notes))
 
 
-def _files(result: Result, given: Namespace) -> list[tuple[Path | None, Callable[[Path], object]]]:
+def _files(
+    result: Displayable, given: Namespace
+) -> list[tuple[Path | None, Callable[[Path], object]]]:
     return [
         (given.json, result.to_json),
         (given.html, result.to_html),
@@ -105,22 +171,27 @@ def _files(result: Result, given: Namespace) -> list[tuple[Path | None, Callable
     ]
 
 
-def _tripped_gates(report: ModelDiffReport, given: Namespace) -> list[str]:
-    reasons = []
+def _tripped_gates(name: str, report: ModelDiffReport, given: Namespace) -> list[str]:
+    reasons, worse = [], report._worse_regions()
     if given.fail_on_significant_regression and report.is_worse_anywhere:
-        found = report.regressions(significant_only=True)
-        where = f"for {found[0].description}" if found else "overall"
-        reasons.append(f"the candidate is significantly worse {where}")
+        where = f"for {worse[0].description}" if worse else "overall"
+        did = (
+            "moved much more than usual"
+            if isinstance(report, ChangeReport)
+            else "is significantly worse"
+        )
+        reasons.append(f"{name} {did} {where}")
     limit, rise = given.max_overall_regression, report.overall["absolute_delta"]
     if limit is not None and rise > limit:
-        reasons.append(f"the overall {report.loss.label} changed by {rise:+.4g}, above {limit:g}")
+        change = f"{report.loss.label} changed by {short(rise, signed=True)}, above {limit:g}"
+        reasons.append(f"the overall {change}" if name == _ONLY else f"{name}'s overall {change}")
     return reasons
 
 
 def _strict_gate(doubts: Sequence[Doubt], given: Namespace) -> list[str]:
     if not given.strict or not doubts:
         return []
-    causes = dict.fromkeys(DOUBT_KINDS[doubt.kind] for doubt in doubts)
+    causes = dict.fromkeys(doubt.summary or DOUBT_KINDS[doubt.kind] for doubt in doubts)
     return [f"--strict allows no doubt, and {', and '.join(causes)}"]
 
 

@@ -35,13 +35,37 @@ class Inputs:
     """The arguments of a comparison or a check, and what the reading of them left to say."""
 
     baseline: pd.DataFrame
-    candidate: pd.DataFrame
+    candidates: dict[str, pd.DataFrame]
     X: pd.DataFrame
-    y: pd.Series[Any]
+    y: pd.Series[Any] | None
     options: dict[str, Any]
     features: list[str]
     doubts: list[Doubt]
     notes: list[str]
+
+    @property
+    def candidate(self) -> pd.DataFrame:
+        (only,) = self.candidates.values()
+        return only
+
+
+def is_leaderboard(given: Namespace) -> bool:
+    """Return whether the candidates have names. A lone bare --candidate is --candidate-pred."""
+    named = given.candidate or ()
+    return len(named) > 1 or any("=" in candidate for candidate in named)
+
+
+def candidate_columns(given: Namespace) -> dict[str, list[str]]:
+    """Return each candidate's columns, by its name."""
+    if not is_leaderboard(given):
+        return {"candidate": given.candidate_pred or given.candidate}
+    candidates = {}
+    for text in given.candidate:
+        name, _, columns = text.partition("=")
+        if name in candidates:
+            raise ValueError(f"--candidate has the name {name!r} twice. Give each its own.")
+        candidates[name] = (columns or name).split(",")
+    return candidates
 
 
 def for_comparison(given: Namespace, known: CheckSuite | None) -> Inputs:
@@ -51,22 +75,26 @@ def for_comparison(given: Namespace, known: CheckSuite | None) -> Inputs:
     named = [*_main_columns(given), *roles, *given.exclude]
     not_features = {file.find(name) for name in named if name is not None}
     features = [name for name in file.names if name not in not_features]
-    y = file.column(given.target)
+    y = _target(file, given)
     options = _row_options(file, given)
+    if given.baseline_runs:
+        options["baseline_runs"] = [_columns(file, "--baseline-runs", run) for run in _runs(given)]
+    if given.segments:
+        options["segments"] = [file.find(name) for name in given.segments]
     if given.pos_label is not None:
         (options["pos_label"],) = _labels("--pos-label", [given.pos_label], y)
     if given.split_column is not None:
         options |= _explicit_split(file.column(given.split_column))
-    baseline, candidate = _predictions(file, given)
+    baseline, candidates = _predictions(file, given)
     doubts = file.doubts([*features, *_target_and_time(given)])
-    notes = file.notes([*features, given.target])
+    notes = file.notes([*features, *_target_and_time(given)])
     notes += [
         f"A column without a name is no feature. To use it, name it in the file, or call it "
         f"{name!r} in a flag such as --time-column."
         for name in file.unused_without_name()
         if name not in not_features
     ]
-    return Inputs(baseline, candidate, file.columns(features), y, options, features, doubts, notes)
+    return Inputs(baseline, candidates, file.columns(features), y, options, features, doubts, notes)
 
 
 def for_check(given: Namespace, suite: CheckSuite) -> Inputs:
@@ -87,17 +115,17 @@ def for_check(given: Namespace, suite: CheckSuite) -> Inputs:
         doubts += _doubts_of_missing_words(name, conditions, file)
     # The other columns are there only by name, for the hint beside a misspelt one.
     unused = {name: pd.NA for name in file.names if name not in excluded}
-    y = file.column(given.target)
-    X = pd.DataFrame(unused | {name: file.column(name) for name in used}, y.index)
-    baseline, candidate = _predictions(file, given)
+    y = _target(file, given)
+    baseline, candidates = _predictions(file, given)
+    X = pd.DataFrame(unused | {name: file.column(name) for name in used}, baseline.index)
     options = _row_options(file, given)
-    return Inputs(baseline, candidate, X, y, options, list(used), doubts, file.notes(used))
+    return Inputs(baseline, candidates, X, y, options, list(used), doubts, file.notes(used))
 
 
 def _open(given: Namespace, suite: CheckSuite | None, task: str | None) -> TableFile:
     """Read the file. A suite's conditions say whether a column of digits is text or numbers."""
     as_text = set()
-    as_numbers = {*given.baseline_pred, *given.candidate_pred}
+    as_numbers = set(_prediction_columns(given))
     as_numbers |= {given.time_column, given.weight_column} - {None}
     for name, conditions in _conditions_by_feature(suite).items():
         if any(map(_names_text, conditions)):
@@ -105,9 +133,9 @@ def _open(given: Namespace, suite: CheckSuite | None, task: str | None) -> Table
         elif any(condition.values for condition in conditions):
             as_numbers.add(name)
     labels = () if suite is None or suite.labels is None else suite.labels
-    if any(isinstance(label, str) for label in labels):
+    if given.target and any(isinstance(label, str) for label in labels):
         as_text.add(given.target)
-    elif labels or task == REGRESSION:
+    elif given.target and (labels or task == REGRESSION):
         as_numbers.add(given.target)
     return TableFile(
         given.data.expanduser(),
@@ -122,7 +150,20 @@ def _open(given: Namespace, suite: CheckSuite | None, task: str | None) -> Table
 
 
 def _main_columns(given: Namespace) -> list[str]:
-    return [given.target, *given.baseline_pred, *given.candidate_pred]
+    return [*filter(None, [given.target]), *_prediction_columns(given)]
+
+
+def _runs(given: Namespace) -> list[list[str]]:
+    return [run.split(",") for run in getattr(given, "baseline_runs", None) or ()]
+
+
+def _prediction_columns(given: Namespace) -> list[str]:
+    models = [given.baseline_pred, *candidate_columns(given).values(), *_runs(given)]
+    return [name for columns in models for name in columns]
+
+
+def _target(file: TableFile, given: Namespace) -> pd.Series[Any] | None:
+    return None if given.target is None else file.column(given.target)
 
 
 def _target_and_time(given: Namespace) -> list[str]:
@@ -188,19 +229,24 @@ def _doubts_of_missing_words(
     return [Doubt("input", message)]
 
 
-def _predictions(file: TableFile, given: Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return each model's columns under their own names, by which the library finds the classes."""
-    frames = []
-    for flag, typed in [("baseline", given.baseline_pred), ("candidate", given.candidate_pred)]:
-        names = [file.find(name) for name in typed]
-        if len(set(names)) < len(names):
-            raise ValueError(f"--{flag}-pred names a column twice. Name one column a class.")
-        for name in names:
-            reading = file.reading(name)
-            if reading.doubt and reading.values.dtype.kind not in "iuf":
-                raise ValueError(reading.doubt)
-        frames.append(file.columns(names))
-    return frames[0], frames[1]
+def _predictions(file: TableFile, given: Namespace) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    candidates = {
+        name: _columns(file, "--candidate-pred", columns)
+        for name, columns in candidate_columns(given).items()
+    }
+    return _columns(file, "--baseline-pred", given.baseline_pred), candidates
+
+
+def _columns(file: TableFile, flag: str, typed: Sequence[str]) -> pd.DataFrame:
+    """Return a model's columns under their own names, by which the library finds the classes."""
+    names = [file.find(name) for name in typed]
+    if len(set(names)) < len(names):
+        raise ValueError(f"{flag} names a column twice. Name one column a class.")
+    for name in names:
+        reading = file.reading(name)
+        if reading.doubt and reading.values.dtype.kind not in "iuf":
+            raise ValueError(reading.doubt)
+    return file.columns(names)
 
 
 def _row_options(file: TableFile, given: Namespace) -> dict[str, Any]:
@@ -209,12 +255,18 @@ def _row_options(file: TableFile, given: Namespace) -> dict[str, Any]:
         argument: file.column(name) for argument, name in named.items() if name is not None
     }
     if given.classes is not None:
-        options["classes"] = _labels("--classes", given.classes, file.column(given.target))
+        options["classes"] = _labels("--classes", given.classes, _target(file, given))
+    if given.thresholds is not None:
+        options["thresholds"] = (
+            given.thresholds[0] if len(given.thresholds) == 1 else given.thresholds
+        )
     return options
 
 
-def _labels(flag: str, texts: Sequence[str], y: pd.Series[Any]) -> list[Any]:
+def _labels(flag: str, texts: Sequence[str], y: pd.Series[Any] | None) -> list[Any]:
     """Return labels typed on the command line in the type that the target column has."""
+    if y is None:
+        return list(texts)
     held = y.cat.categories.dtype if isinstance(y.dtype, pd.CategoricalDtype) else y.dtype
     if held.kind == "b":
         return [_BOOLEANS.get(text.lower(), text) for text in texts]

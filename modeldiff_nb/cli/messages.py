@@ -17,6 +17,8 @@ _FLAGS = {
     "validation_strategy": "--validation-strategy",
     "baseline_predictions": "--baseline-pred",
     "candidate_predictions": "--candidate-pred",
+    "baseline_runs": "--baseline-runs",
+    "thresholds": "--thresholds",
     "time_values": "--time-column",
     "sample_weight": "--weight-column",
     "pos_label": "--pos-label",
@@ -30,9 +32,10 @@ _ARGUMENT = "|".join(
     [
         *(name for name in _FLAGS if "_" in name),
         # These are English words too, and arguments only in these places.
-        r"(?:groups|task|classes)(?==)",
+        r"(?:groups|task|classes|thresholds)(?==)",
         r"(?:(?<=[Pp]ass )|(?<=needs )|(?<=without ))groups",
-        r"^(?:groups|classes|y)(?= (?:is|has|holds|must) )",
+        r"^(?:groups|classes|thresholds|y)(?= (?:is|has|holds|must) )",
+        r"(?<=Pass )y(?=[;.])",
     ]
 )
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""

@@ -11,12 +11,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..checks.check import SavedCheck
 from ..data.writing import check_writable, is_stream
+from ..messages import short
 from ..metrics.catalog import metric_name
 from ..reports.check_result import CheckEvaluationResult
+from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig
+from ..views.numbers import NOTHING, level
+from ..views.text import printable
 from .messages import say
 
 # The checks of one suite share these, and a tolerance means something else under others.
@@ -70,9 +75,9 @@ def export_checks(found: CheckSuite, existing: CheckSuite | None, path: Path) ->
         policy = (found if existing is None else existing).decision_policy
         found.with_decision_policy(policy).to_json(path)
         return
-    known = {frozenset(check.conditions) for check in existing.checks}
+    known = {_what_it_guards(check) for check in existing.checks}
     ids = {check.id for check in existing.checks}
-    added = [c for c in found.checks if c.id not in ids and frozenset(c.conditions) not in known]
+    added = [c for c in found.checks if c.id not in ids and _what_it_guards(c) not in known]
     if added:
         _refuse_other_scoring(path, existing, {name: getattr(found, name) for name in _SCORING})
         extended = replace(
@@ -88,6 +93,20 @@ def export_checks(found: CheckSuite, existing: CheckSuite | None, path: Path) ->
     )
 
 
+def _what_it_guards(check: SavedCheck) -> tuple[object, ...]:
+    return frozenset(check.conditions), check.metric, check.limit is None, check.severity
+
+
+def levels_text(report: ModelDiffReport, column: str) -> str:
+    """Return `report.by(column)` for a terminal."""
+    frame = report.by(column).rename(index=lambda level: printable(str(level)))
+    table = frame.fillna({"note": ""}).to_string(
+        float_format=short, na_rep=NOTHING, index_names=False
+    )
+    about = f"{frame.attrs['metric']}; {level(frame.attrs['confidence'])} {frame.attrs['method']}"
+    return f"By {printable(column)} ({about})\n{table}"
+
+
 def _refuse_other_scoring(path: Path, suite: CheckSuite, settings: Mapping[str, Any]) -> None:
     for name, value in settings.items():
         saved = getattr(suite, name)
@@ -99,8 +118,9 @@ def _refuse_other_scoring(path: Path, suite: CheckSuite, settings: Mapping[str, 
 
 
 def deliver(
-    result: ModelDiffReport | CheckEvaluationResult,
+    result: ModelDiffReport | Leaderboard | CheckEvaluationResult,
     files: Iterable[tuple[Path | None, Callable[[Path], object]]],
+    tables: Iterable[str] = (),
 ) -> None:
     """Write each file that has a path, then print the doubts, the notes and the summary."""
     stream = sys.stdout
@@ -116,7 +136,7 @@ def deliver(
     for note in result.notes:
         say("note", note)
     try:
-        print(result.summary(), file=stream, flush=True)
+        print(result.summary(), *tables, sep="\n\n", file=stream, flush=True)
     except BrokenPipeError:  # A reader such as `head` has left. The exit code is still the gate's.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 

@@ -47,6 +47,16 @@ class ModelRecord:
     random_state: dict[str, int] = field(default_factory=dict)
 
 
+def is_model(value: Any) -> bool:
+    """Return whether a value is a model or a function, and not ready predictions."""
+    is_table = hasattr(value, "shape")  # Its columns may be called anything, "predict" included.
+    methods = ("predict", "predict_proba", "decision_function")
+    can_predict = (
+        isinstance(value, Adapter) or callable(value) or any(hasattr(value, m) for m in methods)
+    )
+    return can_predict and not is_table
+
+
 def model_name(model: Any) -> str:
     """Return a function's name or a model's class name."""
     owner = getattr(model, "__self__", None)

@@ -246,7 +246,7 @@ def choose_task(y: Any, outputs: Sequence[Output], metric: object) -> str:
     return REGRESSION
 
 
-def _could_be_labels(output: Output) -> bool:
+def could_be_labels(output: Output) -> bool:
     values = output.values
     return is_whole(values) if values.ndim == 1 else _all_zero_or_one(values)
 
@@ -262,7 +262,7 @@ def choose_spec(
     if metric is None and task == REGRESSION:
         metric = MAE.name
     elif metric is None:
-        only_labels = any(_could_be_labels(output) for output in outputs)
+        only_labels = any(could_be_labels(output) for output in outputs)
         metric = ACCURACY.name if only_labels else LOG_LOSS.name
     custom = metric if callable(metric) else None
     return LossSpec(task, metric_name(metric), threshold, epsilon, custom=custom)

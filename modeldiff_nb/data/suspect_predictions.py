@@ -50,10 +50,10 @@ def inferred_task_doubts(scored: Scored) -> Iterator[Doubt]:
     """Yield a doubt if what was taken for regression could as well be class labels."""
 
     predictions = scored.baseline, scored.candidate
-    could_be_labels = (
+    could_be_classes = (
         scored.spec.is_regression and is_whole(scored.y) and any(map(is_whole, predictions))
     )
-    if could_be_labels and (distinct := len(pd.unique(scored.y))) <= MAX_CLASSES:
+    if could_be_classes and (distinct := len(pd.unique(scored.y))) <= MAX_CLASSES:
         yield Doubt(
             "input",
             f"y has {distinct} different whole numbers, and the predictions are whole numbers too. "

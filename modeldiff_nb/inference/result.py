@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from .. import compat
 from ..data.storage import plain_fields
+from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
@@ -37,6 +38,33 @@ class Confusion:
     candidate: int
 
 
+@dataclass(frozen=True)
+class Reseeding:
+    """The range of deltas that a reseeded baseline would have on some rows.
+
+    `low` to `high` is a prediction interval, from so many further `runs`, for one more run's loss
+    less the baseline's. `spread` is the standard deviation of one run's loss.
+    """
+
+    runs: int
+    spread: float
+    low: float
+    high: float
+
+    def explains(self, delta: float | None) -> bool:
+        """Return whether a delta goes no further from zero than reseeding could take it."""
+        return min(self.low, 0) <= (delta or 0) <= max(self.high, 0)
+
+
+@dataclass(frozen=True)
+class Flip:
+    """How many rows the baseline gives one label and the candidate another."""
+
+    baseline: str | bool | int | float
+    candidate: str | bool | int | float
+    rows: int
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RegionResult(Selection):
     """Rows picked by some conditions, and how the candidate fares on them.
@@ -61,6 +89,10 @@ class RegionResult(Selection):
         the predictions moved, and its `ideal` is the mean outcome.
     contrast : Estimate or None
         Its delta less that of the remaining rows.
+    flips : tuple
+        Without labels, how many decisions change from each class to each other one.
+    reseeding
+        With ``baseline_runs``, the range of deltas that reseeding alone gives on its rows.
     hot_spots, alternatives : tuple of RegionResult
         Its worst parts, and rules that pick nearly the same rows (by `overlap`).
     validation, outside, held_out
@@ -95,6 +127,8 @@ class RegionResult(Selection):
     held_out: Measure | None = None
     metrics: dict[str, MetricComparison] = field(default_factory=dict, hash=False)
     confusions: tuple[Confusion, ...] = ()
+    flips: tuple[Flip, ...] = ()
+    reseeding: Reseeding | None = None
     tree: tuple[Step, ...] = ()
     hot_spots: tuple[RegionResult, ...] = ()
     alternatives: tuple[RegionResult, ...] = ()
@@ -175,7 +209,9 @@ class RegionResult(Selection):
 
     def __repr__(self) -> str:
         status = self.origin.replace("_", " ")
-        if not self.exploratory:
+        if self.metric and find_metric(self.metric).is_movement:
+            status = "moved" if self.significant else status
+        elif not self.exploratory:
             status = f"{'significant' if self.significant else 'unconfirmed'} {self.direction}"
         delta = "no rows" if self.effect.value is None else f"delta {self.effect.value:+.3g}"
         return f"<{type(self).__name__} {self.description}: {delta}, {status}>"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from abc import abstractmethod
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ..data.doubts import Doubt
@@ -17,7 +18,17 @@ if TYPE_CHECKING:
     import altair as alt
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
 class _Experiment(Displayable):
+    _saved_headline: str | None = field(default=None, compare=False)
+
+    @abstractmethod
+    def _fresh_document(self) -> Document: ...
+
+    def _document(self) -> Document:
+        document = self._fresh_document()
+        return replace(document, headline=self._saved_headline or document.headline)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the result as JSON types."""
         derived = (name for name in ("verdict", "doubts", "headline") if hasattr(self, name))
@@ -89,7 +100,7 @@ class ForecastReport(_Experiment):
             return "inconclusive"
         return "worse" if (gap.value or 0) > 0 else "better"
 
-    def _document(self) -> Document:
+    def _fresh_document(self) -> Document:
         return forecast_document(self)
 
     def plot(self) -> alt.Chart:
@@ -133,7 +144,7 @@ class SeedsReport(Runs):
     analysis: str = "seeds"
     seeds: tuple[str | bool | int | float, ...] | None
 
-    def _document(self) -> Document:
+    def _fresh_document(self) -> Document:
         return seeds_document(self)
 
     def plot(self) -> alt.Chart:
@@ -187,7 +198,7 @@ class FoldsReport(Runs):
         )
         return (Doubt("input", message),)
 
-    def _document(self) -> Document:
+    def _fresh_document(self) -> Document:
         return folds_document(self)
 
     def plot(self) -> alt.Chart:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from .. import compat
@@ -9,12 +10,16 @@ from ..data.loss_spec import LossSpec
 from ..data.storage import check_version, convert, load
 from ..data.writing import PathLike
 from ..search.config import ModelDiffConfig
+from .changes import ChangeReport
 from .experiments import FoldsReport, ForecastReport, SeedsReport
+from .leaderboard import Leaderboard
 from .report import ModelDiffReport, StabilityReport
 
 _REPORT_TYPES: dict[str, type[Any]] = {
     "regions": ModelDiffReport,
     "stability_selection": StabilityReport,
+    "changes": ChangeReport,
+    "candidates": Leaderboard,
     "forecasts": ForecastReport,
     "folds": FoldsReport,
     "seeds": SeedsReport,
@@ -52,13 +57,19 @@ def _from_dict(data: Any) -> Any:
         raise ValueError(f"analysis {kind!r} is unknown. A newer release may read it.")
     public = {key: value for key, value in data.items() if not key.startswith("_")}
     if issubclass(_REPORT_TYPES[kind], ModelDiffReport):
-        public = compat.upgraded_report(public) | {"_saved_headline": data.get("headline")}
-    report = convert(public, _REPORT_TYPES[kind])
+        public = compat.upgraded_report(public)
+    public["_saved_headline"] = data.get("headline")  # It keeps the words that it was saved in.
+    if kind == "candidates":
+        each = convert(data.get("reports"), dict[str, dict[str, Any]])
+        reports = {name: _from_dict(saved) for name, saved in each.items()}
+        report = replace(convert(public | {"reports": {}}, Leaderboard), reports=reports)
+    else:
+        report = convert(public, _REPORT_TYPES[kind])
     try:
         if isinstance(report, ModelDiffReport):
             LossSpec(report.task, report.metric)
             ModelDiffConfig(**report.configuration)
         report.to_html()  # Its fields have the right types; this shows that they fit together.
-    except (LookupError, ArithmeticError, AttributeError) as error:
+    except (StopIteration, LookupError, ArithmeticError, AttributeError) as error:
         raise ValueError(f"its fields do not fit together ({error!r}).") from None
     return report

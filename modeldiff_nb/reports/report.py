@@ -22,11 +22,11 @@ from ..inference.breakdown import breakdown_frame
 from ..inference.describing import Describer
 from ..inference.margin import lies_within
 from ..inference.reach import SearchSummary
-from ..inference.result import RegionResult
+from ..inference.result import RegionResult, Reseeding
 from ..inference.rows import frame_of, worst_first
 from ..inference.sample import Measure
 from ..inference.stable import StableRegionResult, TriageStatus
-from ..metrics.catalog import metric_name
+from ..metrics.catalog import find_metric, metric_name
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, as_conditions, select
 from ..stats.estimate import Estimate
@@ -89,6 +89,8 @@ class ModelDiffReport(Displayable, Plots):
         All validation rows, and those outside the findings.
     doubts : tuple of Doubt
         Why the result may not mean what it says. `notes` are harmless remarks.
+    reseeding
+        With ``baseline_runs``, the range of overall deltas that reseeding alone gives.
     search
         What was searched, and how large a harm could have been missed.
     thresholds, margin, split, configuration, models
@@ -118,6 +120,7 @@ class ModelDiffReport(Displayable, Plots):
     loss: MetricComparison
     relative_change: Estimate | None = None
     margin: float | None = None
+    reseeding: Reseeding | None = None
     metrics: dict[str, MetricComparison]
     prediction_diagnostics: dict[str, float | None]
     disagreement_rate: Estimate | None
@@ -170,7 +173,9 @@ class ModelDiffReport(Displayable, Plots):
     @property
     def verdict(self) -> str:
         """Over all rows: "better", "worse", "inconclusive", or with a margin "equivalent"."""
-        return "equivalent" if lies_within(self.loss.difference, self.margin) else self.loss.verdict
+        if lies_within(self.loss.difference, self.margin):
+            return "equivalent"
+        return "inconclusive" if self._is_within_noise() else self.loss.verdict
 
     @property
     def schema_version(self) -> str:
@@ -396,6 +401,15 @@ class ModelDiffReport(Displayable, Plots):
             resampling_unit=self.resampling_unit,
             columns=self.columns,
         )
+
+    def _is_within_noise(self) -> bool:
+        """Return whether reseeding the baseline explains the overall difference."""
+        metric, before, after = find_metric(self.metric), self.loss.baseline, self.loss.candidate
+        if self.reseeding is None or before.value is None or after.value is None:
+            return False
+        if metric.is_root:
+            return self.reseeding.explains(metric.loss(after.value) - metric.loss(before.value))
+        return self.reseeding.explains(self.loss.difference.value)
 
     def _worse_regions(self) -> list[RegionResult]:
         worse: dict[frozenset[Condition], RegionResult] = {}

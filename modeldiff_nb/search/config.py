@@ -13,6 +13,7 @@ from ..stats.arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
     MAX_RESAMPLES,
+    UNSET_SEED,
     real_number,
     whole_number,
 )
@@ -122,7 +123,7 @@ class StabilityConfig:
     min_selection_frequency: float = 0.5
     cluster_jaccard_threshold: float = 0.7
     known_coverage_threshold: float = 0.8
-    random_state: int = DEFAULT_SEED
+    random_state: int = UNSET_SEED
     n_folds: int | None = None
 
     def __post_init__(self) -> None:

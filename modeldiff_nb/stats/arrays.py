@@ -24,6 +24,13 @@ LARGEST = 1e150  # Sums and squares of such numbers stay finite.
 UNLABELLED = "modeldiff_nb.unlabelled"  # In `attrs`: this frame was made from data with no index.
 
 
+class UnsetSeed(int):
+    """The default seed, where it gives way to that of the whole comparison."""
+
+
+UNSET_SEED = UnsetSeed(DEFAULT_SEED)
+
+
 def count(mask: Mask) -> int:
     """Return how many rows a mask holds."""
     return int(np.count_nonzero(mask))

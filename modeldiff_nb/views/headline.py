@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 from ..data.doubts import DOUBT_KINDS, Doubt
 from ..inference.margin import lies_within
 from ..inference.result import RegionResult
+from ..inference.retraining import WITHIN_NOISE
 from ..inference.sample import Measure
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
+from .changes import changes_badge, changes_headline
 from .document import Tone, tone_of
 from .figures import change_of, from_to, harm_of, move_of, relative_with_interval
 from .numbers import counted, percent, with_interval
@@ -39,9 +41,12 @@ def headline(report: ModelDiffReport) -> str:
     if report.identical:
         rows = counted(report.sample_count, "row")
         result = f"No difference: the two models' predictions are the same on all {rows}."
+    elif (metric := find_metric(report.metric)).is_movement:
+        result = changes_headline(report)
     else:
-        metric = find_metric(report.metric)
-        result = f"{_overall(report, metric)} {_harms(report, metric) or _reach(report, metric)}"
+        result = (
+            f"{overall_sentence(report, metric)} {_harms(report, metric) or _reach(report, metric)}"
+        )
     return result + doubt_sentence(report.doubts)
 
 
@@ -55,6 +60,8 @@ def doubt_sentence(doubts: Sequence[Doubt]) -> str:
 
 def badge(report: ModelDiffReport) -> tuple[str, Tone]:
     """Return the verdict in two or three words. A better model with a regression is not clean."""
+    if find_metric(report.metric).is_movement:
+        return changes_badge(report)
     if report.verdict != "worse" and not report.identical:
         if _harms(report, find_metric(report.metric)):
             return "Worse in places", "worse"
@@ -65,13 +72,15 @@ def badge(report: ModelDiffReport) -> tuple[str, Tone]:
     return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
 
 
-def _overall(report: ModelDiffReport, metric: Metric) -> str:
+def overall_sentence(report: ModelDiffReport, metric: Metric) -> str:
     row = report.metrics.get(metric.name, report.loss)
     figures = from_to(row.baseline.value, row.candidate.value, metric.is_rate)
     change = with_interval(row.difference, signed=True)
     if report.relative_change is not None:
         change = relative_with_interval(report.relative_change)
     within = f", within the margin of {report.margin:.3g}" if report.verdict == "equivalent" else ""
+    if report.verdict == "inconclusive" and report.loss.verdict != report.verdict:
+        within = f", {WITHIN_NOISE}"
     return f"{_OPENINGS[report.verdict]} overall{within}: {row.label} {figures} ({change})."
 
 
@@ -83,8 +92,10 @@ def _harms(report: ModelDiffReport, metric: Metric) -> str | None:
     named += sorted(segments, key=lambda segment: -segment.stake)
     everywhere = next((region for region in findings if not region.conditions), None)
     if named:
-        others = {region.conditions for region in named[1:]} - {named[0].conditions}
+        others = {r.conditions: r for r in named[1:] if r.conditions != named[0].conditions}
         further = [counted(len(others), "more region")] if others else []
+        if len(others) == 1 and (name := next(iter(others.values())).name):
+            further = [f"the segment {name!r}"]
         further += ["the remaining rows"] if everywhere else []
         also = f"; also in {' and '.join(further)}" if further else ""
         return f"Worse {_place(named[0])}: {_size(named[0].validation, metric)}{also}."
@@ -117,7 +128,8 @@ def _reach(report: ModelDiffReport, metric: Metric) -> str:
     if not search.features:
         return "No feature could be searched, so local harm is not ruled out."
     smallest = percent(min(search.fewest_rows / report.discovery_count, 1))
-    sentence = f"No region was found to be worse, down to {smallest} of rows"
+    beyond = "" if report.reseeding is None else " than reseeding explains"
+    sentence = f"No region was found to be worse{beyond}, down to {smallest} of rows"
     if not search.detectable:
         return f"{sentence}."
     harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ..inference.movement import MUCH_MORE
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
+from ..metrics.rows import BINARY
 from ..stats.estimate import Estimate
 from .numbers import capitalised, counted, level
 
@@ -55,6 +57,21 @@ def named_estimates(metrics: Iterable[MetricComparison]) -> Iterator[tuple[str, 
             yield ("" if bare else role) + metric.label, estimate
 
 
+def context(report: ModelDiffReport) -> str:
+    """Return what was compared, and what of that was chosen for the user."""
+    task, metric = (
+        getattr(report, name).replace("_classification", " classification")
+        + (" (chosen from the data)" if name in report.inferred else "")
+        for name in ("task", "metric")
+    )
+    parts = [counted(report.sample_count, "weighted row" if report.weighted else "row"), task]
+    if report.labels and report.task == BINARY:
+        parts.append(f"positive label {report.labels[1]!r}")
+    if report.thresholds:
+        parts.append("thresholds {:g} and {:g}".format(*report.thresholds))
+    return " · ".join([*parts, f"metric {metric}"])
+
+
 def report_methods(report: ModelDiffReport) -> list[str]:
     regions = [*report.regression_regions, *report.improvement_regions]
     named = list(named_estimates(report.metrics.values()))
@@ -75,10 +92,17 @@ def brief_methods(report: ModelDiffReport) -> list[str]:
     """Return the split, and the methods behind the verdict and the findings."""
     _, *design = _design(report)
     verdict = interval_methods([("the overall change", report.loss.difference)])
+    every = (metric.test for metric in report.metrics.values() if metric.test)
+    tests = {
+        test.method: None
+        for test in every
+        if "sign flips" not in test.method and test.p_value is not None
+    }
+    others = f"The table's tests include {' and '.join(tests)}; " if tests else ""
     return [
-        *design,
-        *verdict,
-        f"{_correction(report)} to_markdown() and to_html() list every method.",
+        " ".join(design),
+        " ".join([*verdict, _correction(report)]),
+        " ".join([*_models(report), f"{others}to_markdown() and to_html() list every method."]),
     ]
 
 
@@ -91,6 +115,17 @@ def _correction(report: ModelDiffReport) -> str:
     )
 
 
+def _retraining(report: ModelDiffReport) -> str:
+    if report.reseeding is None:
+        return (
+            "The result is about these two fits: pass baseline_runs to allow for retraining noise."
+        )
+    return (
+        f"The verdict and each finding must also lie outside a t prediction interval over "
+        f"{report.reseeding.runs} further runs of the baseline."
+    )
+
+
 def _design(report: ModelDiffReport) -> Iterator[str]:
     loss, split = loss_label(report.metric), report.split
     is_root = find_metric(report.metric).is_root
@@ -100,7 +135,14 @@ def _design(report: ModelDiffReport) -> Iterator[str]:
     margin = (
         "" if report.margin is None else f" A change within {report.margin:.3g} does not matter."
     )
+    if find_metric(report.metric).is_movement:
+        sign = (
+            f"A region is a finding if its typical move is clearly over {MUCH_MORE:g} times the "
+            "usual one for predictions of its size."
+        )
     yield sign + rooted + weighted + margin
+    if not find_metric(report.metric).is_movement:
+        yield _retraining(report)
     seed = f", seed {split['random_state']}" if "random_state" in split else ""
     if "n_folds" in split:
         yield (

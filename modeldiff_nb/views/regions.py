@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ..inference.result import RegionResult
+from ..inference.retraining import WITHIN_NOISE
 from ..inference.sample import Measure
 from ..inference.stable import StableRegionResult
 from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS, find_metric
 from ..metrics.precomputed import GIVEN_LOSS
 from ..rules.expressions import describe, value_text
+from .changes import movement_facts
 from .document import Axis, Cell, Row, Section, Tone, estimate_cell
 from .figures import change_of, figures_of, from_to
 from .numbers import (
@@ -44,7 +46,7 @@ def _region_row(region: RegionResult, metric: Metric, axis: Axis) -> Row:
     if region.name and region.name != region.description:
         name = Cell(region.name, region.description)
     change = change_of(region.validation, metric)
-    notes = list(facts(region)) if region.significant else []
+    notes = list(facts(region)) if region.significant or region.note == WITHIN_NOISE else []
     if region.origin == "segment":
         notes.insert(
             0, f"{capitalised(tone)}." if region.significant else f"Not confirmed: {region.note}."
@@ -90,7 +92,13 @@ def facts(region: RegionResult) -> Iterator[str]:
     if region.validation_delta is None:
         return
     metric = find_metric(region.metric) if region.metric else GIVEN_LOSS
+    if metric.is_movement:
+        yield from movement_facts(region)
+        return
     yield from _main_metrics(region, metric)
+    if found := region.reseeding:
+        ends = f"{number(found.low, True)} to {number(found.high, True)}"
+        yield f"Reseeding alone changes its {metric.loss_label} by {ends}."
     parts = [f"Adds {number(region.contribution, signed=True)} to the overall {metric.loss_label}"]
     if region.broken is not None:
         parts.append(f"{counted(region.broken, 'row')} broken, {region.fixed:,} fixed")

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE
-from ..metrics.catalog import find_metric
+from ..inference.retraining import WITHIN_NOISE
+from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
-from ..metrics.rows import BINARY
+from .changes import changes_rest
 from .document import (
     Axis,
     Cell,
@@ -21,7 +22,7 @@ from .document import (
 )
 from .figures import change_of, harm_of
 from .headline import badge
-from .methods import brief_methods, report_methods
+from .methods import brief_methods, context, report_methods
 from .numbers import (
     capitalised,
     counted,
@@ -43,7 +44,10 @@ _MOST_SEGMENTS = 12  # Of more, those that are not worse are folded away.
 def report_document(report: ModelDiffReport) -> Document:
     worse, better = report.regressions(True), report.improvements(True)
     metric = find_metric(report.metric)
-    axis = Axis(change_of(r.validation, metric) for r in [*worse, *better, *report.segments])
+    noisy = [r for r in [*report.regressions(), *report.improvements()] if r.note == WITHIN_NOISE]
+    axis = Axis(
+        change_of(r.validation, metric) for r in [*worse, *better, *noisy, *report.segments]
+    )
     shown, others = report.segments, []
     if len(shown) > _MOST_SEGMENTS:
         shown = [segment for segment in report.segments if segment.significant and segment.sign > 0]
@@ -56,13 +60,16 @@ def report_document(report: ModelDiffReport) -> Document:
             *doubt_sections(report.doubts, report.notes),
             regions_section("Where the candidate is worse", worse, metric, axis),
             regions_section("Where the candidate is better", better, metric, axis),
+            regions_section(f"No findings: {WITHIN_NOISE}", noisy, metric, axis),
             Section(
                 "The other rows" if worse or better else "No findings", lines=list(rest(report))
             ),
             regions_section("Declared segments, on all rows", shown, metric, axis),
             regions_section("Segments that are not worse", others, metric, axis, folded=True),
             metrics_section(
-                "Metrics on all rows", list(report.metrics.values()), list(agreement(report))
+                "Metrics on all rows",
+                list(report.metrics.values()),
+                [*agreement(report), *_noise_lines(report)],
             ),
             Section(
                 "Methods and seeds",
@@ -74,23 +81,11 @@ def report_document(report: ModelDiffReport) -> Document:
     )
 
 
-def context(report: ModelDiffReport) -> str:
-    """Return what was compared, and what of that was chosen for the user."""
-    task, metric = (
-        getattr(report, name).replace("_classification", " classification")
-        + (" (chosen from the data)" if name in report.inferred else "")
-        for name in ("task", "metric")
-    )
-    parts = [counted(report.sample_count, "weighted row" if report.weighted else "row"), task]
-    if report.labels and report.task == BINARY:
-        parts.append(f"positive label {report.labels[1]!r}")
-    if report.thresholds:
-        parts.append("thresholds {:g} and {:g}".format(*report.thresholds))
-    return " · ".join([*parts, f"metric {metric}"])
-
-
 def rest(report: ModelDiffReport) -> Iterator[str]:
     """Yield how the rows outside all findings fare, or what an empty search rules out."""
+    if find_metric(report.metric).is_movement:
+        yield from changes_rest(report)
+        return
     regions, metric = (
         [*report.regression_regions, *report.improvement_regions],
         find_metric(report.metric),
@@ -114,8 +109,16 @@ def rest(report: ModelDiffReport) -> Iterator[str]:
         ]
         if harms:
             yield f"With this many rows, {', or '.join(harms)}, would usually have been found."
-    if unconfirmed := sum(not region.significant for region in regions):
+    if unconfirmed := sum(not r.significant and r.note != WITHIN_NOISE for r in regions):
         yield f"Validation did not confirm {counted(unconfirmed, 'region')} that the search found."
+
+
+def _noise_lines(report: ModelDiffReport) -> Iterator[str]:
+    if found := report.reseeding:
+        yield (
+            f"Reseeding alone changes the {loss_label(report.metric)} by {number(found.low, True)} "
+            f"to {number(found.high, True)}. This table's verdicts do not allow for that."
+        )
 
 
 def agreement(report: ModelDiffReport) -> Iterator[str]:

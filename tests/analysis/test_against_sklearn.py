@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -8,6 +9,16 @@ from tests.cases import features, harmed, quick, three_classes
 
 def weights_for(n, weighted):
     return np.random.default_rng(0).exponential(size=n) if weighted else None
+
+
+def calibration_error(outcome, probability, sample_weight):
+    weights = np.ones(len(outcome)) if sample_weight is None else sample_weight
+    gaps = (
+        pd.Series(weights * (probability - outcome))
+        .groupby(pd.qcut(probability, 10), observed=True)
+        .sum()
+    )
+    return gaps.abs().sum() / weights.sum()
 
 
 def assert_metrics(report, expected):
@@ -34,6 +45,9 @@ def test_binary_metrics(n, weighted):
         "log_loss": metrics.log_loss(y, after, **w),
         "brier": metrics.brier_score_loss(y, after, **w),
         "roc_auc": metrics.roc_auc_score(y, after, **w),
+        "average_precision": metrics.average_precision_score(y, after, **w),
+        "mean_prediction": np.average(after, weights=w["sample_weight"]),
+        "calibration_error": calibration_error(y, after, **w),
     }
     assert_metrics(md.compare_predictions(before, after, X, y, config=quick(), **w), expected)
 
@@ -47,6 +61,7 @@ def test_multiclass_metrics(weighted):
         "accuracy": metrics.accuracy_score(y, called, **w),
         "log_loss": metrics.log_loss(y, after, **w),
         "brier": metrics.brier_score_loss(y, after, **w),
+        "calibration_error": calibration_error(called == y, after.max(axis=1), **w),
     }
     assert_metrics(md.compare_predictions(before, after, X, y, config=quick(), **w), expected)
 
@@ -69,7 +84,10 @@ def test_regression_metrics(metric, reference, options, weighted):
         "mse": metrics.mean_squared_error(y, after, **w),
         "rmse": metrics.root_mean_squared_error(y, after, **w),
         "r2": metrics.r2_score(y, after, **w),
+        "bias": np.average(after - y, weights=w["sample_weight"]),
     }
+    if options:
+        expected["coverage"] = np.average(y <= after, weights=w["sample_weight"])
     report = md.compare_predictions(before, after, X, y, metric=metric, config=quick(), **w)
     assert_metrics(report, expected)
     assert report.overall["candidate"] == pytest.approx(expected[metric])

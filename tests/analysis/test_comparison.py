@@ -17,7 +17,7 @@ OLD = X.age > 60
 def test_the_example_is_better_overall_but_worse_in_its_corner(report):
     assert report.verdict == "better"
     assert report.headline.startswith(
-        "Better overall (log loss −0.035, 95% CI −0.041 to −0.029), but"
+        "Better overall: log loss 0.588 → 0.553 (−6.0%, 95% CI −6.9% to −5.0%). Worse where"
     )
     assert findings(report) == ["x1 > 0.6 and x2 ≤ −0.4"]
 

@@ -80,7 +80,7 @@ def test_a_new_level_of_an_ordered_category_takes_its_place():
     suite = reopened(compare(sizes("S", "M", "L"), 0).export_checks([[("size", ">", "M")]]))
     later = sizes("XS", "S", "M", "L", "XXL")
     assert run(suite, later).outcomes[0].support_count == (later["size"] > "M").sum() == 1200
-    assert "'XS', 'XXL', which the saved order" in run(suite, later.astype(str)).warnings[-1]
+    assert "'XS', 'XXL', which the saved order" in run(suite, later.astype(str)).doubts[-1].message
 
 
 @pytest.mark.parametrize(("strategy", "argument"), [("group", "groups"), ("time", "time_values")])

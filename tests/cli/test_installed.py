@@ -35,7 +35,7 @@ def test_version_and_help(run):
 def test_0_also_on_a_terminal_that_is_not_utf_8(run):
     done = run(COMPARE, PYTHONIOENCODING="ascii")
     assert (done.returncode, done.stderr) == (0, "")
-    assert "Δ" in done.stdout
+    assert "→" in done.stdout
 
 
 def test_1_for_a_gate(run):

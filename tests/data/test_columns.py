@@ -115,7 +115,7 @@ def test_tiny_losses_are_found_and_printed_apart():
     before, after, X, y = harmed(pd.DataFrame({"f": STEP}), 3 * HIGH)
     report = md.compare_predictions(before * 1e-9, after * 1e-9, X, y * 1e-9, config=quick())
     assert findings(report) == ["f > 8"]
-    assert f"{report.regressions()[0].validation_delta * 1e9:+.2f}e−9" in report.headline
+    assert f"→ {report.regressions()[0].candidate_mean_loss * 1e9:.2f}e−9" in report.headline
 
 
 COLUMNS = st.sampled_from(

@@ -35,8 +35,8 @@ def views(result):
 
 def test_the_headline_comes_first_and_names_the_bug(report):
     assert re.fullmatch(
-        r"Better overall \(log loss −\S+, 95% CI −\S+ to −\S+\), "
-        r"but worse where x1 > 0.6 and x2 ≤ −0.4 \(9.\d% of rows, \+\S+\)\.",
+        r"Better overall: log loss 0.588 → 0.553 \(−6.0%, 95% CI −\S+% to −\S+%\)\. "
+        r"Worse where x1 > 0.6 and x2 ≤ −0.4: \S+ → \S+ \(\+\d+%\) on 9.\d% of rows\.",
         report.headline,
     )
     assert report.summary().splitlines()[0] == report.headline

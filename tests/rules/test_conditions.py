@@ -77,7 +77,7 @@ def test_a_value_at_the_threshold_is_on_the_printed_side():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("n", "<", 1), "operator '<' is unknown"),
+        (("n", "=<", 1), "operator '=<' is unknown"),
         (("n", ">", np.nan), "use 'is_missing'"),
         (("n", "in", 3), "must be a list"),
         (("n", "==", "three"), "Column 'n' holds numbers"),

@@ -17,10 +17,10 @@ from ...rules.expressions import clauses, describe
 from ...stats.estimate import Estimate
 from ..checks import CAUTIONS, result_document, result_methods
 from ..headline import badge
-from ..methods import method_of, report_methods
+from ..methods import context, method_of, report_methods
 from ..numbers import capitalised, percent
 from ..regions import added_by, facts, stand_in
-from ..report import agreement, context, rest
+from ..report import agreement, rest
 from . import payload
 from .exports import check_code, stored_check
 

@@ -1,0 +1,67 @@
+"""From tested regions to findings: those that also matter, and that reseeding does not explain."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..inference.describing import Describer
+from ..inference.margin import beyond_margin
+from ..inference.movement import as_movement
+from ..inference.result import RegionResult
+from ..inference.retraining import beyond_reseeding, describer_of
+from ..inference.sample import Measure, Sample
+from ..inference.validation import Validated, confirm_segments
+from ..rules.conditions import Conditions
+from ..search.discovery import Proposal
+from .job import Job
+
+
+def declared_segments(job: Job, whole: Sample) -> list[RegionResult]:
+    """Return the user's own regions, tested on all rows."""
+    level = job.config.significance_level
+    describer, bound = describer_of(whole, None, job.runs, level / max(len(job.segments), 1)), {}
+    for name, conditions in job.segments.items():
+        try:
+            whole.members(conditions)
+        except ValueError as error:
+            raise ValueError(f"Segment {name!r} cannot be used. {error}") from None
+        bound[name] = describer.bound(conditions)
+    return confirm_segments(bound, describer, level)
+
+
+def finished_segment(
+    segment: RegionResult, whole: Sample, validation: Describer, margin: float | None
+) -> RegionResult:
+    """Return a tested segment as a report lists it, with its figures on the validation rows too."""
+    segment = _finished(segment, Describer(whole), margin)
+    return replace(segment, held_out=validation.briefly(segment.conditions, "segment").validation)
+
+
+def finished_regions(
+    validated: Validated, describer: Describer, margin: float | None
+) -> tuple[list[tuple[Proposal, RegionResult]], Measure | None]:
+    """Return the regions as a report lists them, and how the rows outside all findings fare."""
+    sample = describer.sample
+    regions = [(proposal, _finished(r, describer, margin)) for proposal, r in validated.regions]
+    regions.sort(key=lambda pair: not pair[1].significant)
+    findings, tested = (_local_findings(each) for each in (regions, validated.regions))
+    if findings == tested and not sample.scored.metric.is_movement:
+        return regions, validated.remainder
+    if not findings:
+        return regions, None
+    inside = np.any([sample.members(conditions) for conditions in findings], axis=0)
+    return regions, sample.measure(sample.part(~inside))
+
+
+def _finished(region: RegionResult, describer: Describer, margin: float | None) -> RegionResult:
+    metric = describer.sample.scored.metric
+    if metric.is_movement:
+        return as_movement(region, describer)
+    region = beyond_reseeding(beyond_margin(region, metric, margin))
+    return describer.with_metrics(region) if region.significant and region.conditions else region
+
+
+def _local_findings(regions: list[tuple[Proposal, RegionResult]]) -> list[Conditions]:
+    return [region.conditions for _, region in regions if region.significant and region.conditions]

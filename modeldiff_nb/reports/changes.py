@@ -1,0 +1,62 @@
+"""The report of a comparison without labels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..inference.result import Flip, RegionResult
+from ..views.changes import changes_document
+from ..views.document import Document
+from .report import ModelDiffReport
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ChangeReport(ModelDiffReport):
+    """Where a candidate's predictions moved much more than elsewhere, how far and which way.
+
+    It has a report's views, explorer and checks. A region's delta is how far its predictions
+    moved, which says nothing of their quality.
+
+    Attributes
+    ----------
+    flips : tuple
+        For a classifier, how many of all rows change from each class to each other one.
+
+    Examples
+    --------
+    >>> baseline, _, X, _ = md.datasets.make_example()
+    >>> candidate = np.where(X["plan"] == "pro", baseline / 2, baseline)
+    >>> md.compare_unlabeled(baseline, candidate, X).regions()[0].description
+    'plan = "pro"'
+    """
+
+    _title = "Prediction changes"
+
+    flips: tuple[Flip, ...] = ()
+
+    def regions(self, significant_only: bool = False) -> list[RegionResult]:
+        """Return where predictions moved much more than elsewhere, significant ones first.
+
+        Parameters
+        ----------
+        significant_only : bool, default False
+            Leave out the regions that validation did not confirm.
+
+        Returns
+        -------
+        list of RegionResult
+        """
+        return self.regressions(significant_only)
+
+    @property
+    def verdict(self) -> str:
+        """Whether the predictions are "changed" or "unchanged"."""
+        return "unchanged" if self.identical else "changed"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the report as JSON types. It holds no model and no rows."""
+        return super().to_dict() | {"analysis": "changes"}
+
+    def _document(self) -> Document:
+        return changes_document(self)

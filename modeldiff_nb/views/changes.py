@@ -1,0 +1,164 @@
+"""A comparison without labels as a document. It says how predictions moved, and never judges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from ..inference.movement import MUCH_MORE
+from ..inference.result import Flip, RegionResult
+from ..metrics.base import Metric
+from ..metrics.calibration import MEAN_PREDICTION
+from ..metrics.catalog import find_metric
+from .document import Axis, Cell, Document, Row, Section, Tone, doubt_sections, estimate_cell
+from .figures import from_to
+from .methods import brief_methods, context, report_methods
+from .numbers import (
+    NOTHING,
+    capitalised,
+    counted,
+    interval,
+    level,
+    number,
+    percent,
+    point,
+    probability,
+    width_of,
+    with_interval,
+)
+
+if TYPE_CHECKING:
+    from ..reports.changes import ChangeReport
+    from ..reports.report import ModelDiffReport
+
+
+def changes_headline(report: ModelDiffReport) -> str:
+    metric, move = find_metric(report.metric), report.loss.difference
+    ends = "" if width_of(move) is None else f" ({level(move.confidence)} CI {interval(move)})"
+    overall = f"Predictions moved by {point(move)} on average{ends}"
+    if metric.is_rate:
+        overall = f"Decisions flip in {percent(move.value)} of rows"
+    elif report.disagreement_rate is not None:
+        overall += f", and {percent(report.disagreement_rate.value)} of decisions flip"
+    return f"{overall}. {_where(report, metric)}"
+
+
+def _where(report: ModelDiffReport, metric: Metric) -> str:
+    if not (found := report._worse_regions()):
+        if report.search.shortage:
+            return f"The validation rows hold {report.search.shortage}: too few to name a region."
+        smallest = percent(min(report.search.fewest_rows / report.discovery_count, 1))
+        return (
+            f"No region moved {MUCH_MORE:g} times as far as is usual, down to {smallest} of rows."
+        )
+    first, *others = found
+    size = _size(first.effect.value, metric)
+    mean = first.metrics.get(MEAN_PREDICTION.name)
+    way = (
+        ""
+        if mean is None
+        else f", with their mean {from_to(mean.baseline.value, mean.candidate.value)}"
+    )
+    also = f"; also in {counted(len(others), 'more region')}" if others else ""
+    share = percent(first.validation_fraction)
+    return f"They moved most where {first.description}: {size} on {share} of rows{way}{also}."
+
+
+def _size(value: float | None, metric: Metric) -> str:
+    return percent(value) if metric.is_rate else f"by {number(value)}"
+
+
+def changes_badge(report: ModelDiffReport) -> tuple[str, Tone]:
+    if report.identical:
+        return "Identical", "neutral"
+    if report._worse_regions():
+        return "Moved in places", "caution"
+    return ("In doubt", "caution") if report.doubts else ("Moved evenly", "neutral")
+
+
+def changes_document(report: ChangeReport) -> Document:
+    metric, found = find_metric(report.metric), report.regions(significant_only=True)
+    axis = Axis(region.effect for region in [*found, *report.segments])
+
+    def section(title: str, regions: Sequence[RegionResult], rows: str) -> Section:
+        headers = ["Region", rows, f"{capitalised(metric.label)} (CI)", "Adjusted p"]
+        return Section(title, headers, [_row(region, axis) for region in regions])
+
+    return Document(
+        *changes_badge(report),
+        report.headline,
+        context(report),
+        [
+            *doubt_sections(report.doubts, report.notes),
+            section("Where predictions moved most", found, "Validation rows"),
+            Section("The other rows", lines=list(changes_rest(report))),
+            section("Declared segments, on all rows", report.segments, "Rows"),
+            Section(
+                "On all rows",
+                ["Figure", "Baseline", "Candidate", "Change"],
+                list(_metric_rows(report)),
+                list(flip_lines(report.flips)),
+            ),
+            Section(
+                "Methods and seeds",
+                lines=report_methods(report),
+                folded=True,
+                brief=brief_methods(report),
+            ),
+        ],
+    )
+
+
+def _row(region: RegionResult, axis: Axis) -> Row:
+    cells = [
+        Cell(region.name or region.description),
+        Cell(percent(region.validation_fraction), f"{region.validation_support:,}"),
+        estimate_cell(region.effect),
+        Cell(probability(region.q_value)),
+    ]
+    notes = (
+        list(movement_facts(region)) if region.significant else [f"Not confirmed: {region.note}."]
+    )
+    return Row(
+        cells, notes, axis.bar(region.effect, "caution" if region.significant else "neutral")
+    )
+
+
+def _metric_rows(report: ModelDiffReport) -> Iterator[Row]:
+    for name, row in report.metrics.items():
+        models = [estimate_cell(row.baseline), estimate_cell(row.candidate)]
+        if name != MEAN_PREDICTION.name:
+            models = [Cell(NOTHING)] * 2
+        yield Row(
+            [
+                Cell(capitalised(row.label)),
+                *models,
+                estimate_cell(row.difference, name == MEAN_PREDICTION.name),
+            ]
+        )
+
+
+def changes_rest(report: ModelDiffReport) -> Iterator[str]:
+    """Yield how far the rows outside all findings moved, and what a finding does not mean."""
+    if (remainder := report.remainder) and remainder.rows:
+        label = find_metric(report.metric).label
+        yield (
+            f"In the other {percent(remainder.share)} of the validation rows, the {label} is "
+            f"{with_interval(remainder.delta)}."
+        )
+    yield "Without outcomes, a move may be a fix or a fault. Look at the rows, or wait for labels."
+
+
+def movement_facts(region: RegionResult) -> Iterator[str]:
+    """Yield which way a region's predictions and decisions went."""
+    if (mean := region.metrics.get(MEAN_PREDICTION.name)) is not None:
+        way = {1: "rose", -1: "fell", 0: "moved both ways"}[mean.difference.sign]
+        figures = from_to(mean.baseline.value, mean.candidate.value)
+        yield f"Predictions {way}: their mean {figures} ({with_interval(mean.difference, True)})."
+    yield from flip_lines(region.flips)
+
+
+def flip_lines(flips: Sequence[Flip]) -> Iterator[str]:
+    if flips:
+        ways = (f"{flip.rows:,} from {flip.baseline!r} to {flip.candidate!r}" for flip in flips)
+        yield f"Decisions that flip: {'; '.join(ways)}."

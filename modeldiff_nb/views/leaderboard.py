@@ -1,0 +1,131 @@
+"""Several candidates as a document."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..messages import listed
+from ..metrics.base import Metric
+from ..metrics.catalog import find_metric
+from .document import (
+    Axis,
+    Cell,
+    Document,
+    Row,
+    Section,
+    Tone,
+    doubt_sections,
+    estimate_cell,
+    tone_of,
+)
+from .figures import change_of, figures_of, from_to, signed_percent
+from .headline import badge, doubt_sentence, overall_sentence
+from .methods import brief_methods, context
+from .numbers import capitalised, counted, level, percent
+
+if TYPE_CHECKING:
+    from ..reports.leaderboard import Leaderboard, SharedFinding
+    from ..reports.report import ModelDiffReport
+
+_MOST_NAMED = 3
+
+
+def leaderboard_document(board: Leaderboard) -> Document:
+    first = next(iter(board.reports.values()))
+    metric = find_metric(first.metric)
+    axis = Axis(report.metrics[metric.name].difference for report in board.reports.values())
+    headers = ["Candidate", capitalised(metric.label), "Change (CI)", "Verdict", "Among the best"]
+    rows = [_candidate_row(name, board, metric, axis) for name in board]
+    return Document(
+        *badge(first),
+        _headline(board, metric),
+        f"{counted(len(board), 'candidate')} · {context(first)}",
+        [
+            *doubt_sections(board.doubts, board.notes),
+            Section("Against the baseline, on all rows", headers, rows),
+            *(_finding_section(finding, metric) for finding in board.findings),
+            Section("Methods and seeds", lines=_methods(board, first), folded=True),
+        ],
+    )
+
+
+def _headline(board: Leaderboard, metric: Metric) -> str:
+    name, *_ = board
+    report, rivals = board[name], [other for other in board.best if other != name]
+    tie = f", though the data cannot tell it from {listed(rivals, _MOST_NAMED)}" if rivals else ""
+    overall = overall_sentence(report, metric)
+    lead = f"{name!r} ranks first of {len(board)}{tie}; {overall[0].lower()}{overall[1:]}"
+    harmful = [other for other in board if board[other]._worse_regions()]
+    clean = [other for other in board.best if not board[other].is_worse_anywhere]
+    if not harmful:
+        places = "No candidate was found to be worse in any region."
+    elif name in harmful:
+        worst = report._worse_regions()[0]
+        places = (
+            f"It is worse where {worst.description}"
+            if worst.conditions
+            else "Its harm is everywhere"
+        )
+        places += f", unlike {listed(clean, _MOST_NAMED)} among the best." if clean else "."
+    else:
+        places = (
+            f"It was not found to be worse in any region, unlike {listed(harmful, _MOST_NAMED)}."
+        )
+    return f"{lead} {places}{doubt_sentence(report.doubts)}"
+
+
+def _candidate_row(name: str, board: Leaderboard, metric: Metric, axis: Axis) -> Row:
+    report = board[name]
+    row, (verdict, tone) = report.metrics[metric.name], badge(report)
+    relative = report.relative_change
+    cells = [
+        Cell(name),
+        Cell(
+            from_to(row.baseline.value, row.candidate.value, metric.is_rate),
+            "" if relative is None else signed_percent(relative.value or 0),
+        ),
+        estimate_cell(row.difference, signed=True),
+        Cell(verdict, tone=tone),
+        Cell("yes" if name in board.best else "no"),
+    ]
+    return Row(cells, bar=axis.bar(row.difference, tone_of(report.verdict)))
+
+
+def _finding_section(finding: SharedFinding, metric: Metric) -> Section:
+    changes = {name: change_of(measure, metric) for name, measure in finding.measures.items()}
+    axis, rows = Axis(changes.values()), []
+    for name, measure in finding.measures.items():
+        said, tone = standing(finding, name)
+        figures = Cell(*figures_of(measure, metric))
+        cells = [
+            Cell(name),
+            figures,
+            estimate_cell(changes[name], signed=True),
+            Cell(said, tone=tone),
+        ]
+        rows.append(Row(cells, bar=axis.bar(changes[name], tone)))
+    size = f"{percent(measure.share)} of the validation rows"
+    headers = ["Candidate", capitalised(metric.label), "Change (CI)", "Here"]
+    return Section(f"Where {finding.description} ({size})", headers, rows)
+
+
+def standing(finding: SharedFinding, name: str) -> tuple[str, Tone]:
+    """Return how a candidate fares in a region where some candidate is worse."""
+    delta = finding.measures[name].delta
+    if name in finding.found_in:
+        return "worse", "worse"
+    if delta.sign:
+        return ("looks worse", "caution") if delta.sign > 0 else ("better", "better")
+    least_harm = min(finding.measures[other].delta.value or 0 for other in finding.found_in)
+    avoids_it = delta.high is not None and delta.high < least_harm
+    return ("avoids it" if avoids_it else "unclear"), "neutral"
+
+
+def _methods(board: Leaderboard, first: ModelDiffReport) -> list[str]:
+    return [
+        f"Intervals and findings are Bonferroni-corrected for {len(board)} candidates, "
+        f"so {level(board.confidence)} holds for all intervals at once.",
+        "The best are Hansen, Lunde and Nason's model confidence set, by their range statistic. It "
+        "is about these fits, and allows for no retraining noise.",
+        *brief_methods(first),
+    ]

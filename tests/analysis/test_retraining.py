@@ -1,0 +1,80 @@
+"""With further runs of the baseline, a finding must exceed what reseeding does."""
+
+import numpy as np
+import pytest
+
+import modeldiff_nb as md
+from tests.cases import features, findings, quick
+
+X = features(6000)
+Y = np.random.default_rng(0).normal(size=len(X))
+CELLS = (X.age // 10 * 4 + X.plan.factorize()[0]).to_numpy()
+
+
+def fit(seed):
+    """Return a model whose error in each cell of the table depends on its seed."""
+    rng = np.random.default_rng([7, seed])
+    return Y + rng.normal(size=len(X)) * rng.lognormal(-1, 0.25, CELLS.max() + 1)[CELLS]
+
+
+RUNS = [fit(seed) for seed in range(100, 105)]
+
+
+def compare(candidate, runs=RUNS, baseline=None, **options):
+    baseline = fit(0) if baseline is None else baseline
+    return md.compare_predictions(
+        baseline, candidate, X, Y, baseline_runs=runs, config=quick(), **options
+    )
+
+
+def test_a_reseeded_baseline_is_called_noise():
+    alone = [compare(fit(seed), None) for seed in range(1, 11)]
+    with_runs = [compare(fit(seed)) for seed in range(1, 11)]
+    assert sum(report.is_worse_anywhere for report in alone) >= 8
+    assert sum(report.is_worse_anywhere for report in with_runs) <= 1
+    assert "about these two fits" in alone[0].summary()
+    assert any(region.note == "within retraining noise" for region in with_runs[0].regressions())
+    assert "within retraining noise" in with_runs[0].summary()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"metric": "rmse", "sample_weight": X.age},
+        {"validation_strategy": "group", "groups": X.index // 3},
+    ],
+)
+def test_a_real_bug_still_stands_out(options, tmp_path):
+    report = compare(fit(1) + 2 * X.score.isna(), **options)
+    assert (report.verdict, findings(report)[0]) == ("worse", "score is missing")
+    report.to_json(tmp_path / "report.json")
+    assert md.load_report(tmp_path / "report.json") == report
+
+
+def test_suggested_tolerances_include_the_noise():
+    def passes(runs):
+        suite = compare(fit(1), runs).export_checks([[("age", ">=", 70), ("plan", "==", "pro")]])
+        suite = suite.with_suggested_tolerances().with_decision_policy(
+            md.CheckDecisionPolicy(n_bootstrap=20)
+        )
+        pairs = ((fit(seed), fit(seed + 1)) for seed in range(10, 70, 2))
+        return sum(
+            md.evaluate_checks(suite, *pair, X, Y).overall_status == "pass" for pair in pairs
+        )
+
+    assert passes(None) < 25 < passes(RUNS)
+
+
+@pytest.mark.parametrize(
+    ("runs", "said"),
+    [
+        (RUNS[:2], "has 2 runs, and takes 3"),
+        ([RUNS[0]] * 4, "identical predictions"),
+        ([fit(0)] * 3, "identical predictions"),
+        ([*RUNS, RUNS[0][:5]], r"baseline_runs\[5\] has 5"),
+    ],
+)
+def test_unusable_runs_get_a_clear_error(runs, said):
+    with pytest.raises(ValueError, match=said):
+        compare(fit(1), runs)

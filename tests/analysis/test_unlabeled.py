@@ -1,0 +1,108 @@
+"""A serving bug is caught before any outcome is known."""
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+import modeldiff_nb as md
+from tests.cases import features, quick, three_classes
+
+X = features(6000)
+RNG = np.random.default_rng(4)
+SCORE = ((X.age - 50) / 15 + RNG.normal(size=len(X))).to_numpy()
+NOISE = RNG.normal(0, 0.15, len(X))
+BUG = (X.plan == "team").to_numpy()
+OLD, SOUND, BUGGY = expit([SCORE, SCORE + NOISE, SCORE + NOISE - 1.5 * BUG])
+
+
+def changes(old=OLD, new=BUGGY, rows=X, **options):
+    return md.compare_unlabeled(old, new, rows, config=quick(), **options)
+
+
+def named(report):
+    return [region.description for region in report.regions(significant_only=True)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"metric": "flip_rate"},
+        {"sample_weight": X.age, "validation_strategy": "group", "groups": X.index // 4},
+        {"validation_strategy": "time", "time_values": X.index // 10},
+    ],
+)
+def test_a_bug_is_named_once_and_becomes_a_check_without_labels(options):
+    report = changes(**options)
+    assert (named(report), report.doubts) == (['plan = "team"'], ())
+    rows = {
+        name: value
+        for name, value in options.items()
+        if name not in ("metric", "validation_strategy")
+    }
+    suite = md.CheckSuite.from_json(report.export_checks(max_loss_increase=0.1).to_json())
+    assert md.evaluate_checks(suite, OLD, BUGGY, X, None, **rows).overall_status == "fail"
+    md.evaluate_checks(suite, OLD, SOUND, X, **rows).raise_for_status(strict=True)
+
+
+def test_it_says_how_far_and_which_way_and_never_judges(tmp_path):
+    report = changes(segments=["plan"])
+    (region,), judged = report.regions(True), np.zeros(len(X), bool)
+    judged[md.make_split(len(X)).validation_indices] = True
+    rows = BUG & judged
+    assert region.validation_delta == pytest.approx(np.abs(BUGGY - OLD)[rows].mean())
+    assert region.metrics["mean_prediction"].difference.value == pytest.approx(
+        (BUGGY - OLD)[rows].mean()
+    )
+    lost = np.sum((OLD >= 0.5) & (BUGGY < 0.5) & rows)
+    assert [(f.baseline, f.candidate, f.rows) for f in region.flips] == [(1, 0, lost), (0, 1, 0)]
+    assert [segment.significant for segment in report.segments] == [False, False, False, True]
+    said = (
+        f"{report.summary()}{report.to_markdown()}{report._repr_html_()}{report.regions()}".lower()
+    )
+    assert not any(word in said for word in ("better", "worse", "regression", "improvement"))
+    report.to_json(tmp_path / "changes.json")
+    assert md.load_report(tmp_path / "changes.json") == report
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (OLD, SOUND),
+        (OLD, expit(logit(OLD) - 1)),
+        (np.exp(SCORE), np.exp(SCORE + NOISE)),
+        (np.exp(SCORE), np.exp(SCORE) * 1.2),
+        (np.exp(SCORE), np.exp(SCORE) + 3 + NOISE),
+    ],
+)
+def test_predictions_that_move_alike_everywhere_give_no_finding(old, new):
+    assert named(changes(old, new)) == []
+
+
+def test_models_values_labels_and_several_classes_work():
+    def model(rows):
+        return rows.income.to_numpy()
+
+    assert named(changes(model, lambda rows: model(rows) * np.where(rows.age > 70, 2, 1))) == [
+        "age > 70"
+    ]
+    words = [np.where(p >= 0.5, "yes", "no") for p in (OLD, BUGGY)]
+    assert (changes(*words).metric, named(changes(*words))[0][:13]) == (
+        "flip_rate",
+        'plan = "team"',
+    )
+    before, _, rows, _ = three_classes()
+    after = np.where((rows.plan == "pro").to_numpy()[:, None], before[:, ::-1], before)
+    assert named(changes(before, after, rows)) == ['plan = "pro"']
+
+
+def test_what_needs_outcomes_is_refused_by_name():
+    for options in ({"metric": "recall"}, {"margin": 0.1}, {"slice_on_target": True}):
+        with pytest.raises(ValueError, match="outcomes"):
+            changes(**options)
+    with pytest.raises(ValueError, match="compare_unlabeled"):
+        md.compare_predictions(OLD, BUGGY, X, np.where(BUG, np.nan, 1))
+    with pytest.raises(ValueError, match="y is missing"):
+        md.evaluate_checks(
+            md.CheckSuite("binary_classification", "brier").with_check(), OLD, BUGGY, X
+        )
