@@ -97,7 +97,8 @@ class Discovery:
             kept: list[Subgroup] = []
             for cause in causes[sign]:
                 overlaps = (jaccard(cause.mask, earlier.mask) for earlier in kept)
-                if max(overlaps, default=0) <= task.config.jaccard_threshold:
+                is_new = max(overlaps, default=0) <= task.config.jaccard_threshold
+                if is_new and task.fits(cause.mask):
                     kept.append(cause)
             for cause in kept[: task.config.max_regions]:
                 others = union((other for other in kept if other is not cause), everything)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from ..stats.arrays import Floats, Ints, Mask
+from ..stats.arrays import Floats, Ints, Mask, count
 from ..stats.resampling import FEWEST_UNITS
 from .constants import KERNEL_WIDTHS, SOFTENING
 
@@ -61,8 +61,11 @@ class Evidence:
 
     def relative_delta(self, mask: Mask) -> float:
         """Return some rows' mean delta as a share of the better model's mean loss there."""
-        before, delta = self.mean(self.before, mask), self.mean(self.delta, mask)
-        return delta / max(min(abs(before), abs(before + delta)), 1e-12)
+        rows = np.flatnonzero(mask)
+        weights = 1.0 if self.weights is None else self.weights.take(rows)
+        before, delta = self.before.take(rows) * weights, self.delta.take(rows) * weights
+        better = min(np.abs(before).sum(), np.abs(before + delta).sum())
+        return float(delta.sum() / max(better, 1e-12))
 
     def residuals(self, values: Floats, rows: Ints) -> tuple[float, Floats]:
         """Return the weighted mean over some rows, and each row's part of that mean's error."""
@@ -79,7 +82,7 @@ class Evidence:
         It allows for unequal variances and for dependence within units.
         """
         sides = [np.flatnonzero(mask) for mask in (these, those) if mask is not None]
-        fewest = min(map(len, sides))
+        fewest = min(self._unit_count(rows) for rows in sides)
         if fewest < FEWEST_UNITS:
             return 0.0
         gap, variance, by_unit = 0.0, 0.0, np.zeros(1)
@@ -88,11 +91,14 @@ class Evidence:
             gap += sign * mean
             variance += np.einsum("i,i", residuals, residuals)
             if self.units is not None:
-                unit_count = self.units.max() + 1
-                by_unit = by_unit + sign * np.bincount(self.units.take(rows), residuals, unit_count)
-        # However alike a few rows are, their z-score stays below their count.
+                length = self.units.max() + 1
+                by_unit = by_unit + sign * np.bincount(self.units.take(rows), residuals, length)
+        # However alike a few units are, their z-score stays below their count.
         variance = max(variance, np.square(by_unit).sum()) + (gap / fewest) ** 2
         return float(gap / math.sqrt(variance + 1e-18))
+
+    def _unit_count(self, rows: Ints) -> int:
+        return len(rows) if self.units is None else count(np.bincount(self.units.take(rows)) > 0)
 
     def log_likelihood_ratio(self, inside: Mask, scope: Mask) -> Floats:
         """Return each row's log-likelihood ratio of being like the `inside` rows, not the rest.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..rules.conditions import ORDERING
-from ..stats.arrays import Mask, count
-from .constants import CLEAR, SEPARATE, TRIFLE
+from ..stats.arrays import Floats, Mask, count
+from .constants import CLEAR, MOST_LISTED, SEPARATE, TRIFLE
 from .space import Rule, Selector, without
 from .subgroups import SearchTask
 
@@ -19,6 +19,10 @@ def trim(task: SearchTask, sign: int, rule: Rule, scope: Mask) -> Rule:
             rest = without(rule, selector)
             levels = _even_levels(task, sign, selector, task.space.mask(rest) & scope)
             trimmed = (*rest, selector._replace(bins=levels))
+        elif selector.operator == "not_in" and len(selector.bins) == MOST_LISTED:
+            # The list is full, and may have had no room for other unharmed levels.
+            worst = _worst_levels(task, sign, selector.feature, task.space.mask(rule) & scope)
+            trimmed = (*without(rule, selector), Selector(selector.feature, "in", worst))
         elif selector.operator in ORDERING:
             gap = _gap(task, sign, selector.feature, task.space.mask(rule) & scope)
             if gap is not None:
@@ -47,12 +51,25 @@ def _even_levels(task: SearchTask, sign: int, selector: Selector, others: Mask) 
     return tuple(kept)
 
 
+def _worst_levels(task: SearchTask, sign: int, feature: int, inside: Mask) -> tuple[int, ...]:
+    """Return as many levels as a list may hold, of those with over half the mean harm."""
+    excess = _excess_by_bin(task, sign, feature, inside)
+    ranked = np.argsort(-excess, kind="stable")[:MOST_LISTED].tolist()
+    levels = task.space.features[feature].levels
+    return tuple(sorted(level for level in ranked if excess[level] > 0 and level in levels))
+
+
+def _excess_by_bin(task: SearchTask, sign: int, feature: int, inside: Mask) -> Floats:
+    """Return each bin's total harm, beyond half of the mean harm in each row."""
+    harm = sign * task.evidence.softened.compress(inside)
+    codes = task.space.features[feature].codes.compress(inside)
+    return np.asarray(np.bincount(codes, harm - harm.mean() / 2), np.float64)
+
+
 def _gap(task: SearchTask, sign: int, feature: int, inside: Mask) -> tuple[int, int] | None:
     """Return the first and last bin of an unharmed stretch between two harmed ones, if any."""
     evidence, codes = task.evidence, task.space.features[feature].codes
-    chosen, harm = codes.compress(inside), sign * evidence.softened.compress(inside)
-    # The run of bins that falls furthest short of half the mean harm.
-    running = np.cumsum(np.bincount(chosen, harm - harm.mean() / 2))
+    running = np.cumsum(_excess_by_bin(task, sign, feature, inside))
     last = int((running - np.maximum.accumulate(running)).argmin())
     first = int(running[: last + 1].argmax()) + 1
     gap = inside & (codes >= first) & (codes <= last)

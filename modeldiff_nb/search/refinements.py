@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from ..stats.arrays import Floats, Ints
-from .constants import MOST_LISTED, MOST_LISTED_NUMBERS
+from .constants import LEVEL_COST, MOST_LISTED, MOST_LISTED_NUMBERS
 from .histograms import Histograms
 from .space import Rule, RuleSpace, Selector, list_cost
 
@@ -63,9 +63,9 @@ class Catalogue:
 
     def _runs(self, index: int, first_level: int) -> Iterator[tuple[str, Ints, Ints, Floats]]:
         feature, first = self.space.features[index], self.space.offsets[index]
-        end, free = first + feature.size, np.zeros(1)
-        yield "is_missing", np.array([end]), np.array([end + 1]), free
-        yield "is_present", np.array([first]), np.array([end]), free
+        end, discount = first + feature.size, np.array([-LEVEL_COST])
+        yield "is_missing", np.array([end]), np.array([end + 1]), discount
+        yield "is_present", np.array([first]), np.array([end]), discount
 
         longest = MOST_LISTED_NUMBERS if feature.column.ordered else MOST_LISTED
         listed = np.arange(1, min(len(feature.levels), feature.size // 2, longest) + 1)

@@ -89,7 +89,9 @@ class RuleSpace:
         """Return the squared z-score, or twice the log-likelihood, that a rule must earn."""
         lists = [selector for selector in rule if selector.operator in ("in", "not_in")]
         extra = sum(list_cost(len(s.bins), self.features[s.feature].size) for s in lists)
-        return self.penalty * len(rule) + extra
+        # A test for missing values has nothing to choose, so it beats a threshold that imitates it.
+        plain = sum(not selector.bins for selector in rule)
+        return self.penalty * len(rule) + extra - LEVEL_COST * plain
 
     def holds(self, selector: Selector, codes: Codes | None = None) -> Mask:
         """Return whether each row passes, or each of the given codes of the selector's feature."""

@@ -40,6 +40,11 @@ def test_planted_causes_are_recovered(family):
         assert max((cause & mask).sum() / (cause | mask).sum() for mask in masks) >= 0.8
 
 
+def test_presence_is_not_imitated_by_a_threshold():
+    sparse = X.assign(score=X.score.where(np.arange(len(X)) % 3 == 0))
+    assert findings(compare(sparse, 1.0 * sparse.score.notna())) == ["score is present"]
+
+
 def test_uneven_harm_is_one_wide_finding_with_a_hot_spot():
     (region,) = compare(X, PRO * (1 + 6 * OLD)).regressions(True)
     assert region.description == 'plan = "pro"'

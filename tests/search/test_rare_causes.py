@@ -101,9 +101,10 @@ def test_a_far_worse_level_is_not_listed_among_mild_ones():
     assert findings(report) == ['shop = "s7"', 'shop in {"s1", "s2", "s3", "s4"}']
 
 
-def test_many_harmed_levels_come_in_lists_that_can_be_read():
-    X = shops(40_000, 200)
-    broken = [f"s{index}" for index in range(37)]
+@pytest.mark.parametrize(("harmed_levels", "levels"), [(37, 200), (25, 40)])
+def test_many_harmed_levels_come_in_lists_that_can_be_read(harmed_levels, levels):
+    X = shops(40_000, levels)
+    broken = [f"s{index}" for index in range(harmed_levels)]
     regions = compare(X, 2 * X.shop.isin(broken)).regressions(True)
     lists = [condition.values for region in regions for condition in region.conditions]
     assert max(map(len, lists)) <= 10
