@@ -84,7 +84,9 @@ def beam_search(
                 seeds.append((score.max(), found[int(score.argmax())]))
 
             if len(parent) + 1 < limits.depth:
-                effect = _discounted(means - sign * objective.mean, np.maximum(found.extra_cost, 0) * noise)
+                effect = _discounted(
+                    means - sign * objective.mean, np.maximum(found.extra_cost, 0) * noise
+                )
                 effect *= found.viable
                 score = np.where(effect > 0, policy(effect, share, spread), 0)
                 # A strong parent must not fill the beam with its own children.

@@ -27,21 +27,49 @@ MAX_FOLDS = 50
 class ModelDiffConfig:
     """Settings for `compare` and `compare_predictions`.
 
-    discovery_fraction: share of rows on which regions are found; the rest validate them.
-    max_depth: most conditions in a region. A range counts as two.
-    beam_width: rules kept at each depth of the search.
-    max_regions: most regions in each direction.
-    min_region_size: fewest discovery rows in a region. Replaces `min_region_fraction` if set.
-    min_region_fraction, max_region_fraction: a region's least and greatest share of rows.
-    quantiles: the only cuts to try on ordered features. None searches every value.
-    max_categories: most frequent levels to try. None tries up to 253.
-    jaccard_threshold: overlap above which two regions count as the same rows.
-    n_bootstrap, n_permutations: resamples for intervals, and sign flips for p-values.
-    confidence_level, significance_level: of the intervals, and the limit for q-values.
-    random_state: seed of the split and of all resampling.
-    threshold: a probability at or above it is called positive.
-    epsilon: probabilities are kept this far from 0 and 1 in the log loss.
-    scoring: "balanced", "total_loss", "t_statistic", or a `ScoringPolicy` of your own.
+    Parameters
+    ----------
+    discovery_fraction : float, default 0.5
+        The share of rows on which regions are found. The rest validate them.
+    max_depth : int, default 3
+        The most conditions in a region. A range counts as two.
+    beam_width : int, default 6
+        The most rules that the search keeps at each depth.
+    max_regions : int, default 10
+        The most regions in each direction.
+    min_region_size : int, optional
+        The fewest discovery rows in a region. If set, it replaces `min_region_fraction`.
+    min_region_fraction : float, default 0.0
+        A region's least share of the rows. By default its evidence decides, from 10 rows up.
+    max_region_fraction : float, default 0.9
+        A region's greatest share of the rows.
+    quantiles : tuple of float, optional
+        The only cuts to try on ordered features. By default a cut can be at any value.
+    max_categories : int, optional
+        How many of a feature's most frequent levels to try. By default, up to 4,096.
+    jaccard_threshold : float, default 0.8
+        The overlap above which two regions count as the same rows.
+    n_bootstrap, n_permutations : int, default 10000
+        The resamples behind an interval, and the sign flips behind a p-value.
+    confidence_level : float, default 0.95
+        The level of the intervals.
+    significance_level : float, default 0.05
+        The largest q-value of a finding.
+    random_state : int, default 2026
+        The seed of the split and of all resampling.
+    threshold : float, default 0.5
+        A probability at or above it is called positive.
+    epsilon : float, default 1e-15
+        The log loss keeps probabilities this far from 0 and 1.
+    scoring : {"balanced", "total_loss", "t_statistic"} or ScoringPolicy, default "balanced"
+        Which regions the search follows first.
+
+    Examples
+    --------
+    >>> config = md.ModelDiffConfig(max_depth=2, min_region_fraction=0.05)
+    >>> report = md.compare_predictions(*md.datasets.make_example(), config=config)
+    >>> report.regressions()[0].description
+    'x1 > 0.6 and x2 ≤ −0.4'
     """
 
     discovery_fraction: float = 0.5
@@ -108,14 +136,31 @@ class ModelDiffConfig:
 class StabilityConfig:
     """Settings for `compare_stable` and `compare_stable_predictions`.
 
-    n_resamples: how often discovery is repeated.
-    subsample_fraction: share of the discovery rows in each repeat.
-    min_selection_frequency: share of repeats that must find a region for it to be kept.
-    cluster_jaccard_threshold: overlap at which two repeats' regions count as the same.
-    known_coverage_threshold: share of a regression's rows that known checks must cover.
-    random_state: seed of the subsamples or folds.
-    n_folds: for a small table, cross-validate instead of splitting and subsampling: each fold is
-        scored by rules found on the others, so every row serves both purposes.
+    Parameters
+    ----------
+    n_resamples : int, default 30
+        How often discovery is repeated.
+    subsample_fraction : float, default 0.75
+        The share of the discovery rows in each repeat.
+    min_selection_frequency : float, default 0.5
+        The share of repeats that must find a region for it to be kept.
+    cluster_jaccard_threshold : float, default 0.7
+        The overlap at which two repeats' regions count as the same.
+    known_coverage_threshold : float, default 0.8
+        The share of a regression's rows that known checks must cover for it to be "known".
+    random_state : int, default 2026
+        The seed of the subsamples or folds.
+    n_folds : int, optional
+        For a small table, cross-validate instead of subsampling. Each fold is scored by rules
+        found on the others, so every row serves both purposes.
+
+    Examples
+    --------
+    >>> settings = md.StabilityConfig(n_resamples=5)
+    >>> example = md.datasets.make_example()
+    >>> report = md.compare_stable_predictions(*example, stability_config=settings)
+    >>> report.regressions()[0].selection_frequency
+    1.0
     """
 
     n_resamples: int = 30

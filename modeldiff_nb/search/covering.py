@@ -36,10 +36,8 @@ def find_causes(
     evidence, first = task.evidence, _sharper_direction(task, scope)
     causes = _cover(task, first, [scope], on_search)
     taken, parts = union(causes, scope), [scope]
-    if (
-        0 < 2 * count(taken) < count(scope)
-        and -first * evidence.z(evidence.delta, scope & ~taken) > CLEAR
-    ):
+    is_minority = 0 < count(taken) < count(scope) / 2
+    if is_minority and -first * evidence.z(evidence.delta, scope & ~taken) > CLEAR:
         parts = [scope & ~taken, taken]
     return {first: causes, -first: _cover(task, -first, parts, on_search)}
 

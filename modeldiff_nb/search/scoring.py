@@ -12,9 +12,31 @@ from ..stats.arrays import Floats
 class ScoringPolicy(Protocol):
     """A function that scores many candidate regions at once; higher is more interesting.
 
-    Each argument has one entry a region. `effect` is how far its mean delta goes in the direction
-    searched (never negative), `share` its share of the rows, and `spread` the standard deviation
-    of its deltas. Deltas are on an arbitrary scale, the same for all regions.
+    Each array has one entry a region. Deltas are on an arbitrary scale, the same for all regions,
+    and their extremes are softened.
+
+    Parameters
+    ----------
+    effect : ndarray
+        How far the region's mean delta goes in the direction searched. It is never negative.
+    share : ndarray
+        The region's share of the rows.
+    spread : ndarray
+        The standard deviation of the region's deltas.
+
+    Returns
+    -------
+    ndarray
+        The scores.
+
+    Examples
+    --------
+    >>> def severe_first(effect, share, spread):
+    ...     return effect * share**0.25
+    >>> config = md.ModelDiffConfig(scoring=severe_first)
+    >>> report = md.compare_predictions(*md.datasets.make_example(), config=config)
+    >>> report.regressions()[0].description
+    'x1 > 0.6 and x2 ≤ −0.4'
     """
 
     def __call__(self, effect: Floats, share: Floats, spread: Floats, /) -> Floats: ...

@@ -47,9 +47,8 @@ def _wider(
         control = unclaimed & ~wider.mask & ~task.space.holds(selector)
         kin = union((piece for piece in later if _is_within(piece.mask, wider.mask)), scope)
         share = count(wider.mask & scope & ~cause.mask & ~kin) / count(wider.mask & scope)
-        if _is_needless(task, sign, share, wider.mask & unclaimed, control) or any(
-            _carves_out(task, cause, wider, other) for other in others
-        ):
+        needless = _is_needless(task, sign, share, wider.mask & unclaimed, control)
+        if needless or any(_carves_out(task, cause, wider, other) for other in others):
             yield wider
     for piece in later:
         if joined := _joined(task, sign, cause, piece, scope):
@@ -59,7 +58,8 @@ def _wider(
 def _is_needless(task: SearchTask, sign: int, share: float, gained: Mask, control: Mask) -> bool:
     """Return whether the rows that a condition shuts out belong to its cause all the same.
 
-    The `control` rows fail it too, and differ from the `gained` ones only in the other conditions.
+    They are a `share` of the wider rule's rows, not counting later pieces that lie within it.
+    The `control` rows fail the condition too, and differ from the `gained` ones in the others.
     """
     if share < TRIFLE:
         return True
@@ -104,7 +104,7 @@ def _joined(
     if max(own, added) > SEPARATE * min(own, added):
         return None
     # No threshold may give up a row of either for a shorter number.
-    joined = task.subgroup(rule, scope, np.where(both, 2, -2) * ROUNDING_LOSS)
+    joined = task.subgroup(rule, scope, np.where(both, 2.0, -2.0) * ROUNDING_LOSS)
     takes_it_in = _is_within(piece.mask, joined.mask) and _is_within(cause.mask, joined.mask)
     return joined if takes_it_in and task.fits(joined.mask) else None
 

@@ -100,3 +100,10 @@ def test_an_empty_result_says_what_was_searched_and_what_it_could_have_shown():
     band = X.age.between(40, 45)
     worse = y + (after - y) + np.sign(after - y) * band * 1.5 * report.search.detectable
     assert md.compare_predictions(before, worse, X, y, config=quick()).regressions(True)
+
+
+def test_a_region_no_different_from_the_rest_never_leads():
+    proposals = [Proposal(1, (md.Condition("age", ">", 25),)), Proposal(1, ())]
+    validated = validate(proposals, compare(X, 1)._describer, 0.05)
+    regions = [region for _, region in validated.regions if region.significant]
+    assert [region.description for region in regions] == ["all rows", "age > 25"]

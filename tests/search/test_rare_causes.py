@@ -140,3 +140,22 @@ def test_weights_groups_and_time_all_keep_a_rare_cause():
         {"validation_strategy": "time", "time_values": rows},
     ):
         assert local_findings(compare(X, 3 * (X.shop == "s7"), **options)) == ['shop = "s7"']
+
+
+@pytest.mark.parametrize("metric", ["log_loss", "accuracy"])
+def test_a_rare_cause_is_found_where_no_other_prediction_moved(metric):
+    X, rng = shops(40_000, 400), np.random.default_rng(8)
+    before = rng.beta(0.5, 0.5, len(X)).clip(0.01, 0.99)
+    y = rng.random(len(X)) < before
+    after = np.where(X.shop == "s7", 1 - before, before)
+    report = md.compare_predictions(before, after, X, y, None, metric, config=quick())
+    assert findings(report) == ['shop = "s7"']
+
+
+def test_a_rare_cause_is_not_lost_behind_harm_in_proportion():
+    X = shops(40_000, 400)
+    before, after, _, y = harmed(X, 0)
+    scale = X.income / 20_000
+    after = y + 2 * (after - y) * scale + 4 * (X.shop == "s7")
+    report = md.compare_predictions(y + (before - y) * scale, after, X, y, config=quick())
+    assert local_findings(report) == ['shop = "s7"']

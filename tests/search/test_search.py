@@ -21,14 +21,19 @@ from modeldiff_nb.search.histograms import Histograms
 from modeldiff_nb.search.refinements import Refinements
 from modeldiff_nb.search.scoring import balanced
 from modeldiff_nb.search.space import Selector
-from tests.cases import quick
+from tests.cases import features, harmed, quick
+
+
+def scored_of(X, before, after, weights=None):
+    """Return the rows of two models with these errors."""
+    outputs = [Output("before", np.asarray(before)), Output("after", np.asarray(after))]
+    spec = LossSpec("regression", "mae")
+    return score(Table(X), np.zeros(len(X)), outputs, spec, weights, Dependence())
 
 
 def task_of(X, before, after, weights=None, **settings):
-    """Return the search over all rows, for two models with these errors."""
-    outputs = [Output("before", np.asarray(before)), Output("after", np.asarray(after))]
-    spec = LossSpec("regression", "mae")
-    scored = score(Table(X), np.zeros(len(X)), outputs, spec, weights, Dependence())
+    """Return the search over all their rows."""
+    scored = scored_of(X, before, after, weights)
     with ThreadPoolExecutor(1) as pool:
         return prepare(scored, np.arange(len(X)), quick(**settings), pool).task
 
@@ -109,3 +114,28 @@ def test_a_wide_beam_finds_as_good_a_rule_as_brute_force(seed, sign):
 def test_digitize_equals_a_binary_search(values, edges):
     values, edges = np.array(values + edges), np.unique(edges)
     assert list(digitize(values, edges)) == list(np.searchsorted(edges, values))
+
+
+def test_results_do_not_depend_on_the_number_of_threads():
+    X = features()
+    before, after, _, y = harmed(X, (X.age > 60) + 2.0 * X.score.isna())
+
+    def proposed(threads):
+        with ThreadPoolExecutor(threads) as pool:
+            discovery = prepare(
+                scored_of(X, before - y, after - y), np.arange(len(X)), quick(), pool
+            )
+        return [(p.conditions, p.hot_spots, p.alternatives) for p in discovery.search(lambda: None)]
+
+    assert len(proposed(1)) == 4
+    assert proposed(1) == proposed(4)
+
+
+def test_the_detectable_harm_grows_as_regions_shrink_until_they_are_not_searched():
+    X = features()
+    with ThreadPoolExecutor(1) as pool:
+        scored = scored_of(X, *np.random.default_rng(0).normal(size=(2, len(X))))
+        discovery = prepare(scored, np.arange(2000), quick(), pool)
+    tenth, hundredth, tiny = (discovery.detectable(s, 0.02, 2000) for s in (0.1, 0.01, 0.001))
+    assert hundredth == pytest.approx(tenth * math.sqrt(10))
+    assert (discovery.smallest_region, tiny) == (10, None)
