@@ -21,13 +21,11 @@ MOST_LISTED_NUMBERS = 3  # and a longer list of numbers only imitates a range.
 SOFTENING = 2.0  # Deltas beyond this many typical ones count by their root: no outlier is chased.
 CLEAR = 3.0  # The z-score that settles a question which the search asks many times,
 LIKELY = 1.5  # and the one that is enough where other evidence has raised the question.
-KERNEL_WIDTHS = (0.5, 1.2, 100)  # In cells: for many rows, for few, and to ignore an axis.
+KERNEL_WIDTH = 1.2  # In cells. A rare cause has too few rows to fill them unsmoothed.
 
 # Causes
 
 RIVAL = 0.5  # The beam's later places go only to rules with this share of the best score.
-FOLLOWING_ROUNDS = 3  # A rule that follows the predictions has nearly always settled by then.
-KEPT_HARM = 0.5  # The share of its seed's harm that such a rule must keep.
 DISTINCT = 2.0  # Where the rest is harmed too, a cause has this many times its relative harm.
 SEPARATE = 4.0  # Harms that differ by this factor have different causes.
 SLIGHT = 0.25  # A further cause whose loss changes by less than this share,
@@ -35,7 +33,6 @@ MINOR = 0.005  # and whose squared score is under this share of the first one's,
 MOST_SET_ASIDE = 2  # Subgroups that prove to be no cause, before a direction is given up.
 TRIFLE = 0.1  # A condition that shuts out a smaller share of rows is not worth reading,
 SLIVER = 0.3  # nor one that shuts out less than this, if their predictions moved too.
-MOVED = 0.25  # On a log scale: predictions moved a quarter further than those of like rows.
 
 # What is shown
 

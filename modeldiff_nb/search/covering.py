@@ -10,10 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from ..stats.arrays import Mask, count
-from .beam import Objective, beam_search
+from .beam import Objective, beam_search, hill_climb
 from .constants import CLEAR, DISTINCT, LIKELY, MINOR, MOST_SET_ASIDE, SLIGHT
 from .evidence import Evidence
-from .following import follow_predictions
 from .histograms import Histograms
 from .padding import trim
 from .refinements import Limits, Refinements
@@ -63,7 +62,7 @@ def _cover(
             if count(scope) <= task.limits.fewest_rows:
                 break
             on_search()
-            if (found := _Round(task, sign, scope).strongest()) is None:
+            if (found := Round(task, sign, scope).strongest()) is None:
                 break
             unclaimed &= ~found.mask
             if is_everywhere(evidence, sign, found.mask & scope, scope & unclaimed):
@@ -75,7 +74,7 @@ def _cover(
 
 
 @dataclass(frozen=True)
-class _Round:
+class Round:
     """One search of the rows in `scope`, in the direction `sign`."""
 
     task: SearchTask
@@ -97,21 +96,29 @@ class _Round:
 
     def strongest(self) -> Subgroup | None:
         """Return the most harmed subgroup, or None if all is noise."""
-        task, sign, scope = self.task, self.sign, self.scope
         if seed := self._loss_seed():
-            followed = follow_predictions(task, sign, seed, scope, self.limits)
             # Predictions also differ for harmless reasons, and may have led away from the harm.
-            for rule in dict.fromkeys([followed, seed]):
+            for rule in dict.fromkeys([self.followed(seed), seed]):
                 found = self._finished(rule)
-                if min(self._z_scores(found.mask)) > math.sqrt(task.space.cost(found.rule)):
+                if min(self._z_scores(found.mask)) > math.sqrt(self.task.space.cost(found.rule)):
                     return found
         # A rule that was chosen without the losses has not had its pick of them, so it needs less.
         if seed := self._shift_seed():
-            found = self._finished(follow_predictions(task, sign, seed, scope, self.limits))
+            found = self._finished(self.followed(seed))
             harm, contrast = self._z_scores(found.mask)
             if harm > LIKELY and contrast > CLEAR:
                 return found
         return None
+
+    def followed(self, seed: Rule) -> Rule:
+        """Return the rule whose rows are most like the seed's, by their likelihood ratio.
+
+        The losses find a cause, but they are noisy and favour its hottest part. How the
+        predictions moved marks its rows far more sharply.
+        """
+        task, scope = self.task, self.scope
+        ratios = task.evidence.log_likelihood_ratio(task.space.mask(seed), scope)
+        return hill_climb(task.catalogue, Histograms(task.space, ratios, scope), self.limits, seed)
 
     def _loss_seed(self) -> Rule | None:
         """Return the beam's best rule that does not owe its score to unequal or dependent noise."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy.special import ndtr
 
 from ..stats.arrays import Floats, Ints, Mask, count
 from ..stats.resampling import FEWEST_UNITS
-from .constants import KERNEL_WIDTHS, SOFTENING
+from .constants import KERNEL_WIDTH, SOFTENING
 
 # Half a standard deviation apart, so that the tails, where a rare cause lies, have cells too.
 _CELL_QUANTILES = ndtr(np.linspace(-3, 3, 13))
@@ -82,7 +81,7 @@ class Evidence:
         It allows for unequal variances and for dependence within units.
         """
         sides = [np.flatnonzero(mask) for mask in (these, those) if mask is not None]
-        fewest = min(self._unit_count(rows) for rows in sides)
+        fewest = min(map(len, sides))
         if fewest < FEWEST_UNITS:
             return 0.0
         gap, variance, by_unit = 0.0, 0.0, np.zeros(1)
@@ -93,12 +92,13 @@ class Evidence:
             if self.units is not None:
                 length = self.units.max() + 1
                 by_unit = by_unit + sign * np.bincount(self.units.take(rows), residuals, length)
-        # However alike a few units are, their z-score stays below their count.
+        # However alike a few rows are, their z-score stays below their count.
         variance = max(variance, np.square(by_unit).sum()) + (gap / fewest) ** 2
+        if self.units is not None:
+            # One or two units cannot show how much units differ, so the others must.
+            fewest_units = min(count(np.bincount(self.units.take(rows)) > 0) for rows in sides)
+            variance += (min(abs(gap), _wide_spread(values, self.units)) / fewest_units) ** 2
         return float(gap / math.sqrt(variance + 1e-18))
-
-    def _unit_count(self, rows: Ints) -> int:
-        return len(rows) if self.units is None else count(np.bincount(self.units.take(rows)) > 0)
 
     def log_likelihood_ratio(self, inside: Mask, scope: Mask) -> Floats:
         """Return each row's log-likelihood ratio of being like the `inside` rows, not the rest.
@@ -112,32 +112,32 @@ class Evidence:
         return np.asarray(np.log(_density_ratios(counts)).ravel().take(keys))
 
 
-def _density_ratios(counts: NDArray[Any]) -> Floats:
-    """Return each cell's density inside over outside, for a row outside (0) or inside (1).
+def _wide_spread(values: Floats, units: Ints) -> float:
+    """Return the units' means' interquartile range, widened to two standard deviations."""
+    sizes = np.bincount(units)
+    means = np.bincount(units, values)[sizes > 0] / sizes[sizes > 0]
+    low, high = np.quantile(means, [0.25, 0.75])
+    return float(1.5 * (high - low))
 
-    The counts are smoothed with the pair of kernels that best predicts a left-out row's side.
-    """
-    down, across = (_kernels(size) for size in counts.shape[1:])
-    outside, inside = (down[:, None] @ side @ across for side in counts)
+
+def _density_ratios(counts: NDArray[Any]) -> Floats:
+    """Return each cell's smoothed density inside over outside, for a row outside and one inside."""
+    down, across = (_kernel(size) for size in counts.shape[1:])
+    outside, inside = down @ counts @ across
     share = (counts[1].sum() + 0.5) / (counts.sum() + 1)
     prior = 1 / math.sqrt(share)  # Draws the ratio of a nearly empty cell towards 1.
 
     def ratio(within: Floats, without: Floats) -> Floats:
-        above = np.maximum(within, 0) / share + prior
-        return np.asarray(above / (np.maximum(without, 0) / (1 - share) + prior))
+        return np.asarray((within / share + prior) / (without / (1 - share) + prior))
 
-    left_out = [ratio(inside, outside - 1), ratio(inside - 1, outside)]
-    ratios = np.stack(left_out, axis=2).reshape(-1, *counts.shape)
-    odds = ratios * (share / (1 - share))
-    fit = np.einsum("ij,kij", counts[1], np.log(odds[:, 1]))
-    fit -= np.einsum("sij,ksij", counts, np.log1p(odds))
-    return np.asarray(ratios[fit.argmax()])
+    # A cell's count is under 1 only where there is no row to leave out.
+    less_outside, less_inside = np.maximum([outside - 1, inside - 1], 0)
+    return np.stack([ratio(inside, less_outside), ratio(less_inside, outside)])
 
 
-@cache
-def _kernels(size: int) -> Floats:
+def _kernel(size: int) -> Floats:
     distance = np.subtract.outer(np.arange(size), np.arange(size))
-    return np.asarray(np.exp(-0.5 * (distance / np.array(KERNEL_WIDTHS)[:, None, None]) ** 2))
+    return np.asarray(np.exp(-0.5 * (distance / KERNEL_WIDTH) ** 2))
 
 
 def gather(

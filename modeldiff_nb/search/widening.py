@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..stats.arrays import Mask, count
-from .constants import CLEAR, LIKELY, MOST_LISTED, MOVED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
+from .constants import CLEAR, LIKELY, MOST_LISTED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
 from .space import Selector
 from .subgroups import SearchTask, Subgroup, union
 
@@ -72,8 +72,7 @@ def _is_needless(task: SearchTask, sign: int, share: float, gained: Mask, contro
         # Softening can turn the sign of a skewed delta, so the plain one must agree.
         if min(harm, contrast) < CLEAR or sign * evidence.z(evidence.delta, gained) < LIKELY:
             return False
-    further = evidence.mean(evidence.movement, gained) - evidence.mean(evidence.movement, control)
-    return further > MOVED and evidence.z(evidence.movement, gained, control) > CLEAR
+    return evidence.z(evidence.movement, gained, control) > CLEAR
 
 
 def _carves_out(task: SearchTask, cause: Subgroup, wider: Subgroup, other: Subgroup) -> bool:

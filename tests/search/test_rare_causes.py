@@ -159,3 +159,10 @@ def test_a_rare_cause_is_not_lost_behind_harm_in_proportion():
     after = y + 2 * (after - y) * scale + 4 * (X.shop == "s7")
     report = md.compare_predictions(y + (before - y) * scale, after, X, y, config=quick())
     assert local_findings(report) == ['shop = "s7"']
+
+
+def test_a_version_that_appears_just_before_the_time_boundary_is_named():
+    X, time = features(20_000), np.arange(20_000)
+    X["version"] = np.where((time > 9850) & (time % 3 == 0), "new", "old")
+    report = compare(X, 3 * (X.version == "new"), validation_strategy="time", time_values=time)
+    assert local_findings(report) == ['version = "new"']

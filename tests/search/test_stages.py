@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 from modeldiff_nb.rules.expressions import describe
-from modeldiff_nb.search.covering import find_causes, is_everywhere, without_minor
+from modeldiff_nb.search.covering import Round, find_causes, is_everywhere, without_minor
 from modeldiff_nb.search.evidence import gather
-from modeldiff_nb.search.following import follow_predictions
 from modeldiff_nb.search.padding import trim
 from modeldiff_nb.search.space import Selector
 from modeldiff_nb.search.widening import widen
@@ -51,21 +50,23 @@ def test_a_rule_cannot_confirm_itself_by_its_likelihood_ratio():
         assert evidence.log_likelihood_ratio(inside, EVERYTHING)[inside].sum() < 4
 
 
-def test_rows_of_a_few_units_are_no_evidence():
-    def z(units):
-        evidence = gather(
-            np.ones(N), 1 + AFTER + (X.a == 0).to_numpy(), AFTER, None, units, X.index
-        )
-        return evidence.z(evidence.delta, (X.a == 0).to_numpy())
+def test_one_unit_stands_out_only_against_the_spread_of_the_others():
+    units, inside = X.a.to_numpy(), (X.a == 0).to_numpy()
 
-    assert z(None) > 30
-    assert z(X.a.to_numpy()) == 0
+    def z(harm, units):
+        delta = AFTER + np.where(inside, harm, X.a.to_numpy() % 3 - 1)
+        evidence = gather(np.ones(N), 1 + delta, AFTER, None, units, np.arange(N))
+        return evidence.z(evidence.delta, inside)
+
+    assert z(1, None) > 30
+    assert z(1, units) < 2
+    assert z(30, units) > 5
 
 
 def test_following_the_predictions_mends_a_rough_seed():
     task = shifted(1.0 * ((X.a > 11) & (X.b <= 5)))
     seed = rule(("a", ">", 15), ("c", ">", 3))
-    followed = follow_predictions(task, 1, seed, EVERYTHING, task.limits)
+    followed = Round(task, 1, EVERYTHING).followed(seed)
     assert set(followed) == set(rule(("a", ">", 11), ("b", "<=", 5)))
 
 
@@ -119,7 +120,7 @@ def test_a_threshold_settles_between_bin_edges():
 
 def test_the_predictions_find_a_cause_too_faint_for_the_losses_alone():
     noise = 4 * np.random.default_rng(1).normal(size=N)
-    task = task_of(X, noise, noise + 0.1 * AFTER + 1.0 * (X.a > 15))
+    task = task_of(X, noise, 0.98 * noise + 0.1 * AFTER + 1.0 * (X.a > 15))
     inside = (X.a > 15).to_numpy()
-    z = task.evidence.z(task.evidence.delta, inside)
-    assert described(find_causes(task, EVERYTHING, lambda: None)[1])[:1] == ["a > 15"], z
+    assert task.evidence.z(task.evidence.delta, inside) ** 2 < task.space.penalty
+    assert described(find_causes(task, EVERYTHING, lambda: None)[1])[:1] == ["a > 15"]
