@@ -117,7 +117,7 @@ def standing(finding: SharedFinding, name: str) -> tuple[str, Tone]:
     if delta.sign:
         return ("looks worse", "caution") if delta.sign > 0 else ("better", "better")
     least_harm = min(finding.measures[other].delta.value or 0 for other in finding.found_in)
-    avoids_it = delta.high is not None and delta.high < least_harm
+    avoids_it = delta.high is not None and delta.high < least_harm / 2
     return ("avoids it" if avoids_it else "unclear"), "neutral"
 
 

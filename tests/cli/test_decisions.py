@@ -46,7 +46,7 @@ def test_predicted_labels_and_figures_from_elsewhere(run):
     code, said = run(
         f"compare --target y {PAIR} --metric recall --fail-on-significant-regression", **words
     )
-    assert (code, "Worse where x" in said) == (1, True)
+    assert (code, "x2 ≤ −0.4: 9" in said) == (1, True)
     code, said = run(f"compare {PAIR} --metric score", old=OLD, new=OLD - 0.1 * (X.plan == "pro"))
     assert 'Worse where plan = "pro"' in said
 
