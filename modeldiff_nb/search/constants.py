@@ -33,6 +33,7 @@ MINOR = 0.005  # and whose squared score is under this share of the first one's,
 MOST_SET_ASIDE = 2  # Subgroups that prove to be no cause, before a direction is given up.
 TRIFLE = 0.1  # A condition that shuts out a smaller share of rows is not worth reading,
 SLIVER = 0.3  # nor one that shuts out less than this, if their predictions moved too.
+BULK = 0.6  # Moved rows need likely harm to join a rule, and clear harm to be this much of it.
 
 # What is shown
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..stats.arrays import Mask, count
-from .constants import CLEAR, LIKELY, MOST_LISTED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
+from .constants import BULK, CLEAR, LIKELY, MOST_LISTED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
 from .space import Selector
 from .subgroups import SearchTask, Subgroup, union
 
@@ -70,7 +70,8 @@ def _is_needless(task: SearchTask, sign: int, share: float, gained: Mask, contro
     if share >= SLIVER:
         contrast = sign * evidence.z(evidence.softened, gained, control)
         # Softening can turn the sign of a skewed delta, so the plain one must agree.
-        if min(harm, contrast) < CLEAR or sign * evidence.z(evidence.delta, gained) < LIKELY:
+        needed = CLEAR if share > BULK else LIKELY
+        if min(harm, contrast) < needed or sign * evidence.z(evidence.delta, gained) < LIKELY:
             return False
     return evidence.z(evidence.movement, gained, control) > CLEAR
 
