@@ -1,10 +1,10 @@
 import { type ScaleLinear, scaleLinear } from "d3-scale";
-import type { Interval } from "./payload";
+import type { Bounds } from "./payload";
 
 export type Axis = ScaleLinear<number, number>;
 
 /** One scale, in percent, that holds zero, these intervals and any further values. */
-export function axisFor(intervals: Interval[], further: number[] = []): Axis {
+export function axisFor(intervals: Bounds[], further: number[] = []): Axis {
   const ends = intervals.flatMap(({ low, value, high }) => [low ?? 0, value ?? 0, high ?? 0]);
   const least = Math.min(0, ...ends, ...further);
   const most = Math.max(0, ...ends, ...further);

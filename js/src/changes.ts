@@ -13,7 +13,8 @@ import type { Change } from "./sync";
 /** The changed settings of each check, by its id. */
 export type Settings = Record<string, Partial<CheckSettings>>;
 
-export const editsSuite = ({ kind }: Edit) => !["select", "what_if", "show_feature"].includes(kind);
+export const editsSuite = ({ kind }: Edit) =>
+  !["select", "what_if", "show_feature", "show_metric"].includes(kind);
 
 export const changesCount = (edit: Edit) => editsSuite(edit) && edit.kind !== "change_checks";
 
@@ -44,9 +45,14 @@ export const checkWhatIf = (conditions: TypedCondition[]): Change => ({
   preview: onChecks(unruled),
 });
 
-export const removeCheck = (id: string): Change => ({
-  edit: { kind: "remove_check", id },
-  preview: onChecks((checks) => unruled(checks.filter(({ slice }) => slice.id !== id))),
+export const checkLevels = (metric: string, keys: Record<string, string>): Change => ({
+  edit: { kind: "check_levels", metric, keys },
+  preview: onChecks(unruled),
+});
+
+export const removeChecks = (ids: string[]): Change => ({
+  edit: { kind: "remove_checks", ids },
+  preview: onChecks((checks) => unruled(checks.filter(({ slice }) => !ids.includes(slice.id)))),
 });
 
 export const changeChecks = (changes: Settings): Change => ({
@@ -68,6 +74,11 @@ export const select = (region: Region, key: string): Change => ({
 export const whatIf = (conditions: TypedCondition[]): Change => ({
   edit: { kind: "what_if", conditions },
   preview: onInspected(({ details }) => ({ details: details && { ...details, conditions } })),
+});
+
+export const showMetric = (metric: string): Change => ({
+  edit: { kind: "show_metric", metric },
+  preview: (state) => state,
 });
 
 export const showFeature = (feature: string, shown: boolean): Change => ({

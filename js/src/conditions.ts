@@ -4,8 +4,10 @@ import type { TypedCondition } from "./payload";
 type Rule = TypedCondition[];
 
 export const WORDS: Record<string, string> = {
+  "<": "<",
   "<=": "≤",
   ">": ">",
+  ">=": "≥",
   "==": "=",
   "!=": "≠",
   in: "in",
@@ -14,7 +16,10 @@ export const WORDS: Record<string, string> = {
   is_present: "is present",
 };
 
-export const isThreshold = ({ operator }: TypedCondition) => operator === "<=" || operator === ">";
+export const isUpperBound = ({ operator }: TypedCondition) => operator.startsWith("<");
+
+export const isThreshold = (condition: TypedCondition) =>
+  isUpperBound(condition) || condition.operator.startsWith(">");
 
 const lists = ({ operator }: TypedCondition) => ["==", "in", "is_missing"].includes(operator);
 

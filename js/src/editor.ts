@@ -1,6 +1,7 @@
 /** What the user can do, and undo. An undo is one more edit, so it too keeps Python's changes. */
 import * as changes from "./changes";
-import type { Check, Region, Slice, TypedCondition } from "./payload";
+import { counted } from "./format";
+import type { Check, Level, Region, Slice, TypedCondition } from "./payload";
 import type { Change, Sync } from "./sync";
 
 export class Editor {
@@ -37,27 +38,60 @@ export class Editor {
     return exploring && this.whatIfUndos.length > 0;
   }
 
-  checkOn({ id, key }: Slice) {
-    return this.checks.find(({ slice }) => slice.id === id || slice.key === key);
+  /** The metric that figures are shown in. A new check is on it. */
+  get metric() {
+    return this.sync.model.get("_findings").metric;
   }
 
-  toggleCheck(slice: Slice, name: string | null) {
+  /** The ids of the checks on levels that the kernel has yet to measure. */
+  get awaitedLevels() {
+    const ids = new Set<string>();
+    for (const edit of this.sync.pending) {
+      if (edit.kind === "check_levels") for (const id of Object.keys(edit.keys)) ids.add(id);
+      if (edit.kind === "remove_checks") for (const id of edit.ids) ids.delete(id);
+    }
+    return ids;
+  }
+
+  checkOn({ id, key }: Pick<Slice, "id" | "key">, metricName = this.metric.name) {
+    return this.checks.find(
+      ({ slice, metric }) => slice.id === id || (slice.key === key && metric.name === metricName),
+    );
+  }
+
+  toggleCheck(slice: Slice) {
     const present = this.checkOn(slice);
     if (present) return this.removeCheck(present);
-    const settings = { ...this.sync.shown.suite.defaults, name: name ?? slice.description };
-    const { check, position } = this.removed.get(slice.key) ?? {
-      check: { slice, settings, drift: null, ruling: null },
+    const { metric } = this;
+    const settings = { ...this.sync.shown.suite.defaults, name: slice.name };
+    const { check, position } = this.removed.get(metric.name + slice.key) ?? {
+      check: { slice, metric, settings, drift: null, ruling: null },
       position: null,
     };
-    const undo = changes.removeCheck(check.slice.id);
+    const undo = changes.removeChecks([check.slice.id]);
     this.editSuite(changes.addCheck(check, position), undo, `adding ${check.settings.name}`);
   }
 
+  /** `keys` holds each level's key by its id. */
+  checkLevels(metric: string, keys: Record<string, string>) {
+    const ids = Object.keys(keys);
+    const label = `adding ${counted(ids.length, "check")}`;
+    this.editSuite(changes.checkLevels(metric, keys), changes.removeChecks(ids), label);
+  }
+
+  uncheckLevel(metric: string, { id, key, label }: Level) {
+    const present = this.checkOn({ id, key }, metric);
+    if (present) return this.removeCheck(present);
+    const undo = changes.checkLevels(metric, { [id]: key });
+    this.editSuite(changes.removeChecks([id]), undo, `removing ${label}`);
+  }
+
   removeCheck(check: Check) {
-    const position = this.checks.findIndex(({ slice }) => slice.id === check.slice.id);
-    this.removed.set(check.slice.key, { check, position });
+    const { slice, metric, settings } = check;
+    const position = this.checks.findIndex((other) => other.slice.id === slice.id);
+    this.removed.set(metric.name + slice.key, { check, position });
     const undo = changes.addCheck(check, position);
-    this.editSuite(changes.removeCheck(check.slice.id), undo, `removing ${check.settings.name}`);
+    this.editSuite(changes.removeChecks([slice.id]), undo, `removing ${settings.name}`);
   }
 
   changeChecks(changed: changes.Settings, label: string) {

@@ -1,18 +1,14 @@
 /** The suite as Python and as a file: the page's settings, set into parts that Python wrote. */
 import type { SuiteState } from "./payload";
 
-function literal(value: unknown): string {
-  if (value === null) return "None";
-  if (typeof value === "boolean") return value ? "True" : "False";
-  return JSON.stringify(value);
-}
-
 const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
 const listed = (items: string[]) => indented(items.map((item) => `${item},`));
 
 export function suiteAsPython({ checks, code, imports }: SuiteState): string {
   const saved = checks.flatMap(({ slice, settings }) => {
-    const own = Object.entries(settings).map(([name, value]) => `${name}=${literal(value)}`);
+    const own = Object.entries(settings)
+      .filter(([name, value]) => value !== null && !(name === "severity" && value === "fail"))
+      .map(([name, value]) => `${name}=${JSON.stringify(value)}`);
     return ["SavedCheck(", ...listed([...own, ...slice.code]), "),"];
   });
   return [

@@ -12,14 +12,14 @@ export interface Filters {
 export const qStops = (significance: number) =>
   [...new Set([0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.5, 1, significance])].sort((a, b) => a - b);
 
-const AS_TYPED: Record<string, string> = { "−": "-", "≤": "<=", "≠": "!=", "==": "=" };
+const AS_TYPED: Record<string, string> = { "−": "-", "≤": "<=", "≥": ">=", "≠": "!=", "==": "=" };
 
 /** Text as a keyboard would give it, whatever its case, spaces and quotes. */
 const asTyped = (text: string) =>
   text
     .normalize("NFKC")
     .toLowerCase()
-    .replace(/[−≤≠]|==/g, (sign) => AS_TYPED[sign] ?? sign)
+    .replace(/[−≤≥≠]|==/g, (sign) => AS_TYPED[sign] ?? sign)
     .replace(/[\s"'\p{Cf}]/gu, "");
 
 const holds = (text: string, search: string) => asTyped(text).includes(asTyped(search));
@@ -39,8 +39,10 @@ export function matchingParts(region: Region, search: string): string[] {
 
 export function passes(region: Region, filters: Filters, significance: number): boolean {
   // Past the significance level, the user is asking for regions that validation did not confirm.
+  // One within retraining noise was confirmed, and is listed so that it is not taken for a miss.
   const sureEnough =
-    (region.significant || filters.q > significance) && (region.q_value ?? 1) <= filters.q;
+    (region.significant || region.within_noise || filters.q > significance) &&
+    (region.q_value ?? 1) <= filters.q;
   return (
     (sureEnough || region.origin === "check") &&
     (filters.direction === "both" || filters.direction === region.direction) &&
@@ -51,7 +53,7 @@ export function passes(region: Region, filters: Filters, significance: number): 
 
 const KEYS = {
   rows: (region: Region) => region.figures.rows,
-  delta: (region: Region) => region.figures.delta.value ?? 0,
+  delta: (region: Region) => region.figures.change.value ?? 0,
   adds: (region: Region) => region.figures.contribution,
   q: (region: Region) => region.q_value ?? 2,
 };

@@ -1,5 +1,5 @@
 import { format } from "d3-format";
-import type { Interval } from "./payload";
+import type { Difference, Interval, Metric } from "./payload";
 
 const NOTHING = "–";
 const ROUNDING = 1e-14;
@@ -51,15 +51,18 @@ export function percent(share: number | null): string {
   return format(share > 0 && share < 0.0995 ? ".1%" : ".0%")(share);
 }
 
+/** A share in three digits, to follow a drag. */
+export const share = (value: number) => `${number(100 * value)}%`;
+
 export const probability = (p: number | null) =>
   p === null ? NOTHING : p < 0.001 ? "<0.001" : format(".3~f")(p);
 
 export const counted = (n: number, noun: string) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-export type Tone = "better" | "worse" | "caution" | "neutral";
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** Which side of zero a delta's whole interval lies on. */
-export function toneOf({ low, high }: Interval): Tone {
-  if (low !== null && low > 0) return "worse";
-  return high !== null && high < 0 ? "better" : "neutral";
-}
+export const changeIn = ({ label, is_movement }: Metric) =>
+  is_movement ? label : `change in ${label}`;
+
+/** Without outcomes, predictions have only "moved". */
+export type Tone = Difference["tone"] | "caution";

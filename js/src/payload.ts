@@ -1,5 +1,24 @@
 // Generated from views/explorer/payload.py by `make bundle`. Do not edit.
 
+export interface Metric {
+  name: string;
+  label: string;
+  loss_label: string;
+  greater_is_better: boolean;
+  is_root: boolean;
+  is_rate: boolean;
+  is_movement: boolean;
+  least: number | null;
+  most: number | null;
+}
+
+export interface Bounds {
+  value: number | null;
+  low: number | null;
+  high: number | null;
+  degenerate: boolean;
+}
+
 export interface Interval {
   value: number | null;
   low: number | null;
@@ -8,32 +27,55 @@ export interface Interval {
   method: string;
 }
 
+export interface Difference {
+  value: number | null;
+  low: number | null;
+  high: number | null;
+  degenerate: boolean;
+  method: string;
+  figures: string;
+  details: string[];
+  tone: "worse" | "better" | "neutral" | "moved";
+}
+
 export interface Figures {
   rows: number;
-  effective_rows: number | null;
   share: number;
-  delta: Interval;
+  change: Difference;
   contribution: number;
-  noise: number | null;
-  slack: number;
   broken: number | null;
   fixed: number | null;
 }
 
+export interface Losses {
+  effective_rows: number | null;
+  baseline: number | null;
+  delta: Bounds;
+  candidate: Bounds;
+  noise: number | null;
+  candidate_noise: number | null;
+  usual_baseline: number | null;
+}
+
 export interface CheckSettings {
   name: string;
-  max_loss_increase: number;
+  max_loss_increase: number | null;
+  max_relative_increase: number | null;
+  limit: number | null;
   min_samples: number;
+  severity: "fail" | "warn";
 }
 
 export interface Slice {
   id: string;
   key: string;
+  name: string;
   description: string;
   label: string;
   stored: string;
   code: string[];
   figures: Figures;
+  losses: Losses;
 }
 
 export interface Branch {
@@ -49,6 +91,7 @@ export interface Region {
   significant: boolean;
   q_value: number | null;
   note: string | null;
+  within_noise: boolean;
   rows: string;
   figures: Figures;
   facts: string[];
@@ -59,11 +102,11 @@ export interface Region {
 
 export interface MetricRow {
   label: string;
-  baseline: Interval;
-  candidate: Interval;
-  difference: Interval;
+  baseline: Interval | null;
+  candidate: Interval | null;
+  difference: Difference;
   p_value: number | null;
-  verdict: string;
+  verdict: string | null;
 }
 
 export interface Overview {
@@ -72,7 +115,9 @@ export interface Overview {
   tone: "better" | "worse" | "caution" | "neutral";
   headline: string;
   context: string;
-  loss: string;
+  metric: Metric;
+  choices: Metric[];
+  has_curves: boolean;
   rows: string;
   cross_validated: boolean;
   confidence: number;
@@ -95,6 +140,7 @@ export interface Ruling {
 
 export interface Check {
   slice: Slice;
+  metric: Metric;
   settings: CheckSettings;
   drift: string | null;
   ruling: Ruling | null;
@@ -102,6 +148,7 @@ export interface Check {
 
 export interface Gate {
   by_interval: boolean;
+  rounding: number;
   margins: number[];
   headrooms: number[];
   tail: number[];
@@ -128,7 +175,7 @@ export interface TypedCondition {
 export interface ProfileBar {
   label: string;
   rows: number;
-  delta: Interval;
+  change: Difference;
   inside: number;
 }
 
@@ -144,6 +191,7 @@ export interface Profile {
 }
 
 export interface Details {
+  facts: string[];
   conditions: TypedCondition[];
   profiles: Profile[];
   over_time: ProfileBar[];
@@ -161,6 +209,7 @@ export interface Receipt {
 }
 
 export interface Findings {
+  metric: Metric;
   root: Slice;
   regions: Region[];
 }
@@ -183,9 +232,15 @@ export interface CheckWhatIf {
   conditions: TypedCondition[];
 }
 
-export interface RemoveCheck {
-  kind: "remove_check";
-  id: string;
+export interface CheckLevels {
+  kind: "check_levels";
+  metric: string;
+  keys: Record<string, string>;
+}
+
+export interface RemoveChecks {
+  kind: "remove_checks";
+  ids: string[];
 }
 
 export interface ChangeChecks {
@@ -210,9 +265,15 @@ export interface ShowFeature {
   shown: boolean;
 }
 
+export interface ShowMetric {
+  kind: "show_metric";
+  metric: string;
+}
+
 export interface RowsQuestion {
   kind: "rows";
   key: string;
+  metric: string;
   page: number;
 }
 
@@ -228,14 +289,67 @@ export interface RowsPage {
 export interface LevelsQuestion {
   kind: "levels";
   key: string;
+  metric: string;
   feature: string;
   search: string;
+}
+
+export interface BreakdownQuestion {
+  kind: "breakdown";
+  metric: string;
+  feature: string;
+  search: string;
+  order: "level" | "rows" | "worst";
+  page: number;
+}
+
+export interface Level {
+  id: string;
+  key: string;
+  label: string;
+  rows: number;
+  share: number;
+  change: Difference;
+}
+
+export interface Breakdown {
+  feature: string;
+  metric: Metric;
+  matching: number;
+  page: number;
+  pages: number;
+  levels: Level[];
+  checkable: Record<string, string>;
+}
+
+export interface CurvesQuestion {
+  kind: "curves";
+}
+
+export interface OperatingCurve {
+  thresholds: number[];
+  true_positives: number[];
+  false_positives: number[];
+  own: number;
+}
+
+export interface ReliabilityBin {
+  predicted: number;
+  observed: Interval;
+  rows: number;
+}
+
+export interface Curves {
+  operating: OperatingCurve[];
+  false_positive_cost: number;
+  false_negative_cost: number;
+  reliability: ReliabilityBin[][];
 }
 
 export interface SuiteFileQuestion {
   kind: "suite_file";
 }
 
-export type Edit = AddCheck | CheckWhatIf | RemoveCheck | ChangeChecks | Select | WhatIf | ShowFeature;
+export type Edit = AddCheck | CheckWhatIf | CheckLevels | RemoveChecks | ChangeChecks | Select | WhatIf | ShowFeature | ShowMetric;
 
-export type Question = RowsQuestion | LevelsQuestion | SuiteFileQuestion;
+export type Question = RowsQuestion | LevelsQuestion | BreakdownQuestion | CurvesQuestion | SuiteFileQuestion;

@@ -1,12 +1,14 @@
 /** How the suite stands, and how much of that the kernel has confirmed. */
 import { changesCount, editsSuite } from "./changes";
-import { gravest, rulingOn, type Status } from "./gate";
+import type { Editor } from "./editor";
+import { anyOf, overallStatus, rulingOn, type Status } from "./gate";
 import type { Check, Ruling } from "./payload";
 import type { Sync } from "./sync";
 
 export interface Standing extends Omit<Ruling, "status"> {
   status: Status;
   provisional: boolean;
+  warnOnly: boolean;
 }
 
 export function standingOf(check: Check, sync: Sync): Standing {
@@ -15,19 +17,24 @@ export function standingOf(check: Check, sync: Sync): Standing {
   // Intervals widen with the number of checks, and only the kernel can draw them again.
   const unknown = gate.by_interval && sync.pending.some(changesCount);
   const status = unknown ? "pending" : ruling.status;
-  return { ...ruling, status, provisional: !check.ruling && !sync.offline };
+  const warnOnly = check.settings.severity === "warn";
+  return { ...ruling, status, warnOnly, provisional: !check.ruling && !sync.offline };
 }
 
-export function suiteStanding(sync: Sync) {
-  const standings = sync.shown.suite.checks.map((check) => standingOf(check, sync));
-  const unmeasured = sync.pending.filter(({ kind }) => kind === "check_what_if");
-  const statuses = [...standings.map((s) => s.status), ...unmeasured.map((): Status => "pending")];
+export function suiteStanding({ sync, checks, awaitedLevels }: Editor) {
+  const standings = checks.map((check) => standingOf(check, sync));
+  const unmeasured =
+    awaitedLevels.size + sync.pending.filter(({ kind }) => kind === "check_what_if").length;
+  const deciding = standings.filter(({ warnOnly }) => !warnOnly);
+  const awaited = unmeasured ? [{ status: "pending" as const, warnOnly: false }] : [];
   return {
     standings,
-    unmeasured: unmeasured.length,
-    count: statuses.length,
-    passing: statuses.filter((status) => status === "pass").length,
-    status: gravest(statuses),
+    unmeasured,
+    count: standings.length + unmeasured,
+    passing: standings.filter(({ status }) => status === "pass").length,
+    warned: standings.filter(({ status, warnOnly }) => warnOnly && status !== "pass").length,
+    status: overallStatus([...standings, ...awaited]),
+    noise: anyOf(deciding.map((standing) => standing.noise_chance)),
     provisional: sync.pending.some(editsSuite),
   };
 }

@@ -29,6 +29,10 @@ class Describer:
         """Return a user's conditions with the types of their columns."""
         return tuple(bind(c, self.sample.scored.table[c.feature]) for c in conditions)
 
+    def under(self, metric: str) -> Describer:
+        """Return what measures the same rows in another metric."""
+        return replace(self, sample=self.sample.with_metric(metric))
+
     def explored(self, conditions: Conditions) -> RegionResult:
         """Return a region of the user's own, which gets no p-value."""
         return self.in_full([self.bound(conditions)], "exploratory")[0]

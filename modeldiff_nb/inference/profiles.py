@@ -22,7 +22,7 @@ from ..stats.estimate import Estimate
 
 _STOPS, _STOPS_A_BAR, _MOST_BARS = 96, 4, 24
 MOST_LEVELS, _GRID_SAMPLE = 16, 20_000
-_TIME_BARS = 24
+_TIME_BARS, _KEPT_SCALES = 24, 16
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,15 @@ class FeatureScale:
         return below if below and stops[below - 1] == threshold else below + 0.5
 
 
+Scales = dict[tuple[str, tuple[int, ...] | None], FeatureScale]
+
+
 @dataclass
 class Profiler:
     """Answers questions about a sample's features, and remembers the last few scales."""
 
     sample: Sample
-    _scales: dict[tuple[str, tuple[int, ...] | None], FeatureScale] = field(default_factory=dict)
+    _scales: Scales = field(default_factory=dict)
 
     def column(self, name: str) -> Column:
         column = self.sample.scored.table[name]
@@ -125,7 +128,9 @@ class Profiler:
             else:
                 codes = self.levels(name)[:MOST_LEVELS] if levels is None else levels
                 scale = _level_scale(column, list(codes))
-            self._scales = dict(list(self._scales.items())[-15:]) | {(name, levels): scale}
+            if len(self._scales) == _KEPT_SCALES:
+                del self._scales[next(iter(self._scales))]
+            self._scales[name, levels] = scale
         return self._scales[name, levels]
 
     def along(

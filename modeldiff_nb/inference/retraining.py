@@ -51,6 +51,10 @@ class ReseedingDescriber(Describer):
     runs: Sequence[Sample] = field(default=(), kw_only=True)
     level: float = field(default=0.05, kw_only=True)
 
+    def under(self, metric: str) -> Describer:
+        runs = [run.with_metric(metric) for run in self.runs]
+        return replace(self, sample=self.sample.with_metric(metric), runs=runs)
+
     def region(self, conditions: Conditions, origin: Origin, measure: Measure) -> RegionResult:
         selected = origin == "discovered" and bool(conditions)
         found = reseeding(self.runs, conditions, self.level, selected)

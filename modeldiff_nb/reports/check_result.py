@@ -18,7 +18,7 @@ from ..metrics.catalog import find_metric
 from ..views.checks import result_document
 from ..views.document import Document
 from ..views.explorer.packing import result_overview
-from ..views.explorer.tuning import Subject
+from ..views.explorer.subject import Subject
 from ..views.junit import junit_xml
 from .displayable import Displayable
 from .suite import CheckSuite
@@ -192,13 +192,15 @@ class CheckEvaluationResult(Displayable):
             self._sample.resampler, confidence=self.decision_policy.confidence_level
         )
         describer = Describer(replace(self._sample, resampler=resampler))
-        checks = self.suite.checks
+        # Regions are listed in the suite's metric, so a check with its own lends them no name.
+        names = {c.conditions: None for c in self.suite.checks}
+        named = {c.conditions: c.name for c in self.suite.checks if c.metric is None}
         regions = [
-            replace(describer.in_full([check.conditions], "check")[0], name=check.name)
-            for check in checks
+            replace(describer.in_full([conditions], "check")[0], name=name)
+            for conditions, name in (names | named).items()
         ]
         root = describer.briefly((), "exploratory")
-        overview = result_overview(self, self._sample.scored.table.names)
+        overview = result_overview(self, self._sample.scored)
         scored = self._sample.scored
         scored_as = replace(
             self.suite,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -18,6 +18,9 @@ from ..views.document import Document
 from ..views.leaderboard import leaderboard_document
 from .displayable import Displayable
 from .report import ModelDiffReport
+
+if TYPE_CHECKING:
+    from ..views.explorer.candidates import CandidateExplorer
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,27 @@ class Leaderboard(Displayable):
             records.append((gap.value, gap.low, gap.high, report.verdict, worst))
         columns = ["delta", "low", "high", "verdict", "worst_finding"]
         return pd.DataFrame(records, pd.Index(list(self.reports), name="candidate"), columns)
+
+    def explore(self) -> CandidateExplorer:
+        """Return a widget with the ranking, the findings, and any one candidate's explorer.
+
+        Returns
+        -------
+        CandidateExplorer
+            Its `candidate` names the one that is open, and `explorer` holds that one's checks.
+
+        Examples
+        --------
+        >>> baseline, buggy, X, y = md.datasets.make_example(4000)
+        >>> board = md.compare_candidates(baseline, {"buggy": buggy, "same": baseline}, X, y)
+        >>> widget = board.explore()
+        >>> widget.candidate = "same"
+        >>> widget.explorer.checks
+        <CheckSuite: An empty suite, which never passes.>
+        """
+        from ..views.explorer.candidates import CandidateExplorer
+
+        return CandidateExplorer(self)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the leaderboard, with every report, as JSON types."""

@@ -33,7 +33,7 @@ from ..stats.estimate import Estimate
 from ..views.console import ConsoleText
 from ..views.document import Document
 from ..views.explorer.packing import listed_regions, report_overview
-from ..views.explorer.tuning import Subject
+from ..views.explorer.subject import Subject
 from ..views.headline import headline
 from ..views.html import as_page
 from ..views.report import report_document
@@ -442,8 +442,8 @@ class ModelDiffReport(Displayable, Plots):
         return cast(Describer, self._describer)
 
     def _subject(self) -> Subject:
-        features = self._describer.sample.scored.table.names if self._describer else None
-        overview = report_overview(self, features)
+        scored = self._describer.sample.scored if self._describer else None
+        overview = report_overview(self, scored)
         return Subject(
             overview, self.all_rows, listed_regions(self), self.export_checks(), self._describer
         )

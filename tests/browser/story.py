@@ -10,6 +10,7 @@ import modeldiff_nb as md
 from modeldiff_nb.data.doubts import Doubt
 
 HOSTILE = "</script><b>O'Brien|=1+1 $x$"
+BUG = "age > 60 and plan == 'basic'"
 
 
 def arguments(seed=0, n=24_000):
@@ -69,3 +70,34 @@ def awkward_report(n=9000):
     )
     doubt = Doubt("input", "Column 'shop' may hold codes that were cut short.")
     return replace(found, doubts=(doubt,), notes=("The seed was chosen for you.",))
+
+
+def recall_report():
+    """A score at two thresholds. No row without a `score` is positive, so those have no recall."""
+    baseline, candidate, X, y = arguments(n=12_000)
+    y = np.where(X.score.isna() | (X.income < 15_000), 0, y)
+    options = {"metric": "recall", "thresholds": (0.5, 0.45), "progress": False}
+    return md.compare_predictions(baseline, candidate, X, y, **options)
+
+
+def unlabeled_report():
+    baseline, _, X, _ = arguments(n=12_000)
+    noise = np.random.default_rng(1).normal(0, 0.15, len(X))
+    candidate = expit(np.log(baseline / (1 - baseline)) + noise - 2 * X.eval(BUG))
+    return md.compare_unlabeled(baseline, candidate, X, progress=False)
+
+
+def reseeded_report():
+    """Every seed has its own quirk among the old, and the candidate's is among them."""
+    rng, X = np.random.default_rng(0), arguments(n=12_000)[2]
+    y = rng.normal(size=len(X))
+    baseline, candidate, *runs = (
+        y + rng.normal(0, 0.5, len(X)) + quirk * (X.age > 60) for quirk in (0, 0.6, 0.2, 0.9, 0.5)
+    )
+    return md.compare_predictions(baseline, candidate, X, y, baseline_runs=runs, progress=False)
+
+
+def leaderboard():
+    baseline, buggy, X, y = arguments(n=12_000)
+    sound = np.where(X.eval(BUG) | X.score.isna() | (X.plan == HOSTILE), baseline, buggy)
+    return md.compare_candidates(baseline, {"sound": sound, HOSTILE: buggy}, X, y, progress=False)

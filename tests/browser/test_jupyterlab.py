@@ -103,8 +103,8 @@ def test_the_tree_follows_the_keyboard(notebook, view):
 
 
 def test_a_selection_shows_its_features_time_and_worst_rows(notebook, view):
-    expect(view.get_by_role("img", name="Delta along age")).to_be_visible()
-    expect(view.get_by_role("img", name="Delta along time")).to_be_visible()
+    expect(view.get_by_role("img", name="Change along age")).to_be_visible()
+    expect(view.get_by_role("img", name="Change along time")).to_be_visible()
     expect(view.locator(".mdn-flag")).to_have_text("> 60")
     broken = notebook.python("print(f'{explorer.selected.broken:,}')")
     expect(view.locator(".mdn-inspector")).to_contain_text(f"{broken} rows broken")
@@ -370,12 +370,12 @@ def test_views_share_a_widget_and_widgets_share_nothing(notebook):
     expect(views).to_have_count(3)
     views.first.get_by_role("button", name="tenure ≤ 5").click()
     notebook.eventually("one.selected == report.improvements()[0]")
-    expect(views.nth(1).get_by_role("img", name="Delta along tenure")).to_be_visible()
-    expect(views.nth(2).get_by_role("img", name="Delta along age")).to_be_visible()
+    expect(views.nth(1).get_by_role("img", name="Change along tenure")).to_be_visible()
+    expect(views.nth(2).get_by_role("img", name="Change along age")).to_be_visible()
     notebook.eventually("other.selected == report.regressions()[0]")
     rerun = notebook.show("one")
     expect(rerun).to_have_count(1)
-    expect(rerun.get_by_role("img", name="Delta along tenure")).to_be_visible()
+    expect(rerun.get_by_role("img", name="Change along tenure")).to_be_visible()
 
 
 def test_a_chart_is_drawn_without_a_network(notebook):

@@ -18,7 +18,9 @@ from ..cases import compare, features, harmed, quick, three_classes
 def ask(explorer, kind, **question):
     replies = []
     explorer.send = replies.append
-    question = {"kind": kind, "key": key_of(explorer.selected.conditions), **question}
+    key = key_of(explorer.selected.conditions if explorer.selected else ())
+    shown = {"key": key, "metric": explorer._findings["metric"]["name"]}
+    question = {"kind": kind, **shown, **question}
     explorer._handle_custom_msg({"id": "q", "question": question}, [])
     (reply,) = json.loads(json.dumps(replies, allow_nan=False))
     return reply.get("answer") or reply["error"]

@@ -11,12 +11,16 @@ import numpy as np
 import pytest
 
 import modeldiff_nb as md
+from modeldiff_nb.checks.status import GRAVEST_FIRST
+from modeldiff_nb.stats.estimate import transformed
 from modeldiff_nb.data.storage import plain
 from modeldiff_nb.views import numbers
 from modeldiff_nb.views.explorer import payload
 from modeldiff_nb.views.explorer.exports import settings_of
 from modeldiff_nb.views.explorer.packing import pack_slice
 from modeldiff_nb.views.explorer.tuning import pack_gate, ruling_on
+from modeldiff_nb.views.explorer.figures import pack_metric
+from modeldiff_nb.metrics.catalog import find_metric
 from modeldiff_nb.views.html import bundle
 
 from ..cases import HOSTILE, compare, features
@@ -94,27 +98,49 @@ def test_numbers_carry_no_digits_that_say_nothing():
     assert numbers.point(ESTIMATES[2], True) == "≈0"
 
 
+BOUNDS = [
+    *({"max_loss_increase": most} for most in (0, 0.2, 0.29, 0.3 - 1e-9, 0.3 - 1e-16, 0.3, 0.4)),
+    *({"max_relative_increase": share} for share in (0, 0.6, 0.75, 1.1)),
+    *({"limit": limit} for limit in (0.15, 0.3, 0.35, 0.5, 0.7, 0.85, 0.9)),
+    {"limit": 0.5, "max_loss_increase": 0.35},
+    {"limit": 0.85, "max_relative_increase": 0.6},
+]
+
+
 @needs_node
+@pytest.mark.parametrize("name", ["mae", "rmse", "recall"])
 @pytest.mark.parametrize("method", ["observed", "confidence"])
-def test_the_page_rules_on_checks_as_python_does(method):
-    X = features()
+def test_the_page_rules_on_checks_as_python_does(method, name):
+    X, metric, policy = features(), find_metric(name), md.CheckDecisionPolicy(method)
     weights = (X.index % 2 == 0) * 1.0
     measure = compare(X, 2.0 * (X.age > 60), sample_weight=weights).regressions()[0].validation
-    measure, policy = replace(measure, noise=0.051), md.CheckDecisionPolicy(method)
+    measure = replace(measure, noise=0.051, candidate_noise=0.08, baseline_loss=0.4)
     ours, theirs = [], []
-    for delta, tolerance, least, count in itertools.product(
-        ESTIMATES,
-        [0, 0.19, 0.2, 0.29, 0.3 - 1e-9, 0.3 - 1e-16, 0.3, 0.39, 0.4],
-        [1, measure.rows * 3 // 4, measure.rows + 1],
-        [1, 7],
+    for delta, bounds, least, count in itertools.product(
+        ESTIMATES, BOUNDS, [1, measure.rows * 3 // 4, measure.rows + 1], [1, 7]
     ):
-        check = md.SavedCheck(max_loss_increase=tolerance, min_samples=least)
-        measured = replace(measure, delta=delta)
-        ours.append(plain(ruling_on(check, measured, policy, count)))
-        unruled = payload.Check(pack_slice(check, measured), settings_of(check), None, None)
+        check = md.SavedCheck(min_samples=least, **bounds)
+        measured = replace(measure, delta=delta, candidate=transformed(delta, lambda d: d + 0.4))
+        ours.append(plain(ruling_on(check, measured, policy, count, metric)))
+        piece = pack_slice(check, measured, metric)
+        unruled = payload.Check(piece, pack_metric(metric), settings_of(check), None, None)
         theirs.append([unruled, pack_gate(policy, 8), count])
     assert on_the_page("gate", "rulingOn", theirs) == [pytest.approx(r, abs=1e-4) for r in ours]
     assert len({ruling["status"] for ruling in ours}) == 3 + (method == "confidence")
+
+
+@needs_node
+def test_the_page_gives_a_suite_the_status_that_python_does():
+    suite = md.CheckSuite("binary_classification", "log_loss").with_check()
+    result = md.evaluate_checks(suite, *md.datasets.make_example(500))
+    kinds = list(itertools.product(GRAVEST_FIRST, ["fail", "warn"]))
+    cases = [case for count in range(3) for case in itertools.product(kinds, repeat=count)]
+    ours, theirs = [], []
+    for case in cases:
+        outcomes = [replace(result.outcomes[0], status=s, severity=kind) for s, kind in case]
+        ours.append(replace(result, outcomes=tuple(outcomes)).overall_status)
+        theirs.append([[{"status": s, "warnOnly": kind == "warn"} for s, kind in case]])
+    assert on_the_page("gate", "overallStatus", theirs) == ours
 
 
 @needs_node
@@ -123,6 +149,8 @@ def test_the_page_writes_any_suite_as_code_and_as_a_file():
     report = compare(X, 2.0 * (X.age > 60), sample_weight=np.ones(4000))
     suite = report.export_checks().with_decision_policy(md.CheckDecisionPolicy("confidence"))
     suite = suite.with_check([("token", "in", [2**60 + 1, 2**60 + 2])], name="".join(HOSTILE))
+    suite = suite.with_check([("age", ">=", 70)], metric="rmse", limit=3, severity="warn")
+    suite = suite.with_check([("age", "<", 30)], max_relative_increase=0.05)
     odd = md.SavedCheck(max_loss_increase=1e-7, provenance={"run": 2**70, "by": [None, True]})
     suite = replace(suite, checks=(*suite.checks, odd))
     state = [[report.explore(suite)._state["suite"]]]

@@ -4,8 +4,11 @@ import type { Editor } from "../editor";
 import { keepFocusIn, keepFromNotebook } from "../focus";
 import { statusTone } from "../gate";
 import { suiteStanding } from "../standing";
+import { Breakdown } from "./Breakdown";
 import { Checks } from "./Checks";
+import { Curves } from "./Curves";
 import { Inspector } from "./Inspector";
+import { MetricChoice } from "./MetricChoice";
 import { MetricStrip, MetricTable } from "./Metrics";
 import { Lines, Pill } from "./parts";
 import { RegionList } from "./RegionList";
@@ -23,7 +26,7 @@ export function App({ editor }: { editor: Editor }) {
   useLayoutEffect(() => sync.subscribe(() => redraw(null)), [sync]);
   useLayoutEffect(() => keepFocusIn(root.current as HTMLElement), []);
 
-  const { count, passing, status, provisional } = suiteStanding(sync);
+  const { count, passing, status, provisional } = suiteStanding(editor);
   const suiteBadge = count > 0 && (
     <Pill tone={statusTone(status)} provisional={provisional}>
       {passing} of {count}
@@ -33,9 +36,12 @@ export function App({ editor }: { editor: Editor }) {
   const notices = (
     <div class="mdn-sync">
       <Unsaved edits={sync.pending.filter(editsSuite).length} />
-      <Refusals sync={sync} about={editsSuite} />
+      <Refusals sync={sync} about={(edit) => editsSuite(edit) || edit.kind === "show_metric"} />
     </div>
   );
+  const { choices } = overview;
+  const hasChoice = choices.length > 1 && (tab === "Regions" || tab === "Columns");
+  const choice = hasChoice && <MetricChoice editor={editor} choices={choices} />;
   const methods = [...new Set([...overview.methods, ...sync.shown.suite.methods])];
 
   return (
@@ -56,7 +62,13 @@ export function App({ editor }: { editor: Editor }) {
       <Doubts of={overview.doubts} />
       <MetricStrip metrics={overview.metrics} />
       <Notes of={overview.notes} />
-      <Tabs current={tab} onChange={setTab} badges={{ Checks: suiteBadge }} notices={notices}>
+      <Tabs
+        current={tab}
+        onChange={setTab}
+        badges={{ Checks: suiteBadge }}
+        aside={choice}
+        notices={notices}
+      >
         {{
           Regions: (
             <>
@@ -64,8 +76,14 @@ export function App({ editor }: { editor: Editor }) {
               <Inspector {...shared} />
             </>
           ),
+          Columns: overview.features.length > 0 && (
+            <Breakdown editor={editor} overview={overview} open={tab === "Columns"} />
+          ),
           Checks: <Checks editor={editor} overview={overview} />,
           Metrics: overview.metrics.length > 0 && <MetricTable overview={overview} />,
+          Curves: overview.has_curves && (
+            <Curves model={sync.model} overview={overview} open={tab === "Curves"} />
+          ),
           Methods: <Lines of={methods} />,
         }}
       </Tabs>

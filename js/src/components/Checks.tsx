@@ -1,23 +1,26 @@
 import { useRef } from "preact/hooks";
 import type { Editor } from "../editor";
 import { counted, percent } from "../format";
-import { anyOf, statusTone } from "../gate";
+import { statusTone } from "../gate";
 import type { Overview } from "../payload";
 import { suiteStanding } from "../standing";
+import { kindOf, tolerance, toleranceOf } from "../tolerances";
 import { CheckCard } from "./CheckCard";
 import { Lines, Pill } from "./parts";
 import { TakeAway } from "./TakeAway";
 
 export function Checks({ editor, overview }: { editor: Editor; overview: Overview }) {
   const { checks, sync, undoLabel } = editor;
-  const { standings, unmeasured, count, passing, status, provisional } = suiteStanding(sync);
-  const noise = anyOf(standings.map((standing) => standing.noise_chance));
+  const { standings, unmeasured, count, passing, warned, status, noise, provisional } =
+    suiteStanding(editor);
   const raises = checks.flatMap(({ slice, settings }, index) => {
     const suggested = standings[index]?.suggested_tolerance ?? 0;
-    if (suggested <= settings.max_loss_increase) return [];
-    return [[slice.id, { max_loss_increase: suggested }] as const];
+    if (suggested <= (toleranceOf(settings) ?? 0)) return [];
+    return [[slice.id, tolerance(kindOf(settings), suggested)] as const];
   });
   const raise = () => editor.changeChecks(Object.fromEntries(raises), "the raised tolerances");
+  // Noise cannot make predictions move, so it says nothing of a check on movement.
+  const judged = !overview.metric.is_movement;
   const cards = useRef<HTMLDivElement>(null);
 
   return (
@@ -29,7 +32,8 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
           </Pill>{" "}
           {count > 0 &&
             `${passing} of ${counted(count, "check")} passing on the ${overview.rows}. `}
-          {noise !== null && (
+          {warned > 0 && `${counted(warned, "warn-only check")} did not pass. `}
+          {noise !== null && judged && (
             <>
               An equally good candidate trips it <b>{percent(noise)}</b> of the time.
             </>
@@ -45,13 +49,13 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
           >
             Undo
           </button>
-          <button
+          {judged && <button
             type="button"
             aria-disabled={!raises.length}
             onClick={raises.length ? raise : undefined}
           >
             Raise to suggested tolerances
-          </button>
+          </button>}
         </span>
       </div>
       <div ref={cards}>
@@ -69,8 +73,8 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
         </>
       ) : (
         <p class="mdn-empty">
-          No checks yet, and an empty suite never passes. Under Regions, tick a region or select any
-          node and press “Make a check”.
+          No checks yet, and an empty suite never passes. Tick a region or a level, or select any
+          node of a tree and press “Make a check”.
         </p>
       )}
     </>

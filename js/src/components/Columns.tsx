@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { axisFor, ticksOf } from "../axis";
-import { counted, interval, point, toneOf } from "../format";
+import { counted } from "../format";
 import type { ProfileBar } from "../payload";
+import { inWords } from "./parts";
 
 interface Props {
   name: string;
@@ -11,22 +12,25 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export const describeBar = ({ label, rows, delta }: ProfileBar) =>
-  `${label}: ${point(delta)} (${interval(delta)}), ${counted(rows, "row")}`;
+export const describeBar = ({ label, rows, change }: ProfileBar) =>
+  rows ? `${label}: ${inWords(change)}, ${counted(rows, "row")}` : `${label}: no rows`;
 
-/** Delta over ordered values. Columns in the region are solid, and the others faint. */
+/** The change over ordered values. Columns in the region are solid, and the others faint. */
 export function Columns({ name, bars, widths, ends, children }: Props) {
   // A bar of a few rows has a huge interval, which is cut off rather than allowed to set the scale.
   const typical = Math.max(...bars.map((bar) => bar.rows)) / 8;
   const axis = axisFor(
-    bars.filter((bar) => bar.rows >= typical).map((bar) => bar.delta),
-    bars.map((bar) => bar.delta.value ?? 0),
+    bars.filter((bar) => bar.rows >= typical).map((bar) => bar.change),
+    bars.map((bar) => bar.change.value ?? 0),
   );
   const between = (a: number, b: number) => ({
     bottom: `${Math.min(axis(a), axis(b))}%`,
     height: `${Math.abs(axis(a) - axis(b))}%`,
   });
   const filled = bars.filter((bar) => bar.rows);
+  const reasons = new Set(
+    filled.flatMap(({ change }) => (change.value === null ? change.figures : [])),
+  );
   const ticks = ticksOf(axis, 3);
   const labelWidth = Math.max(4, ...ticks.map(({ label }) => label.length));
   return (
@@ -35,28 +39,21 @@ export function Columns({ name, bars, widths, ends, children }: Props) {
         <div
           class="mdn-columns-of"
           role="img"
-          aria-label={`Delta along ${name}. ${filled.map(describeBar).join("; ")}`}
+          aria-label={`Change along ${name}. ${filled.map(describeBar).join("; ")}`}
         >
-          {ticks.map(({ at, label }) => (
-            <small
-              key={label}
-              class={label === "0" ? "mdn-rule mdn-base" : "mdn-rule"}
-              style={{ bottom: `${at}%` }}
-            >
-              <span>{label}</span>
-            </small>
-          ))}
-          {bars.map(({ label, delta, inside, rows }, index) => (
+          <Rules ticks={ticks} />
+          {bars.map((bar, index) => (
             <span
               key={index}
-              class={`mdn-column mdn-${toneOf(delta)}`}
-              style={{ flexGrow: widths[index], "--inside": inside }}
-              title={rows ? describeBar({ label, delta, inside, rows }) : `${label}: no rows`}
+              class={`mdn-column mdn-${bar.change.tone}`}
+              style={{ flexGrow: widths[index], "--inside": bar.inside }}
+              title={describeBar(bar)}
             >
-              <i class="mdn-fill" style={between(0, delta.value ?? 0)} />
-              {delta.low !== null && (
-                <i class="mdn-whisker" style={between(delta.low, delta.high ?? 0)} />
+              <i class="mdn-fill" style={between(0, bar.change.value ?? 0)} />
+              {bar.change.low !== null && (
+                <i class="mdn-whisker" style={between(bar.change.low, bar.change.high ?? 0)} />
               )}
+              {bar.rows > 0 && bar.change.value === null && <i class="mdn-undefined" />}
             </span>
           ))}
         </div>
@@ -67,6 +64,28 @@ export function Columns({ name, bars, widths, ends, children }: Props) {
           <small key={end}>{end}</small>
         ))}
       </div>
+      {[...reasons].map((reason) => (
+        <small key={reason} class="mdn-stack">
+          Hatched: {reason}.
+        </small>
+      ))}
     </div>
+  );
+}
+
+/** Lines across a plot, labelled on its left. */
+export function Rules({ ticks }: { ticks: ReturnType<typeof ticksOf> }) {
+  return (
+    <>
+      {ticks.map(({ at, label }) => (
+        <small
+          key={label}
+          class={label === "0" ? "mdn-rule mdn-base" : "mdn-rule"}
+          style={{ bottom: `${at}%` }}
+        >
+          <span>{label}</span>
+        </small>
+      ))}
+    </>
   );
 }

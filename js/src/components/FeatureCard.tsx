@@ -1,5 +1,5 @@
 import { showFeature } from "../changes";
-import { isThreshold, replaced, typed, WORDS } from "../conditions";
+import { isThreshold, isUpperBound, replaced, typed, WORDS } from "../conditions";
 import type { Editor } from "../editor";
 import { readThreshold } from "../entries";
 import type { Profile, TypedCondition } from "../payload";
@@ -18,9 +18,11 @@ export function FeatureCard({ editor, profile }: Props) {
   const { feature, stops, ordered } = profile;
   const own = editor.rule
     .filter((condition) => condition.feature === feature)
-    .sort((a, b) => Number(a.operator === "<=") - Number(b.operator === "<="));
+    .sort((a, b) => Number(isUpperBound(a)) - Number(isUpperBound(b)));
   const missing = profile.bars.at(-1);
-  const has = (operator: string) => own.some((condition) => condition.operator === operator);
+  // Either kind of bound fills its side of a range.
+  const has = (operator: string) =>
+    own.some((c) => c.operator.startsWith(operator.replace("=", "")));
   const offered = [
     ...(ordered && stops.length ? [">", "<="] : []),
     ...(missing?.rows && !own.length ? ["is_missing", "is_present"] : []),

@@ -1,5 +1,6 @@
 import { showFeature } from "../changes";
 import type { Editor } from "../editor";
+import { capitalised, changeIn } from "../format";
 import { useUniqueId } from "../ids";
 import type { Details, Overview } from "../payload";
 import { Columns } from "./Columns";
@@ -12,7 +13,7 @@ interface Props {
   details: Details;
 }
 
-/** Delta along each of the selection's features, where its conditions can be changed. */
+/** The change along each of the selection's features, where its conditions can be changed. */
 export function Features({ editor, overview, details }: Props) {
   const { sync, pendingSelection } = editor;
   const { profiles, over_time: overTime } = details;
@@ -32,7 +33,8 @@ export function Features({ editor, overview, details }: Props) {
         <p>
           <b>What if</b>{" "}
           <span class="mdn-quiet">
-            On the {overview.rows}. Drag a threshold, or add or drop a condition.
+            {capitalised(changeIn(editor.metric))} on the {overview.rows}. Drag a threshold, or add
+            or drop a condition.
           </span>
         </p>
         <span class="mdn-actions">
@@ -66,7 +68,7 @@ export function Features({ editor, overview, details }: Props) {
           <div class="mdn-card">
             <p class="mdn-card-title">
               <b>Over time</b>
-              {overTime.every((bar) => bar.delta.low === null) && (
+              {overTime.every((bar) => bar.change.low === null) && (
                 <small>too few time blocks for intervals</small>
               )}
             </p>

@@ -8,6 +8,7 @@ interface Props<T> {
   read(text: string): Reading<T>;
   onCommit(value: T): void;
   hideLabel?: boolean;
+  placeholder?: string;
   /** Wrap long text, where an input would cut it off. */
   wraps?: boolean;
 }
@@ -18,7 +19,15 @@ interface Draft {
 }
 
 /** An entry that is committed whole, on Enter or on leaving it. Escape takes it back. */
-export function Field<T>({ label, value, read, onCommit, hideLabel, wraps }: Props<T>) {
+export function Field<T>({
+  label,
+  value,
+  read,
+  onCommit,
+  hideLabel,
+  placeholder,
+  wraps,
+}: Props<T>) {
   const id = useUniqueId();
   const box = useRef<HTMLSpanElement>(null);
   const [draft, show] = useState<Draft | null>(null);
@@ -66,6 +75,7 @@ export function Field<T>({ label, value, read, onCommit, hideLabel, wraps }: Pro
   const entry = {
     id,
     value: text,
+    placeholder,
     spellcheck: false,
     autocomplete: "off",
     "aria-invalid": !!draft?.error,

@@ -1,5 +1,6 @@
 import { type Filters, qStops } from "../filters";
 import { percent } from "../format";
+import { Segments } from "./parts";
 
 const SHARES = [0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5];
 const DIRECTIONS = { both: "Both", regression: "Worse", improvement: "Better" } as const;
@@ -36,10 +37,12 @@ interface Props {
   filters: Filters;
   /** Null where the regions have no q-values. */
   significance: number | null;
+  /** Whether a region can be worse or better. */
+  directed: boolean;
   onChange(filters: Filters): void;
 }
 
-export function FilterBar({ filters, significance, onChange }: Props) {
+export function FilterBar({ filters, significance, directed, onChange }: Props) {
   return (
     <div class="mdn-filters">
       {significance !== null && (
@@ -60,18 +63,14 @@ export function FilterBar({ filters, significance, onChange }: Props) {
         text={filters.share ? `${filters.share * 100}%` : percent(0)}
         onChange={(share) => onChange({ ...filters, share })}
       />
-      <fieldset class="mdn-segments" aria-label="Direction">
-        {(["both", "regression", "improvement"] as const).map((direction) => (
-          <button
-            key={direction}
-            type="button"
-            aria-pressed={filters.direction === direction}
-            onClick={() => onChange({ ...filters, direction })}
-          >
-            {DIRECTIONS[direction]}
-          </button>
-        ))}
-      </fieldset>
+      {directed && (
+        <Segments
+          label="Direction"
+          choices={DIRECTIONS}
+          value={filters.direction}
+          onChange={(direction) => onChange({ ...filters, direction })}
+        />
+      )}
       <input
         type="search"
         aria-label="Search regions"

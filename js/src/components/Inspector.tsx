@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 import { checkWhatIf, editsSuite } from "../changes";
 import { focusInvalid } from "../focus";
 import { count, counted, probability } from "../format";
-import type { Edit, Region } from "../payload";
+import type { Edit, Metric, Region } from "../payload";
 import { nodesOf, ruleOf, sliceOf, type TreeNode } from "../tree";
 import { Features } from "./Features";
 import { Lines, Mark, Pill } from "./parts";
@@ -11,35 +11,53 @@ import { Refusals } from "./SyncNotices";
 import { Tree } from "./Tree";
 import { WorstRows } from "./WorstRows";
 
-const editsSelection = (edit: Edit) => !editsSuite(edit);
+const editsSelection = (edit: Edit) => !editsSuite(edit) && edit.kind !== "show_metric";
 
-function Evidence({ region, own }: { region: Region; own: boolean }) {
+const WORDS = {
+  worse: "Worse",
+  better: "Better",
+  moved: "Moved",
+  caution: "",
+  neutral: "Not confirmed",
+};
+
+interface EvidenceProps {
+  region: Region;
+  own: boolean;
+  /** The metric that the region was tested on. */
+  metric: Metric;
+  named: boolean;
+}
+
+function Evidence({ region, own, metric, named }: EvidenceProps) {
   if (!own || region.origin === "exploratory") {
     return <Pill tone="caution">Exploratory · no q-value</Pill>;
   }
   if (region.origin === "check") return <Pill tone="neutral">Saved check</Pill>;
-  const tone = regionTone(region);
-  const word = { worse: "Worse", better: "Better", caution: "", neutral: "Not confirmed" }[tone];
+  const tone = regionTone(region, metric);
+  if (region.within_noise) return <Pill tone={tone}>Within retraining noise</Pill>;
   return (
     <Pill tone={tone}>
-      {word} · {region.origin === "segment" ? "Holm p" : "q"} {probability(region.q_value)}
+      {WORDS[tone]}
+      {named && ` on ${metric.label}`} · {region.origin === "segment" ? "Holm p" : "q"}{" "}
+      {probability(region.q_value)}
     </Pill>
   );
 }
 
-function factsOf(region: Region, { slice }: TreeNode, rows: string): string[] {
+function factsOf(region: Region, { slice }: TreeNode, rows: string, further: string[]): string[] {
   const { broken, fixed } = slice.figures;
   const own = slice === sliceOf(region);
   const changes =
     broken === null ? [] : [`${counted(broken, "row")} broken, ${count(fixed ?? 0)} fixed.`];
-  const [first, ...rest] = own ? region.facts : changes;
+  const [first, ...rest] = own && region.facts.length ? region.facts : [...changes, ...further];
   if (!first) return [];
   const where = (own && region.rows) || `the ${rows}`;
   return [`On ${where}: ${first.charAt(0).toLowerCase()}${first.slice(1)}`, ...rest];
 }
 
 /** The selected region: its tree, and whatever the kernel can add from the rows. */
-export function Inspector({ editor, overview, findings: { root } }: Browsing) {
+export function Inspector({ editor, overview, findings: { root, metric } }: Browsing) {
   const { sync } = editor;
   const { region, key, details } = sync.shown.inspected;
   const nodes = nodesOf(region, root, overview.rows);
@@ -48,6 +66,7 @@ export function Inspector({ editor, overview, findings: { root } }: Browsing) {
   const unmeasured = editor.pendingSelection === "what_if";
   const queued = unmeasured && sync.pending.at(-1)?.kind === "check_what_if";
   const checked = !unmeasured && editor.checkOn(node.slice);
+  const fresh = details && !editor.pendingSelection;
   const whatIf = useRef<HTMLDivElement>(null);
 
   function toggleCheck() {
@@ -57,7 +76,7 @@ export function Inspector({ editor, overview, findings: { root } }: Browsing) {
     if (!checked && sync.refusals.some(({ edit }) => edit.kind === "what_if"))
       return whatIf.current?.querySelector<HTMLElement>("[role=alert] button")?.focus();
     if (editor.pendingSelection === "what_if") sync.submit(checkWhatIf(editor.rule));
-    else editor.toggleCheck(node.slice, own ? region.name : null);
+    else editor.toggleCheck(node.slice);
   }
 
   return (
@@ -65,20 +84,26 @@ export function Inspector({ editor, overview, findings: { root } }: Browsing) {
       {unmeasured && <Mark>These figures are from before your what-if</Mark>}
       <div class="mdn-title mdn-inspected">
         <p aria-busy={unmeasured}>
-          <b>{ruleOf(node.slice, root, overview.rows)}</b> <Evidence region={region} own={own} />
+          <b>{ruleOf(node.slice, root, overview.rows)}</b>{" "}
+          <Evidence
+            region={region}
+            own={own}
+            metric={overview.metric}
+            named={metric.name !== overview.metric.name}
+          />
         </p>
         <button type="button" aria-disabled={queued} onClick={toggleCheck}>
           {checked ? "Remove check" : queued ? "Check is waiting" : "Make a check"}
         </button>
       </div>
       <div aria-busy={unmeasured}>
-        <Lines of={factsOf(region, node, overview.rows)} />
+        <Lines of={factsOf(region, node, overview.rows, fresh ? details.facts : [])} />
         <Tree
           key={region.uid}
           nodes={nodes}
           rows={overview.rows}
           selected={node}
-          loss={overview.loss}
+          metric={metric.label}
           onSelect={({ slice }) => editor.select(region, slice.key)}
         />
       </div>
@@ -87,11 +112,11 @@ export function Inspector({ editor, overview, findings: { root } }: Browsing) {
         {details && <Features editor={editor} overview={overview} details={details} />}
       </div>
       {details ? (
-        <WorstRows model={sync.model} sliceKey={key} />
+        <WorstRows model={sync.model} sliceKey={key} metric={metric} />
       ) : (
         <p class="mdn-empty">
-          This view holds no rows. For delta along each feature, what-ifs and the worst rows, run
-          the comparison in a notebook and call <code>report.explore()</code>.
+          This view holds no rows. For charts along each feature, what-ifs and single rows, run the
+          comparison in a notebook and call <code>report.explore()</code>.
         </p>
       )}
     </div>

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { axisFor } from "../axis";
 import { admits, withOnly, withToggled } from "../conditions";
 import type { Editor } from "../editor";
-import { count, point, toneOf } from "../format";
+import { count } from "../format";
 import { useAnswer } from "../kernel";
 import type { Profile } from "../payload";
 import { describeBar } from "./Columns";
@@ -14,7 +14,13 @@ export function Levels({ editor, profile }: { editor: Editor; profile: Profile }
   const { model, shown } = editor.sync;
   const [search, setSearch] = useState("");
   const [keptFor, setKeptFor] = useState<unknown>(null);
-  const question = { kind: "levels", key: shown.inspected.key, feature, search } as const;
+  const question = {
+    kind: "levels",
+    key: shown.inspected.key,
+    metric: editor.metric.name,
+    feature,
+    search,
+  } as const;
   const found = useAnswer<Profile>(model, search ? question : null);
 
   const { stops, bars } = (search && found.answer) || profile;
@@ -23,8 +29,8 @@ export function Levels({ editor, profile }: { editor: Editor; profile: Profile }
     .map((bar, index) => ({ bar, level: stops[index] }))
     .filter(({ bar, level }) => level !== undefined || (bar.rows && !search));
   const axis = axisFor(
-    rows.filter(({ bar }) => bar.rows >= 30).map(({ bar }) => bar.delta),
-    rows.map(({ bar }) => bar.delta.value ?? 0),
+    rows.filter(({ bar }) => bar.rows >= 30).map(({ bar }) => bar.change),
+    rows.map(({ bar }) => bar.change.value ?? 0),
   );
 
   function toggle(box: HTMLInputElement, level: string) {
@@ -77,8 +83,12 @@ export function Levels({ editor, profile }: { editor: Editor; profile: Profile }
                 </button>
               )}
               <small>{count(bar.rows)}</small>
-              <IntervalBar of={bar.delta} axis={axis} tone={toneOf(bar.delta)} />
-              <span>{point(bar.delta)}</span>
+              <IntervalBar of={bar.change} axis={axis} tone={bar.change.tone} />
+              {bar.change.value === null ? (
+                <small>{bar.change.figures}</small>
+              ) : (
+                <span>{bar.change.figures}</span>
+              )}
             </span>
           </div>
         ))}

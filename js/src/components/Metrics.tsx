@@ -1,39 +1,48 @@
-import { interval, percent, point, probability, sharedWidth } from "../format";
+import { percent, probability } from "../format";
 import type { Interval, MetricRow, Overview } from "../payload";
-import { Estimate, Lines } from "./parts";
+import { Details, Estimate, FromTo, Lines } from "./parts";
 import { Cell, Row, Table } from "./Table";
 
 function Verdict({ of: { verdict } }: { of: MetricRow }) {
   if (verdict === "better" || verdict === "worse")
     return <b class={`mdn-word mdn-${verdict}`}>{verdict}</b>;
-  return <span class="mdn-quiet">unclear</span>;
+  return verdict ? <span class="mdn-quiet">unclear</span> : null;
 }
 
-const own = (metric: MetricRow, model: Interval) =>
-  point(model, false, sharedWidth(metric.baseline, metric.candidate));
-
-const FIRST_LOOK = ["Accuracy", "ROC AUC", "F1", "Macro F1", "MAE", "RMSE", "R²", "Log loss"];
+const FIRST_LOOK = [
+  "Accuracy",
+  "ROC AUC",
+  "F1",
+  "Macro F1",
+  "MAE",
+  "RMSE",
+  "R²",
+  "Log loss",
+  "Prediction shift",
+  "Flip rate",
+];
 
 /** The chosen metric and the usual others, at a glance. */
 export function MetricStrip({ metrics: [chosen, ...others] }: { metrics: MetricRow[] }) {
   if (!chosen) return null;
   const usual = FIRST_LOOK.flatMap((label) => others.filter((metric) => metric.label === label));
+  const unjudged = others.filter((metric) => !metric.verdict && !usual.includes(metric));
   return (
     <>
       <p class="mdn-caption">
         <small>On all rows</small>
       </p>
       <dl class="mdn-strip">
-        {[chosen, ...usual].slice(0, 4).map((metric) => (
+        {[chosen, ...usual, ...unjudged].slice(0, 4).map((metric) => (
           <div key={metric.label} title={metric.difference.method}>
             <dt>
               {metric.label} <Verdict of={metric} />
             </dt>
-            <dd>
-              {own(metric, metric.baseline)} → <b>{own(metric, metric.candidate)}</b>
+            <dd class={metric.difference.value === null ? "mdn-quiet" : undefined}>
+              {metric.difference.figures}
             </dd>
-            <dd class="mdn-quiet">
-              {point(metric.difference)} <span>({interval(metric.difference)})</span>
+            <dd>
+              <Details of={metric.difference} />
             </dd>
           </div>
         ))}
@@ -42,35 +51,45 @@ export function MetricStrip({ metrics: [chosen, ...others] }: { metrics: MetricR
   );
 }
 
+function Own({ of, beside }: { of: Interval | null; beside: Interval | null }) {
+  return <Cell>{of && beside && <Estimate of={of} beside={beside} />}</Cell>;
+}
+
 export function MetricTable({ overview }: { overview: Overview }) {
+  const judged = !overview.metric.is_movement;
   return (
     <>
       <p class="mdn-quiet mdn-subtitle">
-        On all rows, with {percent(overview.confidence)} intervals. The p-values are uncorrected.
+        On all rows, with {percent(overview.confidence)} intervals.
+        {judged && " The p-values are uncorrected."}
       </p>
-      <Table label="Metrics" class="mdn-metrics">
+      <Table label="Metrics" class={judged ? "mdn-metrics" : "mdn-metrics mdn-unjudged"}>
         <Row heading label="Metric">
-          {["Baseline", "Candidate", "Difference", "p", "Verdict"].map((name) => (
-            <Cell key={name} role="columnheader">
-              {name}
-            </Cell>
-          ))}
+          {["Baseline", "Candidate", "Difference", ...(judged ? ["p", "Verdict"] : [])].map(
+            (name) => (
+              <Cell key={name} role="columnheader">
+                {name}
+              </Cell>
+            ),
+          )}
         </Row>
         {overview.metrics.map((metric) => (
           <Row key={metric.label} label={<b>{metric.label}</b>}>
+            <Own of={metric.baseline} beside={metric.candidate} />
+            <Own of={metric.candidate} beside={metric.baseline} />
             <Cell>
-              <Estimate of={metric.baseline} beside={metric.candidate} />
+              {metric.baseline && metric.difference.value !== null ? (
+                <Estimate of={metric.difference} />
+              ) : (
+                <FromTo of={metric.difference} />
+              )}
             </Cell>
-            <Cell>
-              <Estimate of={metric.candidate} beside={metric.baseline} />
-            </Cell>
-            <Cell>
-              <Estimate of={metric.difference} />
-            </Cell>
-            <Cell>{probability(metric.p_value)}</Cell>
-            <Cell>
-              <Verdict of={metric} />
-            </Cell>
+            {judged && <Cell>{probability(metric.p_value)}</Cell>}
+            {judged && (
+              <Cell>
+                <Verdict of={metric} />
+              </Cell>
+            )}
           </Row>
         ))}
       </Table>

@@ -2,11 +2,11 @@ import { useState } from "preact/hooks";
 import { type Axis, axisFor } from "../axis";
 import type { Editor } from "../editor";
 import { type Filters, matchingParts, type Order, passes, sorted } from "../filters";
-import { counted, number, probability, type Tone, toneOf } from "../format";
-import type { Findings, Overview, Region } from "../payload";
+import { capitalised, changeIn, counted, number, probability, type Tone } from "../format";
+import type { Findings, Metric, Overview, Region } from "../payload";
 import { ruleOf, sliceOf } from "../tree";
 import { FilterBar } from "./FilterBar";
-import { Estimate, Glyph, IntervalBar, Lines, Size, Ticks } from "./parts";
+import { FromTo, Glyph, IntervalBar, Lines, Size, Ticks } from "./parts";
 import { Cell, Row, Table } from "./Table";
 
 export interface Browsing {
@@ -15,16 +15,19 @@ export interface Browsing {
   findings: Findings;
 }
 
-export function regionTone(region: Region): Tone {
-  if (region.origin === "check") return toneOf(region.figures.delta);
-  return !region.significant ? "neutral" : region.direction === "regression" ? "worse" : "better";
+/** What the test in the report's own `metric` made of a region. */
+export function regionTone(region: Region, metric: Metric): Tone {
+  if (region.origin === "check") return region.figures.change.tone;
+  if (!region.significant) return "neutral";
+  return metric.is_movement ? "moved" : region.direction === "regression" ? "worse" : "better";
 }
 
 const NO_FILTERS: Filters = { q: 1, direction: "both", share: 0, search: "" };
 
 export function RegionList(props: Browsing) {
-  const { significance, kind, loss, rest, rows } = props.overview;
-  const { regions } = props.findings;
+  const { significance, kind, metric: tested, rest, rows } = props.overview;
+  const { regions, metric } = props.findings;
+  const switched = metric.name !== tested.name;
   const [filters, setFilters] = useState({ ...NO_FILTERS, q: significance });
   const [order, setOrder] = useState<Order | null>(null);
   const shown = sorted(
@@ -33,8 +36,8 @@ export function RegionList(props: Browsing) {
   );
   const segments = shown.filter((region) => region.origin === "segment");
   const found = shown.filter((region) => region.origin !== "segment");
-  const foundOn = props.overview.cross_validated ? "out-of-fold rows" : rows;
-  const axis = axisFor(shown.map((region) => region.figures.delta));
+  const foundOn = found.find((region) => region.rows)?.rows ?? rows;
+  const axis = axisFor(shown.map((region) => region.figures.change));
   const hidden = regions.filter((region) => !shown.includes(region));
 
   function heading(key: Order["key"], text: string, title: string) {
@@ -65,23 +68,31 @@ export function RegionList(props: Browsing) {
           filters={filters}
           onChange={setFilters}
           significance={kind === "report" ? significance : null}
+          directed={!tested.is_movement}
         />
       )}
       {shown.length ? (
         <Table label="Regions" class="mdn-regions">
           <Row heading label={found.length ? `Region, on the ${foundOn}` : "Region"}>
             {heading("rows", "Rows", "Sort by size")}
-            {heading("delta", `Δ ${loss}`, "Candidate minus baseline: positive is worse")}
+            {heading("delta", capitalised(metric.label), `Sort by the ${changeIn(metric)}`)}
             <Cell class="mdn-bars">
               <Ticks axis={axis} about={2} />
             </Cell>
-            {heading("adds", "Adds", "What it adds to the overall mean loss")}
+            {heading(
+              "adds",
+              "Adds",
+              `What it adds to the overall ${metric.is_root ? `mean ${metric.loss_label}` : metric.label}`,
+            )}
             {heading("q", "q", "p-value corrected for the number of regions tested")}
             <Cell role="columnheader">Check</Cell>
           </Row>
           {found.map(row)}
           {segments.length > 0 && (
-            <Row heading label="Declared segments, on all rows, with Holm-corrected p-values" />
+            <Row
+              heading
+              label={`Declared segments, on ${segments[0]?.rows || `the ${rows}`}, with Holm-corrected p-values`}
+            />
           )}
           {segments.map(row)}
         </Table>
@@ -102,7 +113,13 @@ export function RegionList(props: Browsing) {
           </>
         )}
       </p>
-      <Lines of={rest} />
+      {switched && kind === "report" && shown.length > 0 && (
+        <p class="mdn-quiet mdn-subtitle">
+          These regions were found and tested on {tested.label}, which their marks and q-values are
+          about. Their {metric.label} is descriptive and uncorrected.
+        </p>
+      )}
+      {!switched && <Lines of={rest} />}
     </>
   );
 }
@@ -124,7 +141,8 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
   const { name, figures } = region;
   const slice = sliceOf(region);
   const rule = ruleOf(slice, findings.root, region.origin === "segment" ? "rows" : overview.rows);
-  const tone = regionTone(region);
+  const tone = regionTone(region, overview.metric);
+  const switched = findings.metric.name !== overview.metric.name;
   const current = editor.sync.shown.inspected.region.uid === region.uid;
   const label = (
     <button
@@ -136,7 +154,11 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
       <Glyph tone={tone} />
       <span class="mdn-stack">
         <b>{name ?? rule}</b> {name && name !== rule && <small>{rule}</small>}{" "}
-        {region.note && <small>Not confirmed: {region.note}</small>}
+        {region.within_noise ? (
+          <small>Within retraining noise: another seed alone can do this</small>
+        ) : (
+          region.note && <small>Not confirmed: {region.note}</small>
+        )}
         {matchingParts(region, search).map((text) => (
           <small key={text}>{text}</small>
         ))}
@@ -149,10 +171,10 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
         <Size of={figures} />
       </Cell>
       <Cell>
-        <Estimate of={figures.delta} />
+        <FromTo of={figures.change} />
       </Cell>
       <Cell class="mdn-bars">
-        <IntervalBar of={figures.delta} axis={axis} tone={tone} />
+        <IntervalBar of={figures.change} axis={axis} tone={switched ? figures.change.tone : tone} />
       </Cell>
       <Cell class="mdn-by-adds">{number(figures.contribution, true)}</Cell>
       <Cell>{probability(region.q_value)}</Cell>
@@ -161,7 +183,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
           type="checkbox"
           aria-label={`Check on ${name ?? rule}`}
           checked={!!editor.checkOn(slice)}
-          onChange={() => editor.toggleCheck(slice, name)}
+          onChange={() => editor.toggleCheck(slice)}
         />
       </Cell>
     </Row>

@@ -5,13 +5,15 @@ interface Props {
   current: string;
   onChange(name: string): void;
   badges: Record<string, ComponentChildren>;
+  /** Shown at the end of the row of tabs. */
+  aside: ComponentChildren;
   /** Shown above whichever panel is open. */
   notices: ComponentChildren;
   children: Record<string, ComponentChildren>;
 }
 
 /** Hidden panels stay mounted, so that filters and typed text survive a look elsewhere. */
-export function Tabs({ current, onChange, badges, notices, children: panels }: Props) {
+export function Tabs({ current, onChange, badges, aside, notices, children: panels }: Props) {
   const id = useUniqueId();
   const names = Object.keys(panels).filter((name) => panels[name]);
 
@@ -25,20 +27,23 @@ export function Tabs({ current, onChange, badges, notices, children: panels }: P
 
   return (
     <>
-      <div class="mdn-tabs" role="tablist" aria-label="Views" onKeyDown={step}>
-        {names.map((name) => (
-          <button
-            key={name}
-            id={`${id}-${name}`}
-            type="button"
-            role="tab"
-            aria-selected={name === current}
-            tabIndex={name === current ? 0 : -1}
-            onClick={() => onChange(name)}
-          >
-            {name} {badges[name]}
-          </button>
-        ))}
+      <div class="mdn-tab-row">
+        <div class="mdn-tabs" role="tablist" aria-label="Views" onKeyDown={step}>
+          {names.map((name) => (
+            <button
+              key={name}
+              id={`${id}-${name}`}
+              type="button"
+              role="tab"
+              aria-selected={name === current}
+              tabIndex={name === current ? 0 : -1}
+              onClick={() => onChange(name)}
+            >
+              {name} {badges[name]}
+            </button>
+          ))}
+        </div>
+        {aside}
       </div>
       {notices}
       {names.map((name) => (

@@ -1,24 +1,24 @@
 import { useRef, useState } from "preact/hooks";
 import { axisFor } from "../axis";
-import { toneOf } from "../format";
+import { capitalised } from "../format";
 import type { TreeNode } from "../tree";
-import { Estimate, IntervalBar, Size, Ticks } from "./parts";
+import { FromTo, IntervalBar, Size, Ticks } from "./parts";
 
 interface Props {
   nodes: TreeNode[];
   selected: TreeNode;
-  loss: string;
+  metric: string;
   rows: string;
   onSelect(node: TreeNode): void;
 }
 
-export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
+export function Tree({ nodes, selected, metric, rows, onSelect }: Props) {
   const [closed, setClosed] = useState<number[]>([]);
   const list = useRef<HTMLDivElement>(null);
   const shown = nodes.filter((node) => closed.every((depth) => node.depth <= depth));
   const tabStop = shown.includes(selected) ? selected : shown.at(-1);
   const all = nodes.flatMap(({ slice, shutOut }) => [slice.figures, shutOut ?? []].flat());
-  const axis = axisFor(all.map((figures) => figures.delta));
+  const axis = axisFor(all.map((figures) => figures.change));
   const isOpen = (node: TreeNode) => node.hasChildren && !closed.includes(node.depth);
   const toggle = ({ depth }: TreeNode) =>
     setClosed(closed.includes(depth) ? closed.filter((d) => d !== depth) : [...closed, depth]);
@@ -52,7 +52,7 @@ export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
         <span>Condition, on the {rows}</span>
         <span class="mdn-figures">
           <span>Rows</span>
-          <span>Δ {loss}</span>
+          <span>{capitalised(metric)}</span>
           <Ticks axis={axis} about={2} />
           <span class="mdn-shut-out mdn-shut-out-title">Rows it shuts out</span>
         </span>
@@ -81,18 +81,18 @@ export function Tree({ nodes, selected, loss, rows, onSelect }: Props) {
             </span>
             <span class="mdn-figures">
               <Size of={node.slice.figures} />
-              <Estimate of={node.slice.figures.delta} />
+              <FromTo of={node.slice.figures.change} />
               <IntervalBar
-                of={node.slice.figures.delta}
+                of={node.slice.figures.change}
                 axis={axis}
-                tone={toneOf(node.slice.figures.delta)}
+                tone={node.slice.figures.change.tone}
               />
               <span class="mdn-shut-out">
                 {node.shutOut && (
                   <>
                     <span class="mdn-hidden">shuts out</span>
                     <Size of={node.shutOut} />
-                    <Estimate of={node.shutOut.delta} />
+                    <FromTo of={node.shutOut.change} />
                   </>
                 )}
               </span>

@@ -1,10 +1,16 @@
 /** Small pieces that every panel uses. */
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, Fragment } from "preact";
 import { type Axis, ticksOf } from "../axis";
-import { count, interval, percent, point, sharedWidth, type Tone } from "../format";
-import type { Figures, Interval } from "../payload";
+import { count, counted, interval, percent, point, sharedWidth, type Tone } from "../format";
+import type { Bounds, Difference, Figures, Interval } from "../payload";
 
-const GLYPHS: Record<Tone, string> = { worse: "▲", better: "▼", caution: "!", neutral: "●" };
+const GLYPHS: Record<Tone, string> = {
+  worse: "▲",
+  better: "▼",
+  caution: "!",
+  neutral: "●",
+  moved: "◆",
+};
 
 interface PillProps {
   tone: Tone;
@@ -67,7 +73,84 @@ export function Estimate({ of, beside }: { of: Interval; beside?: Interval }) {
   );
 }
 
-export function Size({ of }: { of: Figures }) {
+/** Both models' figures over their difference, or why there are none. */
+export function FromTo({ of }: { of: Difference }) {
+  if (of.value === null) return <small class="mdn-stack">{of.figures}</small>;
+  return (
+    <span class="mdn-stack" title={of.method}>
+      <span>{of.figures}</span> <Details of={of} />
+    </span>
+  );
+}
+
+export function Details({ of }: { of: Difference }) {
+  return (
+    <small class="mdn-details">
+      {of.details.map((text) => (
+        <Fragment key={text}>
+          <span>{text}</span>{" "}
+        </Fragment>
+      ))}
+    </small>
+  );
+}
+
+export const inWords = ({ figures, details }: Difference) =>
+  details.length ? `${figures}, ${details.join(" ")}` : figures;
+
+interface PagerProps {
+  of: { page: number; pages: number };
+  total: number;
+  noun: string;
+  onTurn(page: number): void;
+}
+
+export function Pager({ of: { page, pages }, total, noun, onTurn }: PagerProps) {
+  const turn = (text: string, to: number) => (
+    <button
+      type="button"
+      aria-disabled={to < 0 || to >= pages}
+      onClick={() => to >= 0 && to < pages && onTurn(to)}
+    >
+      {text}
+    </button>
+  );
+  return (
+    <p class="mdn-pager">
+      <span class="mdn-quiet" role="status">
+        {counted(total, noun)} · page {count(page + 1)} of {count(pages)}
+      </span>
+      {turn("Previous", page - 1)}
+      {turn("Next", page + 1)}
+    </p>
+  );
+}
+
+interface SegmentsProps<T extends string> {
+  label: string;
+  choices: Record<T, string>;
+  value: T;
+  onChange(value: T): void;
+}
+
+export function Segments<T extends string>({ label, choices, value, onChange }: SegmentsProps<T>) {
+  return (
+    <fieldset class="mdn-segments" aria-label={label}>
+      {(Object.keys(choices) as T[]).map((choice) => (
+        <button
+          key={choice}
+          type="button"
+          aria-pressed={value === choice}
+          onClick={() => onChange(choice)}
+        >
+          {choices[choice]}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export function Size({ of }: { of: Pick<Figures, "rows" | "share"> }) {
   return (
     <span class="mdn-stack">
       <span>{percent(of.share)}</span> <small>{count(of.rows)}</small>
@@ -75,7 +158,7 @@ export function Size({ of }: { of: Figures }) {
   );
 }
 
-export function IntervalBar({ of, axis, tone }: { of: Interval; axis: Axis; tone: Tone }) {
+export function IntervalBar({ of, axis, tone }: { of: Bounds; axis: Axis; tone: Tone }) {
   const [low, high] = [axis(of.low ?? of.value ?? 0), axis(of.high ?? of.value ?? 0)];
   return (
     <span class={`mdn-bar mdn-${tone}`} aria-hidden="true">

@@ -1,23 +1,26 @@
-"""What the explorer learns from the rows: delta along features, levels, and the worst rows."""
+"""What the explorer learns from the rows: a metric along features, and the worst rows."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...inference.describing import Describer
-from ...inference.profiles import MOST_LEVELS, ProfileBin, Profiler
+from ...inference.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
 from ...inference.rows import frame_of, worst_first
+from ...metrics.base import Metric
 from ...rules.conditions import ORDERING, Conditions, select
+from ...inference.movement import flips
+from ..changes import movement_facts
 from ..numbers import NOTHING, number
 from ..text import printable
 from . import payload
-from .packing import conditions_in, pack_interval
+from .figures import pack_delta
+from .packing import conditions_in
 from .typed import as_typed, editable
 
 _PAGE_ROWS, _SHOWN_FEATURES, _LONGEST_CELL = 8, 50, 60
@@ -29,11 +32,18 @@ Cards = dict[str, tuple[int, ...] | None]
 
 @dataclass(frozen=True)
 class Answers:
-    describer: Describer
+    """Answers in the describer's metric. Those of all metrics can share their `scales`."""
 
-    @cached_property
+    describer: Describer
+    scales: Scales
+
+    @property
     def _profiler(self) -> Profiler:
-        return Profiler(self.describer.sample)
+        return Profiler(self.describer.sample, self.scales)
+
+    @property
+    def _metric(self) -> Metric:
+        return self.describer.sample.scored.metric
 
     def cards(self, conditions: Conditions, shown: Cards, *further: str) -> Cards:
         """Return the cards `shown`, and those that the conditions and `further` features need.
@@ -55,9 +65,10 @@ class Answers:
 
     def details(self, conditions: Conditions, cards: Cards) -> payload.Details:
         return payload.Details(
+            self._moves(conditions) if self._metric.is_movement else [],
             [as_typed(condition) for condition in conditions],
             [self._profile(name, conditions, levels) for name, levels in cards.items()],
-            _bars(self._profiler.over_time(conditions)),
+            _bars(self._profiler.over_time(conditions), self._metric),
         )
 
     def levels(self, question: payload.LevelsQuestion) -> payload.Profile:
@@ -95,6 +106,13 @@ class Answers:
             features_left_out=len(features) - len(kept),
         )
 
+    def _moves(self, conditions: Conditions) -> list[str]:
+        """Return which way any slice's predictions and decisions went."""
+        describer, sample = self.describer, self.describer.sample
+        region = describer.with_metrics(describer.briefly(conditions, "exploratory"))
+        rows = sample.positions(np.flatnonzero(sample.members(conditions)))
+        return list(movement_facts(replace(region, flips=flips(sample.scored, rows))))
+
     def _commonest(self, name: str) -> list[int]:
         codes = self._profiler.levels(name)
         shown = codes if len(codes) <= MOST_LEVELS else codes[:_LEVELS_BESIDE_SEARCH]
@@ -114,13 +132,15 @@ class Answers:
             stops_a_bar=scale.slots_a_bar,
             places={editable(t): scale.place(t) for t in thresholds if column.ordered},
             levels=len(column.levels),
-            bars=_bars(self._profiler.along(name, conditions, levels)),
+            bars=_bars(self._profiler.along(name, conditions, levels), self._metric),
         )
 
 
-def _bars(bins: list[ProfileBin]) -> list[payload.ProfileBar]:
+def _bars(bins: list[ProfileBin], metric: Metric) -> list[payload.ProfileBar]:
     return [
-        payload.ProfileBar(printable(b.label), b.rows, pack_interval(b.delta), b.inside)
+        payload.ProfileBar(
+            printable(b.label), b.rows, pack_delta(b.baseline_loss, b.delta, metric), b.inside
+        )
         for b in bins
     ]
 

@@ -18,17 +18,16 @@ def check_in(edit: payload.AddCheck) -> SavedCheck:
     return SavedCheck.from_dict(from_json(edit.stored) | plain(edit.settings))
 
 
-def with_added(suite: CheckSuite, check: SavedCheck, position: int | None = None) -> CheckSuite:
-    """Return the suite with a check, unless it has that check by now."""
-    if any(other.id == check.id for other in suite.checks):
-        return suite
-    checks = list(suite.checks)
-    checks.insert(len(checks) if position is None else position, check)
+def with_added(suite: CheckSuite, new: list[SavedCheck], position: int | None = None) -> CheckSuite:
+    """Return the suite with some checks, but for those that it has by now."""
+    present, checks = {check.id for check in suite.checks}, list(suite.checks)
+    at = len(checks) if position is None else position
+    checks[at:at] = [check for check in new if check.id not in present]
     return replace(suite, checks=tuple(checks))
 
 
-def with_removed(suite: CheckSuite, check_id: str) -> CheckSuite:
-    return replace(suite, checks=tuple(check for check in suite.checks if check.id != check_id))
+def with_removed(suite: CheckSuite, ids: list[str]) -> CheckSuite:
+    return replace(suite, checks=tuple(check for check in suite.checks if check.id not in ids))
 
 
 def with_changed(suite: CheckSuite, changes: dict[str, dict[str, Any]]) -> CheckSuite:

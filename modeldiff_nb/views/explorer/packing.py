@@ -7,28 +7,34 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...checks.check import SavedCheck, check_of
-from ...checks.status import slack
+from ...data.scored import Scored
 from ...data.storage import convert, from_json, plain, to_json
+from ...inference.curves import why_no_calibration
 from ...inference.result import RegionResult, Step, measured_region
+from ...inference.retraining import WITHIN_NOISE
 from ...inference.sample import Measure
-from ...metrics.catalog import loss_label
+from ...metrics.base import Metric
+from ...metrics.catalog import METRICS, find_metric, is_computable
+from ...metrics.rows import PRECOMPUTED
 from ...rules.conditions import Condition, Conditions
 from ...rules.expressions import clauses, describe
-from ...stats.estimate import Estimate
+from ..changes import changes_rest, flip_lines
 from ..checks import CAUTIONS, result_document, result_methods
 from ..headline import badge
-from ..methods import context, method_of, report_methods
-from ..numbers import capitalised, percent
+from ..methods import context, report_methods
+from ..numbers import percent
 from ..regions import added_by, facts, stand_in
 from ..report import agreement, rest
 from . import payload
 from .exports import check_code, stored_check
+from .figures import pack_bounds, pack_figures, pack_metric, pack_metric_row
 
 if TYPE_CHECKING:
     from ...reports.check_result import CheckEvaluationResult
     from ...reports.report import ModelDiffReport
 
-_MOST_FEATURES = 500  # Offered for completion; any other can still be typed.
+
+_NEED_PARAMETERS = ("cost", "pinball")
 
 
 def key_of(conditions: Conditions) -> str:
@@ -39,36 +45,44 @@ def conditions_in(key: str) -> Conditions:
     return tuple(convert(from_json(key), list[Condition]))
 
 
-def pack_interval(estimate: Estimate) -> payload.Interval:
-    method = "; ".join(filter(None, [method_of(estimate), estimate.reason, estimate.caution]))
-    return payload.Interval(
-        estimate.value, estimate.low, estimate.high, estimate.degenerate, method
-    )
+def noise_basis(check: SavedCheck, measure: Measure) -> tuple[float | None, float | None]:
+    """Return a slice's noise and baseline loss: those saved with the check, or else measured.
+
+    The saved ones are what `with_suggested_tolerances` goes by.
+    """
+    saved = check.provenance
+    if saved.get("noise") is None:
+        return measure.noise, measure.baseline_loss
+    return saved["noise"], saved.get("baseline_loss", measure.baseline_loss)
 
 
-def pack_figures(measure: Measure) -> payload.Figures:
-    return payload.Figures(
-        rows=measure.rows,
+def pack_losses(check: SavedCheck, measure: Measure) -> payload.Losses:
+    noise, usual_baseline = noise_basis(check, measure)
+    candidate = payload.Bounds(measure.candidate_loss, None, None, False)
+    return payload.Losses(
         effective_rows=measure.effective_rows,
-        share=measure.share,
-        delta=pack_interval(measure.delta),
-        contribution=measure.contribution,
-        noise=measure.noise,
-        slack=slack(measure.delta),
-        broken=measure.broken,
-        fixed=measure.fixed,
+        baseline=measure.baseline_loss,
+        delta=pack_bounds(measure.delta),
+        candidate=pack_bounds(measure.candidate) if measure.candidate else candidate,
+        noise=noise,
+        candidate_noise=measure.candidate_noise,
+        usual_baseline=usual_baseline,
     )
 
 
-def pack_slice(check: SavedCheck, measure: Measure, label: str = "") -> payload.Slice:
+def pack_slice(
+    check: SavedCheck, measure: Measure, metric: Metric, label: str = ""
+) -> payload.Slice:
     return payload.Slice(
         id=check.id,
         key=key_of(check.conditions),
+        name=check.name,
         description=check.description,
         label=label,
         stored=stored_check(check),
         code=check_code(check),
-        figures=pack_figures(measure),
+        figures=pack_figures(measure, metric),
+        losses=pack_losses(check, measure),
     )
 
 
@@ -76,13 +90,15 @@ def pack_slice(check: SavedCheck, measure: Measure, label: str = "") -> payload.
 class RegionTree:
     """A region, with the `steps` of its tree and its own `measure` on the explorer's rows.
 
-    `rows` names the rows of the region's own figures where they are others.
+    `rows` names the rows of the region's own figures where they are others. `other_metric` is
+    set where it was measured again, in another metric than the one that found it.
     """
 
     region: RegionResult
     steps: tuple[Step, ...]
     measure: Measure
     rows: str = ""
+    other_metric: str | None = None
 
     @classmethod
     def of(cls, region: RegionResult) -> RegionTree:
@@ -104,16 +120,24 @@ class RegionTree:
         yield from self.region.alternatives
 
 
-def pack_region(tree: RegionTree) -> payload.Region:
+def check_under(region: RegionResult, other_metric: str | None) -> SavedCheck:
+    """Return a check on a region that was measured in the suite's metric, or else in the other."""
+    if other_metric and region.name:
+        name = f"{region.name} ({find_metric(other_metric).label})"
+        return check_of(region, metric=other_metric, name=name)
+    return check_of(region, metric=other_metric)
+
+
+def pack_region(tree: RegionTree, metric: Metric) -> payload.Region:
     region = tree.region
 
     def part(other: RegionResult, label: str) -> payload.Slice:
         measure = tree.measure if other is region else other.validation
-        return pack_slice(check_of(other), measure, label)
+        return pack_slice(check_under(other, tree.other_metric), measure, metric, label)
 
     nodes = zip([*tree.inner_nodes(), region], clauses(region.conditions), tree.steps, strict=False)
     branches = [
-        payload.Branch(part(node, describe(clause)), pack_figures(step.shut_out))
+        payload.Branch(part(node, describe(clause)), pack_figures(step.shut_out, metric))
         for node, clause, step in nodes
     ]
     return payload.Region(
@@ -124,9 +148,10 @@ def pack_region(tree: RegionTree) -> payload.Region:
         significant=region.significant,
         q_value=region.q_value,
         note=region.note,
+        within_noise=region.note == WITHIN_NOISE,
         rows=tree.rows,
-        figures=pack_figures(region.validation),
-        facts=list(facts(region)),
+        figures=pack_figures(region.validation, metric),
+        facts=[] if tree.other_metric else list(facts(region)),
         branches=branches or [payload.Branch(part(region, region.description), None)],
         hot_spots=[part(spot, added_by(region, spot)) for spot in region.hot_spots],
         alternatives=[
@@ -136,20 +161,26 @@ def pack_region(tree: RegionTree) -> payload.Region:
     )
 
 
-def report_overview(report: ModelDiffReport, features: Sequence[str] | None) -> payload.Overview:
-    """Return a report's overview. `features` is None where its rows are not at hand."""
-    others = [m for m in report.metrics.values() if m.name != report.loss.name]
-    metrics = [
-        payload.MetricRow(
-            capitalised(m.label),
-            pack_interval(m.baseline),
-            pack_interval(m.candidate),
-            pack_interval(m.difference),
-            m.p_value,
-            m.verdict,
-        )
-        for m in [report.loss, *others]
+def metric_choices(chosen: Metric, scored: Scored | None, in_use: Sequence[str]) -> list[Metric]:
+    """Return the chosen metric, those `in_use` by checks, and any other that these rows allow."""
+    if scored is None or scored.spec.task == PRECOMPUTED:
+        return [chosen]
+    usual = [
+        metric
+        for metric in METRICS.values()
+        if scored.spec.task in metric.tasks
+        and is_computable(metric, scored.pair)
+        and metric.is_movement == chosen.is_movement
+        and metric.name not in _NEED_PARAMETERS
     ]
+    return list({m.name: m for m in [chosen, *map(find_metric, in_use), *usual]}.values())
+
+
+def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.Overview:
+    """Return a report's overview. `scored` is None where its rows are not at hand."""
+    chosen = find_metric(report.metric)
+    first = report.metrics.get(chosen.name, report.loss)
+    metrics = [first, *(row for row in report.metrics.values() if row is not first)]
     verdict, tone = badge(report)
     cross_validated = "n_folds" in report.split
     return payload.Overview(
@@ -158,15 +189,17 @@ def report_overview(report: ModelDiffReport, features: Sequence[str] | None) -> 
         tone=tone,
         headline=report.headline,
         context=context(report),
-        loss=loss_label(report.metric),
+        metric=pack_metric(chosen),
+        choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, ())],
+        has_curves=scored is not None and not why_no_calibration(scored),
         rows="rows" if cross_validated else "validation rows",
         cross_validated=cross_validated,
         confidence=report.loss.difference.confidence,
         significance=report.configuration["significance_level"],
-        metrics=metrics,
-        features=list(features or ())[:_MOST_FEATURES],
-        rest=list(rest(report)),
-        agreement=list(agreement(report)),
+        metrics=[pack_metric_row(row, chosen) for row in metrics],
+        features=list(scored.table.names) if scored else [],
+        rest=list(changes_rest(report) if chosen.is_movement else rest(report)),
+        agreement=list(flip_lines(getattr(report, "flips", ())) if chosen.is_movement else agreement(report)),
         doubts=[doubt.message for doubt in report.doubts],
         notes=list(report.notes),
         methods=report_methods(report),
@@ -178,21 +211,24 @@ def listed_regions(report: ModelDiffReport) -> list[RegionResult]:
     return [*report.regression_regions, *report.improvement_regions, *report.segments]
 
 
-def result_overview(result: CheckEvaluationResult, features: Sequence[str]) -> payload.Overview:
-    document = result_document(result)
+def result_overview(result: CheckEvaluationResult, scored: Scored) -> payload.Overview:
+    document, chosen = result_document(result), find_metric(result.metric)
+    in_use = [check.metric for check in result.suite.checks if check.metric]
     return payload.Overview(
         kind="checks",
         badge=f"As evaluated: {document.badge.lower()}",
         tone=document.tone,
         headline=document.headline,
         context=document.context,
-        loss=loss_label(result.metric),
+        metric=pack_metric(chosen),
+        choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, in_use)],
+        has_curves=not why_no_calibration(scored),
         rows="rows",
         cross_validated=False,
         confidence=result.decision_policy.confidence_level,
         significance=1,
         metrics=[],
-        features=list(features)[:_MOST_FEATURES],
+        features=list(scored.table.names),
         rest=[],
         agreement=[],
         doubts=[doubt.message for doubt in result.doubts],

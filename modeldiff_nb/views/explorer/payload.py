@@ -12,6 +12,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ...checks.check import Severity
 from ...checks.status import Status
 from ...data.columns import Kind
 from ...inference.result import Direction, Origin
@@ -19,25 +20,68 @@ from ..document import Tone
 
 
 @dataclass(frozen=True)
-class Interval:
+class Metric:
+    """A metric as the page words it. Its figure runs from `least` to `most`, where it has ends."""
+
+    name: str
+    label: str
+    loss_label: str
+    greater_is_better: bool
+    is_root: bool
+    is_rate: bool
+    is_movement: bool
+    least: float | None
+    most: float | None
+
+
+@dataclass(frozen=True)
+class Bounds:
     value: float | None
     low: float | None
     high: float | None
     degenerate: bool
+
+
+@dataclass(frozen=True)
+class Interval(Bounds):
     method: str
 
 
 @dataclass(frozen=True)
+class Difference(Interval):
+    """The candidate's figure minus the baseline's.
+
+    `figures` has both, or why there are none. `details` put the difference itself in words.
+    """
+
+    figures: str
+    details: list[str]
+    tone: Literal["worse", "better", "neutral", "moved"]
+
+
+@dataclass(frozen=True)
 class Figures:
+    """`contribution` has the sign of `change`."""
+
     rows: int
-    effective_rows: int | None
     share: float
-    delta: Interval
+    change: Difference
     contribution: float
-    noise: float | None
-    slack: float
     broken: int | None
     fixed: int | None
+
+
+@dataclass(frozen=True)
+class Losses:
+    """What a check is ruled on. A suggested tolerance rests on `noise` and `usual_baseline`."""
+
+    effective_rows: int | None
+    baseline: float | None
+    delta: Bounds
+    candidate: Bounds
+    noise: float | None
+    candidate_noise: float | None
+    usual_baseline: float | None
 
 
 @dataclass(frozen=True)
@@ -45,8 +89,11 @@ class CheckSettings:
     """The fields of a `SavedCheck` that the page can change, under their own names."""
 
     name: str
-    max_loss_increase: float
+    max_loss_increase: float | None
+    max_relative_increase: float | None
+    limit: float | None
     min_samples: int
+    severity: Severity
 
 
 @dataclass(frozen=True)
@@ -58,11 +105,13 @@ class Slice:
 
     id: str
     key: str
+    name: str
     description: str
     label: str
     stored: str
     code: list[str]
     figures: Figures
+    losses: Losses
 
 
 @dataclass(frozen=True)
@@ -88,6 +137,7 @@ class Region:
     significant: bool
     q_value: float | None
     note: str | None
+    within_noise: bool
     rows: str
     figures: Figures
     facts: list[str]
@@ -98,24 +148,32 @@ class Region:
 
 @dataclass(frozen=True)
 class MetricRow:
+    """A movement has only its difference. Without outcomes, no metric has a `verdict`."""
+
     label: str
-    baseline: Interval
-    candidate: Interval
-    difference: Interval
+    baseline: Interval | None
+    candidate: Interval | None
+    difference: Difference
     p_value: float | None
-    verdict: str
+    verdict: str | None
 
 
 @dataclass(frozen=True)
 class Overview:
-    """What never changes. `rows` names the rows that trees, charts and checks are on."""
+    """What never changes. `rows` names the rows that trees, charts and checks are on.
+
+    `choices` are the metrics that figures can be shown in, and `has_curves` says whether a
+    `CurvesQuestion` has an answer.
+    """
 
     kind: Literal["report", "checks"]
     badge: str
     tone: Tone
     headline: str
     context: str
-    loss: str
+    metric: Metric
+    choices: list[Metric]
+    has_curves: bool
     rows: str
     cross_validated: bool
     confidence: float
@@ -132,7 +190,7 @@ class Overview:
 
 @dataclass(frozen=True)
 class Ruling:
-    """What the kernel makes of a check."""
+    """What the kernel makes of a check. The suggestion is of the check's kind of tolerance."""
 
     status: Status
     noise_chance: float | None
@@ -141,9 +199,10 @@ class Ruling:
 
 @dataclass(frozen=True)
 class Check:
-    """The slice's delta has the interval that decides it. An edit on the page clears `ruling`."""
+    """The slice's losses have the intervals that decide it. An edit on the page clears `ruling`."""
 
     slice: Slice
+    metric: Metric
     settings: CheckSettings
     drift: str | None
     ruling: Ruling | None
@@ -158,6 +217,7 @@ class Gate:
     """
 
     by_interval: bool
+    rounding: float
     margins: list[float]
     headrooms: list[float]
     tail: list[float]
@@ -191,13 +251,13 @@ class TypedCondition:
 class ProfileBar:
     label: str
     rows: int
-    delta: Interval
+    change: Difference
     inside: float
 
 
 @dataclass(frozen=True)
 class Profile:
-    """Delta along a feature. The last bar holds its missing values.
+    """The change along a feature. The last bar holds its missing values.
 
     `places` has each threshold's position among the stops; `levels` counts a category's levels.
     """
@@ -214,6 +274,9 @@ class Profile:
 
 @dataclass(frozen=True)
 class Details:
+    """Without outcomes, `facts` say which way the slice's predictions and decisions went."""
+
+    facts: list[str]
     conditions: list[TypedCondition]
     profiles: list[Profile]
     over_time: list[ProfileBar]
@@ -238,6 +301,9 @@ class Receipt:
 
 @dataclass(frozen=True)
 class Findings:
+    """The list of regions. Its `metric` is the one that trees and charts are shown in too."""
+
+    metric: Metric
     root: Slice
     regions: list[Region]
 
@@ -266,9 +332,18 @@ class CheckWhatIf:
 
 
 @dataclass(frozen=True)
-class RemoveCheck:
-    kind: Literal["remove_check"]
-    id: str
+class CheckLevels:
+    """Add a check on each of some levels. `keys` holds their keys by their ids."""
+
+    kind: Literal["check_levels"]
+    metric: str
+    keys: dict[str, str]
+
+
+@dataclass(frozen=True)
+class RemoveChecks:
+    kind: Literal["remove_checks"]
+    ids: list[str]
 
 
 @dataclass(frozen=True)
@@ -299,14 +374,21 @@ class ShowFeature:
     shown: bool
 
 
-SuiteEdit = AddCheck | CheckWhatIf | RemoveCheck | ChangeChecks
-Edit = SuiteEdit | Select | WhatIf | ShowFeature
+@dataclass(frozen=True)
+class ShowMetric:
+    kind: Literal["show_metric"]
+    metric: str
+
+
+SuiteEdit = AddCheck | CheckWhatIf | CheckLevels | RemoveChecks | ChangeChecks
+Edit = SuiteEdit | Select | WhatIf | ShowFeature | ShowMetric
 
 
 @dataclass(frozen=True)
 class RowsQuestion:
     kind: Literal["rows"]
     key: str
+    metric: str
     page: int
 
 
@@ -326,8 +408,78 @@ class LevelsQuestion:
 
     kind: Literal["levels"]
     key: str
+    metric: str
     feature: str
     search: str
+
+
+@dataclass(frozen=True)
+class BreakdownQuestion:
+    """Ask for a page of `report.by`, with the levels whose names hold `search`."""
+
+    kind: Literal["breakdown"]
+    metric: str
+    feature: str
+    search: str
+    order: Literal["level", "rows", "worst"]
+    page: int
+
+
+@dataclass(frozen=True)
+class Level:
+    """`id` is that of a check on it."""
+
+    id: str
+    key: str
+    label: str
+    rows: int
+    share: float
+    change: Difference
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """`checkable` holds, by id, the key of each matching level that has rows enough for a check."""
+
+    feature: str
+    metric: Metric
+    matching: int
+    page: int
+    pages: int
+    levels: list[Level]
+    checkable: dict[str, str]
+
+
+@dataclass(frozen=True)
+class CurvesQuestion:
+    kind: Literal["curves"]
+
+
+@dataclass(frozen=True)
+class OperatingCurve:
+    """The shares of all weight that are flagged from each threshold up. `own` is a position."""
+
+    thresholds: list[float]
+    true_positives: list[float]
+    false_positives: list[float]
+    own: int
+
+
+@dataclass(frozen=True)
+class ReliabilityBin:
+    predicted: float
+    observed: Interval
+    rows: int
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The baseline's curves and then the candidate's. Several classes have no `operating` ones."""
+
+    operating: list[OperatingCurve]
+    false_positive_cost: float
+    false_negative_cost: float
+    reliability: list[list[ReliabilityBin]]
 
 
 @dataclass(frozen=True)
@@ -337,4 +489,4 @@ class SuiteFileQuestion:
     kind: Literal["suite_file"]
 
 
-Question = RowsQuestion | LevelsQuestion | SuiteFileQuestion
+Question = RowsQuestion | LevelsQuestion | BreakdownQuestion | CurvesQuestion | SuiteFileQuestion

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 import anywidget
 import traitlets
 
-from ...checks.check import check_of
 from ...data.storage import convert, plain
+from ...inference.profiles import Scales
 from ...inference.result import RegionResult
-from ...rules.conditions import as_conditions
+from ...rules.conditions import Conditions, as_conditions
 from ..html import bundle
 from ..numbers import counted
 from . import payload
+from .all_rows import AllRows
 from .answers import Answers, Cards
 from .editing import check_in, with_added, with_changed, with_removed
 from .messages import EditBatch, read, reason
-from .packing import RegionTree, key_of, pack_region
-from .tuning import Subject
+from .packing import RegionTree, conditions_in, key_of
+from .subject import Subject
+from .tuning import Tuner
 from .typed import from_typed
 
 if TYPE_CHECKING:
@@ -28,11 +30,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class _Inspection:
-    """The selected `part` of a tree, and the features that have a card."""
+    """The selected `part` of a tree, the features that have a card, and the `metric` shown."""
 
     tree: RegionTree
     part: RegionResult
     cards: Cards
+    metric: str
     packed: payload.Inspected
 
 
@@ -69,21 +72,23 @@ class Explorer(anywidget.AnyWidget):
 
     # The page only reads these. One trait holds all that changes, so it is never seen half-done.
     _overview = traitlets.Dict().tag(sync=True)
-    _findings = traitlets.Dict().tag(sync=True)
+    _findings: Any = traitlets.Dict().tag(sync=True)
     _state: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, subject: Subject, checks: CheckSuite | None = None) -> None:
         # Before a comm opens, so that a refusal leaves nothing behind.
-        suite = subject.accepted(subject.suite if checks is None else checks)
+        self._tuner = Tuner(subject)
+        suite = self._tuner.accepted(subject.suite if checks is None else checks)
         self._subject = subject
-        self._answers = Answers(subject.describer) if subject.describer else None
+        self._all_rows = AllRows(subject)
+        self._scales: Scales = {}
         self._trees = {tree.uid: tree for tree in subject.trees}
         self._receipts: dict[str, payload.Receipt] = {}
-        self._suite_state = subject.suite_state(suite)
-        self._inspection = self._inspected(*self._place_of(subject.first_finding))
+        self._suite_state = self._tuner.state(suite)
+        self._inspection = self._inspected(*self._place_of(subject.first_finding), subject.metric)
         super().__init__(
             _overview=plain(subject.overview),
-            _findings=plain(subject.findings()),
+            _findings=plain(subject.findings(subject.metric)),
             checks=suite,
             selected=subject.first_finding,
         )
@@ -95,24 +100,24 @@ class Explorer(anywidget.AnyWidget):
 
     @traitlets.validate("checks")
     def _fitting_suite(self, proposal: Any) -> CheckSuite:
-        return self._subject.accepted(proposal.value)
+        return self._tuner.accepted(proposal.value)
 
     @traitlets.validate("selected")
     def _as_region(self, proposal: Any) -> RegionResult | None:
         region: RegionResult | None = proposal.value
         if region is None or region is self._inspection.part or self._tree_of(region):
             return region
-        return self._remembered(self._subject.explored(as_conditions(region, "selected"))).region
+        return self._explored(as_conditions(region, "selected")).region
 
     @traitlets.observe("checks")
     def _show_checks(self, change: Any) -> None:
-        self._suite_state = self._subject.suite_state(change.new)
+        self._suite_state = self._tuner.state(change.new)
         self._publish()
 
     @traitlets.observe("selected")
     def _show_selected(self, change: Any) -> None:
         if change.new is not self._inspection.part:
-            self._inspection = self._inspected(*self._place_of(change.new))
+            self._inspection = self._inspected(*self._place_of(change.new), self._inspection.metric)
         self._publish()
 
     def _publish(self) -> None:
@@ -128,33 +133,34 @@ class Explorer(anywidget.AnyWidget):
     def _place_of(self, part: RegionResult | None) -> tuple[RegionTree, RegionResult]:
         return self._tree_of(part) or self._subject.trees[-1], part or self._subject.root
 
-    def _remembered(self, region: RegionResult) -> RegionTree:
-        tree = RegionTree.of(region)
+    def _explored(self, conditions: Conditions) -> RegionTree:
+        tree = RegionTree.of(self._subject.explored(conditions, self._subject.metric))
         self._trees[tree.uid] = tree
         return tree
 
     def _inspected(
-        self, tree: RegionTree, part: RegionResult, cards: Cards | None = None
+        self, tree: RegionTree, part: RegionResult, metric: str, cards: Cards | None = None
     ) -> _Inspection:
         cards, details = cards or {}, None
-        if self._answers is not None:
-            cards = self._answers.cards(part.conditions, cards)
-            details = self._answers.details(part.conditions, cards)
-        packed = payload.Inspected(pack_region(tree), key_of(part.conditions), details)
-        return _Inspection(tree, part, cards, packed)
+        if self._subject.describer is not None:
+            cards = self._rows(metric).cards(part.conditions, cards)
+            details = self._rows(metric).details(part.conditions, cards)
+        region = self._subject.packed(tree, metric)
+        packed = payload.Inspected(region, key_of(part.conditions), details)
+        return _Inspection(tree, part, cards, metric, packed)
 
     def _select(self, tree: RegionTree, part: RegionResult, cards: Cards | None = None) -> None:
-        self._inspection = self._inspected(tree, part, cards)
+        self._inspection = self._inspected(tree, part, self._inspection.metric, cards)
         self.selected = part
 
-    def _rows(self) -> Answers:
-        if self._answers is None:
+    def _rows(self, metric: str) -> Answers:
+        if self._subject.describer is None:
             raise ValueError("A reopened report holds no rows.")
-        return self._answers
+        return Answers(self._subject.describer_under(metric), self._scales)
 
-    def _explored(self, conditions: list[payload.TypedCondition]) -> RegionResult:
-        table = self._rows().describer.sample.scored.table
-        return self._subject.explored(from_typed(conditions, table))
+    def _read(self, typed: list[payload.TypedCondition]) -> Conditions:
+        describer = self._rows(self._subject.metric).describer
+        return describer.bound(from_typed(typed, describer.sample.scored.table))
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
         if "edits" in message:
@@ -178,11 +184,15 @@ class Explorer(anywidget.AnyWidget):
         shown = self._inspection
         match edit:
             case payload.AddCheck():
-                self.checks = with_added(self.checks, check_in(edit), edit.position)
+                self.checks = with_added(self.checks, [check_in(edit)], edit.position)
             case payload.CheckWhatIf():
-                self.checks = with_added(self.checks, check_of(self._explored(edit.conditions)))
-            case payload.RemoveCheck():
-                self.checks = with_removed(self.checks, edit.id)
+                new = self._tuner.checks_on([self._read(edit.conditions)], shown.metric)
+                self.checks = with_added(self.checks, new)
+            case payload.CheckLevels():
+                rules = [conditions_in(key) for key in edit.keys.values()]
+                self.checks = with_added(self.checks, self._tuner.checks_on(rules, edit.metric))
+            case payload.RemoveChecks():
+                self.checks = with_removed(self.checks, edit.ids)
             case payload.ChangeChecks():
                 self.checks = with_changed(self.checks, edit.changes)
             case payload.Select():
@@ -190,19 +200,27 @@ class Explorer(anywidget.AnyWidget):
                 parts = (part for part in tree.parts() if key_of(part.conditions) == edit.key)
                 self._select(tree, next(parts, self._subject.root))
             case payload.WhatIf():
-                tree = self._remembered(self._explored(edit.conditions))
+                tree = self._explored(self._read(edit.conditions))
                 self._select(tree, tree.region, shown.cards)
             case payload.ShowFeature():
-                cards = self._rows().cards((), shown.cards, edit.feature)
+                cards = self._rows(shown.metric).cards((), shown.cards, edit.feature)
                 if not edit.shown:
                     del cards[edit.feature]
-                self._inspection = self._inspected(shown.tree, shown.part, cards)
+                self._inspection = self._inspected(shown.tree, shown.part, shown.metric, cards)
+            case payload.ShowMetric():
+                findings = self._subject.findings(edit.metric)
+                self._inspection = self._inspected(shown.tree, shown.part, edit.metric, shown.cards)
+                self._findings = plain(findings)
 
     def _answer(self, question: payload.Question) -> object:
         match question:
             case payload.RowsQuestion():
-                return self._rows().rows(question)
+                return self._rows(question.metric).rows(question)
             case payload.LevelsQuestion():
-                return self._rows().levels(question)
+                return self._rows(question.metric).levels(question)
+            case payload.BreakdownQuestion():
+                return self._all_rows.breakdown(question)
+            case payload.CurvesQuestion():
+                return self._all_rows.curves
             case payload.SuiteFileQuestion():
                 return self.checks.to_json()

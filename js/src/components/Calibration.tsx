@@ -1,0 +1,79 @@
+import { axisFor, ticksOf } from "../axis";
+import { counted, interval, number, percent, point } from "../format";
+import type { ReliabilityBin } from "../payload";
+import { Rules } from "./Columns";
+import { Dot, Drawing, Key, Line, MODELS, type Place } from "./Plot";
+import { Ticks } from "./parts";
+
+interface Props {
+  curves: ReliabilityBin[][];
+  binary: boolean;
+  confidence: number;
+}
+
+const describe = ({ predicted, observed, rows }: ReliabilityBin) =>
+  `predicted ${number(predicted)}, observed ${point(observed, false)} (${interval(observed, false)}), ${counted(rows, "row")}`;
+
+export function Calibration({ curves, binary, confidence }: Props) {
+  const bins = curves.flat();
+  const axis = axisFor(
+    bins.map((bin) => bin.observed),
+    bins.map((bin) => bin.predicted),
+  ).nice(4);
+  const place = (bin: ReliabilityBin, share = bin.observed.value): Place => [
+    axis(bin.predicted),
+    axis(share ?? bin.observed.value ?? 0),
+  ];
+  const models = MODELS.map((model, index) => ({ model, curve: curves[index] ?? [] }));
+  const words = models.map(({ model, curve }) => `The ${model}: ${curve.map(describe).join("; ")}`);
+
+  return (
+    <div class="mdn-card">
+      <p class="mdn-card-title">
+        <b>Calibration, on all rows</b>
+        <span>
+          <Key model="baseline" /> <Key model="candidate" />
+        </span>
+      </p>
+      <small>Share that are {binary ? "positive" : "right"}</small>
+      <div class="mdn-curves mdn-reliability">
+        <div class="mdn-plot">
+          <Rules ticks={ticksOf(axis, 4)} />
+          <Drawing label={`Calibration. ${words.join(". ")}`}>
+            <Line kind="mdn-diagonal" through={axis.range().map((at) => [at, at])} />
+            {models.map(({ model, curve }) => (
+              <g key={model} class={`mdn-${model}`}>
+                <Line kind="mdn-curve" through={curve.map((bin) => place(bin))} />
+                {curve.map((bin) => (
+                  <Line
+                    key={bin.predicted}
+                    kind="mdn-interval"
+                    through={[place(bin, bin.observed.low), place(bin, bin.observed.high)]}
+                  />
+                ))}
+              </g>
+            ))}
+          </Drawing>
+          {models.map(({ model, curve }) =>
+            curve.map((bin) => (
+              <Dot
+                key={model + bin.predicted}
+                model={model}
+                at={place(bin)}
+                title={`The ${model}: ${describe(bin)}`}
+              />
+            )),
+          )}
+        </div>
+        <Ticks axis={axis} about={4} />
+        <small class="mdn-axis-title">
+          Mean {binary ? "predicted probability" : "probability of the predicted class"}
+        </small>
+      </div>
+      <p class="mdn-quiet mdn-subtitle">
+        Each point is a tenth of the rows, with its {percent(confidence)} interval. A calibrated
+        model lies on the diagonal.
+      </p>
+    </div>
+  );
+}

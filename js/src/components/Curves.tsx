@@ -1,0 +1,29 @@
+import { useRef } from "preact/hooks";
+import { useAnswer } from "../kernel";
+import type { Model } from "../model";
+import type { Curves as Answer, Overview } from "../payload";
+import { Calibration } from "./Calibration";
+import { OperatingPoints } from "./OperatingPoints";
+import { Notice } from "./parts";
+
+interface Props {
+  model: Model;
+  overview: Overview;
+  open: boolean;
+}
+
+/** The kernel is asked once, when the tab is first opened. A drag then needs nothing of it. */
+export function Curves({ model, overview, open }: Props) {
+  const wanted = useRef(false);
+  wanted.current ||= open;
+  const { answer, problem } = useAnswer<Answer>(model, wanted.current ? { kind: "curves" } : null);
+  if (problem) return <Notice alert>{problem}</Notice>;
+  if (!answer) return <p class="mdn-empty">Asking the kernel…</p>;
+  const binary = answer.operating.length > 0;
+  return (
+    <div class="mdn-cards">
+      {binary && <OperatingPoints curves={answer} />}
+      <Calibration curves={answer.reliability} binary={binary} confidence={overview.confidence} />
+    </div>
+  );
+}

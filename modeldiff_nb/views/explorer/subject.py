@@ -1,0 +1,147 @@
+"""What an explorer starts from, and its regions in any metric."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ...checks.check import SavedCheck
+from ...checks.evaluation import measure_checks
+from ...data.storage import plain
+from ...inference.describing import Describer
+from ...inference.result import RegionResult
+from ...metrics.catalog import find_metric
+from ...rules.conditions import Conditions
+from . import payload
+from .figures import pack_metric
+from .packing import RegionTree, key_of, pack_region
+from .tuning import Tuner
+
+if TYPE_CHECKING:
+    from ...reports.suite import CheckSuite
+
+_AT_ONCE = 16  # Slices whose rows are in memory together.
+_KEPT_METRICS = 4  # Each holds columns as long as the table.
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A report or a check result, as the explorer needs it. A reopened one has no `describer`."""
+
+    overview: payload.Overview
+    root: RegionResult
+    regions: list[RegionResult]
+    suite: CheckSuite
+    describer: Describer | None
+    _describers: dict[str, Describer] = field(default_factory=dict, init=False)
+
+    @property
+    def metric(self) -> str:
+        return self.suite.metric
+
+    @property
+    def first_finding(self) -> RegionResult | None:
+        return next((r for r in self.regions if r.significant or r.origin == "check"), None)
+
+    @cached_property
+    def trees(self) -> list[RegionTree]:
+        """The tree of each region, and last that of all rows."""
+        return [*map(self._tree, self.regions), RegionTree.of(self.root)]
+
+    def other(self, metric: str) -> str | None:
+        """Return a metric as a check names it: not at all, if it is the suite's."""
+        return None if metric == self.metric else metric
+
+    def describer_under(self, metric: str) -> Describer:
+        if self.describer is None:
+            raise ValueError(
+                "A reopened report holds no rows, so only its own regions and metric can be used."
+            )
+        if metric == self.metric:
+            return self.describer
+        if metric not in self._describers:
+            if len(self._describers) == _KEPT_METRICS:
+                del self._describers[next(iter(self._describers))]
+            self._describers[metric] = self.describer.under(metric)
+        return self._describers[metric]
+
+    def explored(self, conditions: Conditions, metric: str) -> RegionResult:
+        return self.describer_under(metric).explored(conditions)
+
+    def measured(self, rules: list[Conditions], metric: str) -> list[RegionResult]:
+        """Return regions with the figures that `explored` gives, but sooner and without trees."""
+        describer, regions = self.describer_under(metric), []
+        for start in range(0, len(rules), _AT_ONCE):
+            checks = [SavedCheck(conditions=rule) for rule in rules[start : start + _AT_ONCE]]
+            for check, measure in zip(
+                checks, measure_checks(checks, describer.sample), strict=True
+            ):
+                regions.append(describer.region(check.conditions, "exploratory", measure))
+        return regions
+
+    def findings(self, metric: str) -> payload.Findings:
+        """Return the list of regions. In another metric, a tree waits until it is selected."""
+        trees, definition = self.trees, find_metric(metric)
+        if self.other(metric):
+            again = self.measured([tree.region.conditions for tree in trees], metric)
+            trees = [_with_figures(t.region, new) for t, new in zip(trees, again, strict=True)]
+        *regions, root = (pack_region(tree, definition) for tree in trees)
+        return payload.Findings(pack_metric(definition), root.branches[0].kept, regions)
+
+    def packed(self, tree: RegionTree, metric: str) -> payload.Region:
+        """Return a region with its whole tree, in any metric."""
+        if self.other(metric):
+            region, describer = tree.region, self.describer_under(metric)
+
+            def again(parts: tuple[RegionResult, ...]) -> tuple[RegionResult, ...]:
+                return tuple(
+                    replace(describer.briefly(p.conditions, p.origin), overlap=p.overlap)
+                    for p in parts
+                )
+
+            measured = replace(
+                describer.explored(region.conditions),
+                hot_spots=again(region.hot_spots),
+                alternatives=again(region.alternatives),
+            )
+            tree = _with_figures(region, measured)
+        return pack_region(tree, find_metric(metric))
+
+    def offline_state(self) -> dict[str, Any]:
+        """Return the synced traits as they start, for a page without a kernel."""
+        tree = next((t for t in self.trees if t.region is self.first_finding), self.trees[-1])
+        key = key_of(tree.region.conditions)
+        inspected = payload.Inspected(self.packed(tree, self.metric), key, None)
+        overview = replace(self.overview, features=[], choices=[], has_curves=False)
+        return {
+            "_overview": plain(overview),
+            "_findings": plain(self.findings(self.metric)),
+            "_state": plain(payload.ViewState(Tuner(self).state(self.suite), inspected, {})),
+        }
+
+    def _tree(self, region: RegionResult) -> RegionTree:
+        """A segment's own figures are on all rows, and a cross-validated region's out of fold."""
+        if region.origin == "segment":
+            rows = "all rows"
+        elif self.overview.cross_validated and region.conditions:
+            rows = "out-of-fold rows"
+        else:
+            return RegionTree.of(region)
+        if self.describer is None:
+            return RegionTree(region, (), region.held_out or region.validation, rows)
+        again = self.describer.explored(region.conditions)
+        return RegionTree(region, again.tree, again.validation, rows)
+
+
+def _with_figures(region: RegionResult, measured: RegionResult) -> RegionTree:
+    """Return the tree of a region that keeps its standing, and takes another metric's figures."""
+    shown = replace(
+        region,
+        metric=measured.metric,
+        validation=measured.validation,
+        held_out=None,
+        hot_spots=measured.hot_spots,
+        alternatives=measured.alternatives,
+    )
+    return RegionTree(shown, measured.tree, measured.validation, other_metric=measured.metric)
