@@ -112,14 +112,16 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
           />
           Warn only
         </label>
-        {!metric.is_movement && <span class="mdn-noise">
-          Fails by noise: <b>{percent(standing.noise_chance)}</b>{" "}
-          {suggested !== null && suggested !== toleranceOf(settings) && (
-            <button type="button" class="mdn-link" onClick={() => setTolerance(suggested)}>
-              use {written(suggested)}
-            </button>
-          )}
-        </span>}
+        {!metric.is_movement && (
+          <span class="mdn-noise">
+            Fails by noise: <b>{percent(standing.noise_chance)}</b>{" "}
+            {suggested !== null && suggested !== toleranceOf(settings) && (
+              <button type="button" class="mdn-link" onClick={() => setTolerance(suggested)}>
+                use {written(suggested)}
+              </button>
+            )}
+          </span>
+        )}
       </div>
     </fieldset>
   );

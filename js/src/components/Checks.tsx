@@ -49,13 +49,15 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
           >
             Undo
           </button>
-          {judged && <button
-            type="button"
-            aria-disabled={!raises.length}
-            onClick={raises.length ? raise : undefined}
-          >
-            Raise to suggested tolerances
-          </button>}
+          {judged && (
+            <button
+              type="button"
+              aria-disabled={!raises.length}
+              onClick={raises.length ? raise : undefined}
+            >
+              Raise to suggested tolerances
+            </button>
+          )}
         </span>
       </div>
       <div ref={cards}>

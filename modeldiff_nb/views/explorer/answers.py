@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ...inference.describing import Describer
+from ...inference.movement import flips
 from ...inference.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
 from ...inference.rows import frame_of, worst_first
 from ...metrics.base import Metric
 from ...rules.conditions import ORDERING, Conditions, select
-from ...inference.movement import flips
 from ..changes import movement_facts
 from ..numbers import NOTHING, number
 from ..text import printable

@@ -199,7 +199,9 @@ def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.O
         metrics=[pack_metric_row(row, chosen) for row in metrics],
         features=list(scored.table.names) if scored else [],
         rest=list(changes_rest(report) if chosen.is_movement else rest(report)),
-        agreement=list(flip_lines(getattr(report, "flips", ())) if chosen.is_movement else agreement(report)),
+        agreement=list(
+            flip_lines(getattr(report, "flips", ())) if chosen.is_movement else agreement(report)
+        ),
         doubts=[doubt.message for doubt in report.doubts],
         notes=list(report.notes),
         methods=report_methods(report),
