@@ -24,14 +24,54 @@ def compare_forecasts(
     n_resamples: int = DEFAULT_RESAMPLES,
     random_state: int = DEFAULT_SEED,
 ) -> ForecastReport:
-    """Compare two forecasts of the same days, with block intervals and the Diebold–Mariano test.
+    """Compare two forecasts of the same times, allowing for autocorrelated errors.
 
-    Rows are in time order unless `time_values` gives it. `horizon` is how many steps ahead the
-    forecasts look. `baseline_predictions=None` means the flat forecast: the value `horizon` steps
-    earlier, or with `origins` the last value known at each origin, where `y` holds it.
+    The intervals come from a moving-block bootstrap [1]_, and the p-value from the Diebold–Mariano
+    test [2]_ with a correction for small samples [3]_.
 
-    `origins` labels each row with the origin it was forecast from. An origin is then one
-    observation, and fewer than 20 get the exact sign test.
+    Parameters
+    ----------
+    baseline_predictions : array-like of float, or None
+        None means the flat (naive) forecast: the value `horizon` steps earlier, or with `origins`
+        the last value known at each origin, where `y` holds it.
+    candidate_predictions : array-like of float
+        The new forecast.
+    y : array-like of float
+        The actual values.
+    horizon : int, default 1
+        How many steps ahead the forecasts look.
+    metric : str or callable, default "mae"
+        A regression loss, such as "mae", "mse" or "rmse", or a function as for `compare`.
+    time_values : array-like, optional
+        Each row's time. Without it, the rows must be in time order.
+    origins : array-like, optional
+        The origin that each row was forecast from. An origin is then one observation, and fewer
+        than 20 get the exact sign test and no interval.
+    confidence : float, default 0.95
+        The level of the intervals, between 0 and 1.
+    n_resamples : int, default 10000
+        The number of resamples.
+    random_state : int, default 2026
+        The seed of the resamples.
+
+    Returns
+    -------
+    ForecastReport
+
+    References
+    ----------
+    .. [1] Künsch, H. R. (1989). The jackknife and the bootstrap for general stationary
+           observations. The Annals of Statistics, 17(3), 1217-1241.
+    .. [2] Diebold, F. X. and Mariano, R. S. (1995). Comparing predictive accuracy. Journal of
+           Business & Economic Statistics, 13(3), 253-263.
+    .. [3] Harvey, D., Leybourne, S. and Newbold, P. (1997). Testing the equality of prediction mean
+           squared errors. International Journal of Forecasting, 13(2), 281-291.
+
+    Examples
+    --------
+    >>> y, old_error, new_error = np.random.default_rng(0).normal(size=(3, 200))
+    >>> md.compare_forecasts(y + old_error, y + new_error / 2, y).verdict
+    'better'
     """
     resampling = {
         "confidence": real_number("confidence", confidence),
@@ -52,10 +92,38 @@ def compare_folds(
     *,
     confidence: float = 0.95,
 ) -> FoldsReport:
-    """Compare two models' `cross_val_score` results on the same folds, by the corrected t test.
+    """Compare two models' cross-validation scores on the same folds.
 
-    `n_train` and `n_test` are the row counts within one fold. `fold_seed` is recorded in the
-    report, so that the folds can be made again.
+    Folds share training rows, so an ordinary paired t test finds too many differences. This uses
+    the corrected resampled t test [1]_.
+
+    Parameters
+    ----------
+    baseline_scores, candidate_scores : array-like of float
+        One score for each fold, as ``cross_val_score`` returns them, and at least two.
+    n_train, n_test : float
+        The numbers of training and test rows within one fold.
+    greater_is_better : bool, default True
+        Pass False for a loss.
+    fold_seed : int, optional
+        Recorded in the report, so that the folds can be made again.
+    confidence : float, default 0.95
+        The level of the intervals, between 0 and 1.
+
+    Returns
+    -------
+    FoldsReport
+
+    References
+    ----------
+    .. [1] Nadeau, C. and Bengio, Y. (2003). Inference for the generalization error. Machine
+           Learning, 52(3), 239-281.
+
+    Examples
+    --------
+    >>> baseline, candidate = [0.80, 0.82, 0.78, 0.81, 0.79], [0.85, 0.86, 0.84, 0.85, 0.85]
+    >>> md.compare_folds(baseline, candidate, n_train=800, n_test=200).verdict
+    'better'
     """
     scores, sizes = (baseline_scores, candidate_scores), (n_train, n_test)
     return over_folds(scores, sizes, greater_is_better, fold_seed, confidence)
@@ -64,6 +132,28 @@ def compare_folds(
 def compare_seeds(
     baseline_scores: Any, candidate_scores: Any, seeds: Any = None, greater_is_better: bool = True
 ) -> SeedsReport:
-    """Show two models' scores over training `seeds` as a spread, and count each side's wins."""
+    """Show how two models' scores spread over training seeds, and count each model's wins.
+
+    It describes these runs, and gives no interval or test.
+
+    Parameters
+    ----------
+    baseline_scores, candidate_scores : array-like of float
+        One score for each seed, in the same order.
+    seeds : array-like, optional
+        The seeds, to label the runs.
+    greater_is_better : bool, default True
+        Pass False for a loss.
+
+    Returns
+    -------
+    SeedsReport
+
+    Examples
+    --------
+    >>> report = md.compare_seeds([0.80, 0.83, 0.81], [0.82, 0.82, 0.85], seeds=[0, 1, 2])
+    >>> report.candidate_wins, report.baseline_wins
+    (2, 1)
+    """
     scores = baseline_scores, candidate_scores
     return over_seeds(scores, seeds, greater_is_better)

@@ -150,7 +150,12 @@ class SavedCheck(Selection):
         return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the check as JSON types."""
+        """Return the check as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         optional = {
             "metric": self.metric,
             "max_relative_increase": self.max_relative_increase,

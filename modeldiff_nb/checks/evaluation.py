@@ -30,7 +30,13 @@ class CheckOutcome(Selection):
     Attributes
     ----------
     status : {"pass", "fail", "inconclusive", "insufficient_data"}
-        With `explanation`, the reason for it in a sentence.
+        What the suite's policy decided.
+    explanation : str
+        The reason for the status, in a sentence.
+    check_id, name, conditions, min_samples, max_relative_increase, limit, severity
+        As in its `SavedCheck`.
+    metric : str
+        The check's own metric, or else the suite's.
     support_count, support_fraction
         Its count and its share of the rows.
     baseline_mean_loss, candidate_mean_loss, loss_delta : float or None
@@ -39,11 +45,17 @@ class CheckOutcome(Selection):
         The delta and the candidate's own loss, with their intervals.
     confidence_interval : tuple or None
         The delta's interval, where it decided the status.
+    decision_method : {"observed", "confidence"}
+        The policy's method.
+    simultaneous_confidence_level : float or None
+        The policy's confidence level, where intervals decided.
     max_loss_increase : float or None
         The tolerance that applied: for a relative one, that share of the baseline's loss.
     noise_chance, suggested_tolerance : float or None
         How often an equally good candidate would not pass on this many rows, and the tolerance
         that would make that rare.
+    saved_fraction : float or None
+        The slice's share of the rows when the check was saved.
     drift : str or None
         A warning, where the slice's share of the rows has moved far from `saved_fraction`.
 
@@ -86,7 +98,12 @@ class CheckOutcome(Selection):
         return self.check_id
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the outcome as JSON types."""
+        """Return the outcome as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         data = plain_fields(self)
         return {"id": data.pop("check_id"), "description": self.description, **data}
 

@@ -18,12 +18,36 @@ NOISE_BUDGET = 0.05  # Suggested tolerances let a whole suite trip by noise this
 
 @dataclass(frozen=True)
 class CheckDecisionPolicy:
-    """How checks are decided.
+    """How a check's figures become its status.
 
-    "observed" compares each slice's mean loss increase with its tolerance. "confidence" fails a
-    check only if its whole interval is above the tolerance, passes it only if the interval is
-    wholly within, and otherwise calls it inconclusive. "bonferroni" then widens the intervals so
-    that `confidence_level` holds for all checks at once.
+    Parameters
+    ----------
+    method : {"observed", "confidence"}, default "observed"
+        "observed" compares each slice's loss increase with its tolerance. "confidence" fails a
+        check if its whole interval is above the tolerance, passes it if the whole interval is
+        within, and otherwise calls it inconclusive.
+    confidence_level : float, default 0.95
+        The level of the intervals, between 0 and 1.
+    correction : {"bonferroni", "none"}, default "bonferroni"
+        With "confidence", "bonferroni" widens the intervals so that `confidence_level` holds for
+        all checks at once [1]_.
+    n_bootstrap : int, default 2000
+        The number of resamples behind each interval.
+    random_state : int, default 2026
+        The seed of the resamples.
+
+    References
+    ----------
+    .. [1] Dunn, O. J. (1961). Multiple comparisons among means. Journal of the American Statistical
+           Association, 56(293), 52-64.
+
+    Examples
+    --------
+    >>> suite = md.CheckSuite("binary_classification", "log_loss").with_check()
+    >>> suite = suite.with_decision_policy(md.CheckDecisionPolicy("confidence"))
+    >>> result = md.evaluate_checks(suite, *md.datasets.make_example(bug=False))
+    >>> result.overall_status, result.outcomes[0].confidence_interval[1] < 0
+    ('pass', True)
     """
 
     method: Literal["observed", "confidence"] = "observed"
@@ -42,12 +66,27 @@ class CheckDecisionPolicy:
         whole_number("random_state", self.random_state)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the policy as JSON types."""
+        """Return the policy as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         return plain_fields(self)
 
     @classmethod
     def from_dict(cls, data: Any) -> CheckDecisionPolicy:
-        """Return the policy that `to_dict` describes."""
+        """Return the policy that `to_dict` describes.
+
+        Parameters
+        ----------
+        data : dict
+            JSON types, which are validated and never run as code.
+
+        Returns
+        -------
+        CheckDecisionPolicy
+        """
         return convert(data, cls, forbid_unknown=True)
 
 

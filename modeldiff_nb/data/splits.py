@@ -22,7 +22,29 @@ _PLACED_EXACTLY = 64  # The largest groups decide the balance; the rest only fil
 
 @dataclass(frozen=True, eq=False)
 class SplitResult:
-    """The row positions on each side of a split, with its warnings and audit data."""
+    """The rows on each side of a split, as `make_split` returns them.
+
+    Attributes
+    ----------
+    discovery_indices, validation_indices : ndarray of int
+        The positions of the rows on which regions are found, and of those on which they are tested.
+    strategy : {"random", "group", "time", "explicit"}
+        How the rows were split.
+    requested_discovery_fraction : float or None
+        The share of rows asked for. An explicit split has none.
+    doubts : tuple of Doubt
+        Why results on this split may mislead, such as too few rows on one side.
+    notes : tuple of str
+        Harmless remarks.
+    metadata : dict
+        The seed, the counts of groups or the time at which the rows were cut.
+
+    Examples
+    --------
+    >>> split = md.make_split(100, discovery_fraction=0.6)
+    >>> len(split.discovery_indices), len(split.validation_indices), split.metadata
+    (60, 40, {'random_state': 2026})
+    """
 
     discovery_indices: Ints
     validation_indices: Ints
@@ -38,7 +60,12 @@ class SplitResult:
         return (*map(str, self.doubts), *self.notes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the strategy, the counts and the audit data, without the row positions."""
+        """Return the strategy, the counts and the audit data, without the row positions.
+
+        Returns
+        -------
+        dict
+        """
         discovery, validation = len(self.discovery_indices), len(self.validation_indices)
         return {
             "strategy": self.strategy,
@@ -61,11 +88,35 @@ def make_split(
     discovery_indices: Any = None,
     validation_indices: Any = None,
 ) -> SplitResult:
-    """Split `n_samples` rows as `compare` does.
+    """Split rows into discovery and validation rows, as `compare` does.
 
-    "random" is seeded. "group" keeps each of `groups` on one side. "time" discovers on the
-    earlier `time_values` and keeps equal times together. "explicit" takes `discovery_indices`
-    and `validation_indices`, as integer positions or boolean masks that hold every row once.
+    Parameters
+    ----------
+    n_samples : int
+        The number of rows, at least two.
+    strategy : {"random", "group", "time", "explicit"}, default "random"
+        "group" keeps each group on one side. "time" gives discovery the earlier rows, and keeps
+        equal times together. "explicit" takes the two sides as given.
+    discovery_fraction : float, default 0.5
+        The share of the rows for discovery. Groups and equal times may allow only a nearby share.
+    random_state : int, default 2026
+        The seed of a random or group split.
+    groups : array-like, optional
+        Each row's group, for "group".
+    time_values : array-like, optional
+        Each row's time, for "time".
+    discovery_indices, validation_indices : array-like of int or bool, optional
+        For "explicit", positions or masks that together hold every row once.
+
+    Returns
+    -------
+    SplitResult
+
+    Examples
+    --------
+    >>> split = md.make_split(4, strategy="time", time_values=[2024, 2021, 2023, 2022])
+    >>> split.discovery_indices.tolist(), split.validation_indices.tolist()
+    ([1, 3], [0, 2])
     """
     n = whole_number("n_samples", n_samples, 2)
     check_aligned(n_samples=range(n), groups=groups, time_values=time_values)

@@ -81,21 +81,37 @@ class RegionResult(Selection):
     origin : str
         "discovered", "segment", "hot_spot", "alternative", "exploratory" or "check".
     significant : bool
-        Whether it is a finding. If not, `note` says why.
+        Whether it is a finding.
+    note : str or None
+        Why it is not a finding.
+    name : str or None
+        The name of a declared segment or a check.
+    metric : str or None
+        The metric that its deltas are in.
     p_value, q_value : float or None
         Its test, before and after the correction for all regions tested.
+    test_method : str or None
+        The name of that test.
+    discovery_support, discovery_fraction, discovery_delta
+        Its count of discovery rows, its share of them, and its delta there.
     metrics : dict of MetricComparison
         For a finding or a segment, the main metrics on its rows. "mean_prediction" says which way
         the predictions moved, and its `ideal` is the mean outcome.
     contrast : Estimate or None
         Its delta less that of the remaining rows.
+    tree : tuple
+        For each condition in turn, the figures of the rows that it keeps and that it excludes.
+    confusions : tuple
+        For a classifier, how many rows of one class each model gives to another.
     flips : tuple
         Without labels, how many decisions change from each class to each other one.
     reseeding
         With ``baseline_runs``, the range of deltas that reseeding alone gives on its rows.
     hot_spots, alternatives : tuple of RegionResult
-        Its worst parts, and rules that pick nearly the same rows (by `overlap`).
-    validation, outside, held_out
+        Its worst parts, and rules that pick nearly the same rows.
+    overlap : float or None
+        For an alternative, its Jaccard overlap with the region that it belongs to.
+    validation, outside, held_out : Measure or None
         Its figures in full; those of its rows outside earlier findings; and a segment's on the
         validation rows alone.
 
@@ -204,7 +220,12 @@ class RegionResult(Selection):
         return own if 2 * own < whole or not self.conditions else whole
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the region as JSON types."""
+        """Return the region as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         return compat.region_keys(self) | plain_fields(self)
 
     def __repr__(self) -> str:

@@ -30,14 +30,37 @@ from ..stats.units import Tally, Units
 
 @dataclass(frozen=True)
 class Measure:
-    """How some rows fare.
+    """How the two models fare on some rows, such as a region's `validation` rows.
 
-    `contribution` is what they add to the mean delta of all rows: their share of the weight
-    times their delta.
-    `noise` is the delta's standard error, widened by Student's factor where units are few.
-    `effective_rows` is how many equal rows weighted ones are worth (Kish); None without weights.
-    `candidate` is the candidate's own loss with its interval, and `candidate_noise` its noise.
-    A classifier's `broken` rows are those that only the baseline gets right; `fixed`, the reverse.
+    Attributes
+    ----------
+    rows : int
+        The number of rows.
+    share : float
+        Their share of all the rows that were measured.
+    delta : Estimate
+        The candidate's loss minus the baseline's, with its interval.
+    contribution : float
+        What they add to the delta of all rows: their share of the weight times their delta.
+    noise : float or None
+        The delta's standard error, widened by Student's factor where there are few units.
+    baseline_loss, candidate_loss : float or None
+        Each model's loss.
+    broken, fixed : int or None
+        For classifiers, the rows that only the baseline gets right, and only the candidate.
+    effective_rows : int or None
+        With weights, Kish's effective sample size.
+    candidate : Estimate or None
+        The candidate's own loss, with its interval.
+    candidate_noise : float or None
+        As `noise`, for the candidate's own loss.
+
+    Examples
+    --------
+    >>> report = md.compare_predictions(*md.datasets.make_example(4000))
+    >>> measure = report.all_rows.validation
+    >>> measure.rows, measure.share, measure.candidate_loss < measure.baseline_loss
+    (2000, 1.0, True)
     """
 
     rows: int

@@ -33,7 +33,30 @@ class Coverage:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class StableRegionResult(RegionResult):
-    """A region, with how it fared over repeated searches (`stability`) and its `triage`."""
+    """A region, with how it fared over repeated searches.
+
+    It has every attribute and method of `RegionResult`.
+
+    Attributes
+    ----------
+    stability
+        The record behind `selection_frequency`, `sign_consistency` and the ranges.
+    coverage
+        The record behind `triage`, `known_coverage` and `matched_check_ids`.
+
+    Examples
+    --------
+    >>> X, y = pd.DataFrame({"size": np.arange(2000) % 100}), np.zeros(2000)
+    >>> baseline, candidate = np.random.default_rng(0).normal(size=(2, 2000))
+    >>> candidate[X["size"] >= 80] += 5
+    >>> repeats = md.StabilityConfig(n_resamples=3)
+    >>> report = md.compare_stable_predictions(
+    ...     baseline, candidate, X, y, "regression", stability_config=repeats
+    ... )
+    >>> region = report.regressions()[0]
+    >>> region.selected_resamples, region.total_resamples, region.triage
+    (3, 3, 'unclassified')
+    """
 
     stability: Stability
     coverage: Coverage
@@ -94,7 +117,12 @@ class StableRegionResult(RegionResult):
         return self.stability.threshold_ranges
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the region as JSON types."""
+        """Return the region as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         data = super().to_dict()
         return data | {"triage": data["coverage"]}
 

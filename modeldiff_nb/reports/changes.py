@@ -15,8 +15,8 @@ from .report import ModelDiffReport
 class ChangeReport(ModelDiffReport):
     """Where a candidate's predictions moved much more than elsewhere, how far and which way.
 
-    It has a report's views, explorer and checks. A region's delta is how far its predictions
-    moved, which says nothing of their quality.
+    It has every attribute and method of `ModelDiffReport`. A region's delta is how far its
+    predictions moved, which says nothing of their quality.
 
     Attributes
     ----------
@@ -55,7 +55,12 @@ class ChangeReport(ModelDiffReport):
         return "unchanged" if self.identical else "changed"
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the report as JSON types. It holds no model and no rows."""
+        """Return the report as JSON types. It holds no model and no rows.
+
+        Returns
+        -------
+        dict
+        """
         return super().to_dict() | {"analysis": "changes"}
 
     def _document(self) -> Document:

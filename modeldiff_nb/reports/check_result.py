@@ -29,7 +29,33 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CheckEvaluationResult(Displayable):
-    """A suite's `outcomes` on fresh rows, and its `overall_status`."""
+    """A suite's outcomes on fresh rows, as `evaluate_checks` returns them.
+
+    Gate on `overall_status`, or call `raise_for_status` in a test.
+
+    Attributes
+    ----------
+    suite : CheckSuite
+        The suite that was run.
+    outcomes : tuple of CheckOutcome
+        One for each check, in the suite's order.
+    sample_count : int
+        The number of rows.
+    weighted : bool
+        Whether the rows had weights.
+    doubts : tuple of Doubt
+        Why the statuses may not mean what they say.
+    notes : tuple of str
+        Harmless remarks.
+
+    Examples
+    --------
+    >>> suite = md.CheckSuite("binary_classification", "log_loss").with_check()
+    >>> suite = suite.with_check([("x1", ">", 0.6), ("x2", "<=", -0.4)])
+    >>> result = md.evaluate_checks(suite, *md.datasets.make_example())
+    >>> result.overall_status, [outcome.status for outcome in result.outcomes]
+    ('fail', ['pass', 'fail'])
+    """
 
     _title = "Check results"
 
@@ -134,7 +160,12 @@ class CheckEvaluationResult(Displayable):
         return tuple(doubt.message for doubt in self.doubts if doubt.kind == "predictions")
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the result as JSON types."""
+        """Return the result as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         names = ["passed", "failed", "inconclusive", "insufficient_data", "warned"]
         data = {
             "schema_version": self.schema_version,
@@ -170,20 +201,44 @@ class CheckEvaluationResult(Displayable):
         return result_document(self)
 
     def to_junit_xml(self, path: PathLike | None = None, *, strict: bool = False) -> str:
-        """Return JUnit XML with one test case a check, and write it to `path` if given."""
+        """Return the result as JUnit XML, with one test case for each check.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to.
+        strict : bool, default False
+            Report any doubt as a failure too.
+
+        Returns
+        -------
+        str
+        """
         return save(junit_xml(self, strict), path)
 
     def raise_for_status(self, strict: bool = False) -> None:
-        """Raise an `AssertionError` with the summary, unless a non-empty suite passed whole.
+        """Raise an `AssertionError` with the summary, unless `overall_status` is "pass".
 
-        With `strict`, a pass with any doubt raises too.
+        An empty suite never passes.
+
+        Parameters
+        ----------
+        strict : bool, default False
+            Raise on any doubt too.
         """
         __tracebackhide__ = True
         if self.overall_status != "pass" or (strict and self.doubts):
             raise AssertionError(self.summary())
 
     def explore(self) -> Explorer:
-        """Return the widget, to tune this suite against these rows."""
+        """Return the widget, to tune this suite against these rows.
+
+        A result that `load` reopened holds no rows, and cannot be explored.
+
+        Returns
+        -------
+        Explorer
+        """
         from ..views.explorer.widget import Explorer
 
         if self._sample is None:
@@ -214,7 +269,16 @@ class CheckEvaluationResult(Displayable):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Return the result in a file that `to_json` wrote."""
+        """Return the result in a file that `to_json` wrote.
+
+        Parameters
+        ----------
+        path : str or path-like
+
+        Returns
+        -------
+        CheckEvaluationResult
+        """
         return load(path, "check result", cls._from_dict)
 
     @classmethod

@@ -29,19 +29,56 @@ class Displayable(ABC):
         return ConsoleText(self._document().headline)
 
     def summary(self) -> str:
-        """Return the result as plain text, headline first."""
+        """Return the result as plain text, headline first.
+
+        Returns
+        -------
+        str
+        """
         return ConsoleText(as_text(self._document().condensed()))
 
     def to_json(self, path: PathLike | None = None, *, indent: int | None = 2) -> str:
-        """Return the result as strict JSON, and write it to `path` if given."""
+        """Return the result as strict JSON.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to.
+        indent : int or None, default 2
+            The spaces for each level of nesting. None gives one line.
+
+        Returns
+        -------
+        str
+        """
         return save(to_json(self.to_dict(), indent), path)
 
     def to_markdown(self, path: PathLike | None = None) -> str:
-        """Return Markdown, as for a pull-request comment, and write it to `path` if given."""
+        """Return the result as Markdown, as for a pull-request comment.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to.
+
+        Returns
+        -------
+        str
+        """
         return save(as_markdown(self._document()), path)
 
     def to_html(self, path: PathLike | None = None) -> str:
-        """Return one offline HTML page, and write it to `path` if given."""
+        """Return the result as one HTML page that works offline.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to.
+
+        Returns
+        -------
+        str
+        """
         return save(as_page(self._document(), self._title), path)
 
     def _repr_html_(self) -> str:

@@ -30,7 +30,12 @@ class _Experiment(Displayable):
         return replace(document, headline=self._saved_headline or document.headline)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the result as JSON types."""
+        """Return the result as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         derived = (name for name in ("verdict", "doubts", "headline") if hasattr(self, name))
         return plain_fields(self) | {name: plain(getattr(self, name)) for name in derived}
 
@@ -46,7 +51,40 @@ class Period:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ForecastReport(_Experiment):
-    """Two forecasts' errors, their gap and its test. A step is an origin, a time or a row."""
+    """Two forecasts' errors and the test of their difference, from `compare_forecasts`.
+
+    Attributes
+    ----------
+    loss : MetricComparison
+        Both errors and their difference, with intervals.
+    test : PairedTest
+        The Diebold–Mariano test, or with fewer than 20 origins the sign test.
+    metric : str
+        The name of the error measure.
+    horizon : int
+        How many steps ahead the forecasts look.
+    flat_baseline : bool
+        Whether the baseline is the flat (naive) forecast.
+    step : {"row", "time", "origin"}
+        What counts as one observation.
+    sample_count, step_count : int
+        How many rows and how many steps were compared.
+    candidate_wins, baseline_wins : int
+        At how many steps each has the lower loss.
+    periods : tuple
+        Both mean losses over at most 120 stretches of time, which `plot` draws.
+    warnings : tuple of str
+        Harmless remarks. See `doubts` for the others.
+    schema_version, analysis : str
+        The format and the kind of report, by which `load_report` reopens it.
+
+    Examples
+    --------
+    >>> y = np.random.default_rng(0).normal(size=200).cumsum()
+    >>> report = md.compare_forecasts(None, y + 0.1, y)
+    >>> report.flat_baseline, report.step_count, round(report.candidate.value, 2)
+    (True, 199, 0.1)
+    """
 
     _title = "Forecast comparison"
 
@@ -104,7 +142,12 @@ class ForecastReport(_Experiment):
         return forecast_document(self)
 
     def plot(self) -> alt.Chart:
-        """Return an Altair chart of both forecasts' loss over time."""
+        """Return an Altair chart of both forecasts' loss over time.
+
+        Returns
+        -------
+        altair.Chart
+        """
         from ..views.charts import forecast_chart
 
         return forecast_chart(self)
@@ -137,7 +180,28 @@ class Runs(_Experiment):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SeedsReport(Runs):
-    """Scores of runs that differ in their training seed."""
+    """Two models' scores over training seeds, from `compare_seeds`. It makes no test.
+
+    Attributes
+    ----------
+    seeds : tuple or None
+        Each run's seed, if they were given.
+    baseline_spread, candidate_spread, difference_spread
+        The `mean`, `standard_deviation`, `minimum`, `maximum` and `values` of each model's scores,
+        and of the candidate's minus the baseline's.
+    candidate_wins, baseline_wins, ties : int
+        On how many seeds each model scores better, and on how many neither does.
+    greater_is_better : bool
+        Whether a higher score is a better one.
+    schema_version, analysis : str
+        The format and the kind of report, by which `load_report` reopens it.
+
+    Examples
+    --------
+    >>> report = md.compare_seeds([0.80, 0.83, 0.81], [0.82, 0.82, 0.85])
+    >>> report.candidate_spread.minimum, report.candidate_spread.maximum
+    (0.82, 0.85)
+    """
 
     _title = "Comparison over seeds"
 
@@ -148,7 +212,12 @@ class SeedsReport(Runs):
         return seeds_document(self)
 
     def plot(self) -> alt.Chart:
-        """Return an Altair chart of each seed's two scores."""
+        """Return an Altair chart of each seed's two scores.
+
+        Returns
+        -------
+        altair.Chart
+        """
         from ..views.charts import runs_chart
 
         return runs_chart(self, "seed")
@@ -156,7 +225,34 @@ class SeedsReport(Runs):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class FoldsReport(Runs):
-    """Cross-validation scores, with the corrected resampled t test of their difference."""
+    """Two models' cross-validation scores and the test of their difference, from `compare_folds`.
+
+    Attributes
+    ----------
+    score : MetricComparison
+        Both mean scores and their difference, with intervals.
+    test : PairedTest
+        The corrected resampled t test.
+    n_train, n_test : float
+        The numbers of training and test rows within one fold.
+    fold_seed : int or None
+        The seed of the folds, if it was given.
+    baseline_spread, candidate_spread, difference_spread
+        The `mean`, `standard_deviation`, `minimum`, `maximum` and `values` of each model's scores,
+        and of the candidate's minus the baseline's.
+    candidate_wins, baseline_wins, ties : int
+        On how many folds each model scores better, and on how many neither does.
+    greater_is_better : bool
+        Whether a higher score is a better one.
+    schema_version, analysis : str
+        The format and the kind of report, by which `load_report` reopens it.
+
+    Examples
+    --------
+    >>> report = md.compare_folds([0.80, 0.82, 0.78], [0.83, 0.81, 0.82], n_train=200, n_test=100)
+    >>> round(report.difference.value, 2), report.candidate_wins, report.verdict
+    (0.02, 2, 'inconclusive')
+    """
 
     _title = "Cross-validation comparison"
 
@@ -202,7 +298,12 @@ class FoldsReport(Runs):
         return folds_document(self)
 
     def plot(self) -> alt.Chart:
-        """Return an Altair chart of each fold's two scores."""
+        """Return an Altair chart of each fold's two scores.
+
+        Returns
+        -------
+        altair.Chart
+        """
         from ..views.charts import runs_chart
 
         return runs_chart(self, "fold")

@@ -48,6 +48,8 @@ class Leaderboard(Displayable):
         The level that holds for all intervals at once, and for `best`.
     findings : list
         Each region in which any candidate is worse, with every candidate's figures there.
+    schema_version, analysis : str
+        The format and the kind of report, by which `load_report` reopens it.
 
     Examples
     --------
@@ -139,7 +141,12 @@ class Leaderboard(Displayable):
         return CandidateExplorer(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the leaderboard, with every report, as JSON types."""
+        """Return the leaderboard, with every report, as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         return {"headline": plain(self.headline), "doubts": plain(self.doubts)} | plain_fields(self)
 
     def _document(self) -> Document:

@@ -83,17 +83,41 @@ class ModelDiffReport(Displayable, Plots):
         Its figure's change as a share of the baseline's.
     metrics : dict of MetricComparison
         The task's usual metrics, by name.
+    regression_regions, improvement_regions : list of RegionResult
+        Every tested region, as `regressions` and `improvements` return them.
     segments : list of RegionResult
         The regions that were declared in advance, on all rows.
-    all_rows, remainder
-        All validation rows, and those outside the findings.
+    all_rows : RegionResult
+        All validation rows.
+    remainder : Measure or None
+        The validation rows outside the findings, if there are findings.
+    identical : bool
+        Whether the two models' predictions are the same.
+    disagreement_rate : Estimate or None
+        For classifiers, the share of rows to which they give different labels.
+    prediction_diagnostics : dict
+        How far the two models' predictions are apart.
     doubts : tuple of Doubt
-        Why the result may not mean what it says. `notes` are harmless remarks.
+        Why the result may not mean what it says.
+    notes : tuple of str
+        Harmless remarks.
     reseeding
         With ``baseline_runs``, the range of overall deltas that reseeding alone gives.
     search
         What was searched, and how large a harm could have been missed.
-    thresholds, margin, split, configuration, models
+    task, metric : str
+        What was compared. See `compare`.
+    inferred : tuple of str
+        Which of "task" and "metric" were not passed, but chosen from the data.
+    labels : tuple or None
+        A classifier's classes, with the positive one last.
+    sample_count : int
+        The number of rows.
+    resampling_unit : {"rows", "groups", "time"}
+        What was taken to be independent.
+    columns : dict
+        A summary of each column, by which exported checks notice drift.
+    weighted, slice_on_target, thresholds, margin, split, configuration, models
         How to get the result again.
 
     Examples
@@ -143,7 +167,11 @@ class ModelDiffReport(Displayable, Plots):
     disagreement = property(compat.disagreement)
 
     def regressions(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where the candidate is worse: significant first, then by the loss at stake.
+        """Return where the candidate is worse, significant regions first.
+
+        They are ordered by the end of the delta's interval that is nearer to no harm, times the
+        square root of their share of the rows. Regions that are no worse than the remaining rows
+        come after those that are.
 
         Parameters
         ----------
@@ -157,7 +185,7 @@ class ModelDiffReport(Displayable, Plots):
         return [r for r in self.regression_regions if r.significant or not significant_only]
 
     def improvements(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where the candidate is better: significant first, then by the loss at stake.
+        """Return where the candidate is better, ordered as in `regressions`.
 
         Parameters
         ----------
@@ -211,7 +239,12 @@ class ModelDiffReport(Displayable, Plots):
         return ConsoleText(self._saved_headline or headline(self))
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the report as JSON types. It holds no model and no rows."""
+        """Return the report as JSON types. It holds no model and no rows.
+
+        Returns
+        -------
+        dict
+        """
         brief = {
             "schema_version": self.schema_version,
             "headline": self.headline,
@@ -451,9 +484,23 @@ class ModelDiffReport(Displayable, Plots):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class StabilityReport(ModelDiffReport):
-    """A report whose regions came back over repeated searches.
+    """A report whose regions recurred over repeated searches, from `compare_stable`.
 
-    Each region is a `StableRegionResult`, with its `selection_frequency` and `triage`.
+    It has every attribute and method of `ModelDiffReport`.
+
+    Attributes
+    ----------
+    regression_regions, improvement_regions : list of StableRegionResult
+        Each has its `selection_frequency` and `triage`.
+    stability_configuration : dict
+        The `StabilityConfig` that was used.
+
+    Examples
+    --------
+    >>> example, repeats = md.datasets.make_example(4000), md.StabilityConfig(n_resamples=3)
+    >>> report = md.compare_stable_predictions(*example, stability_config=repeats)
+    >>> report.stability_configuration["n_resamples"], list(report.triage_counts)
+    (3, ['new', 'known', 'partially_covered', 'unclassified'])
     """
 
     regression_regions: list[StableRegionResult]  # type: ignore[assignment]
@@ -467,6 +514,11 @@ class StabilityReport(ModelDiffReport):
         return {status: counts[status] for status in get_args(TriageStatus)}
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the report as JSON types."""
+        """Return the report as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         own = {"analysis": "stability_selection", "triage_counts": self.triage_counts}
         return super().to_dict() | own

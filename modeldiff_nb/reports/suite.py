@@ -125,7 +125,18 @@ class CheckSuite(Displayable):
         object.__setattr__(self, "schema_version", compat.suite_version(self))
 
     def loss_spec(self, custom: CustomLoss | None = None) -> LossSpec:
-        """Return how this suite computes losses."""
+        """Return how this suite computes losses.
+
+        Parameters
+        ----------
+        custom : callable, optional
+            The function behind a custom metric, which a suite holds by name only.
+
+        Returns
+        -------
+        LossSpec
+            The task, the metric, the labels and the thresholds.
+        """
         return LossSpec(
             self.task,
             self.metric,
@@ -137,7 +148,17 @@ class CheckSuite(Displayable):
         )
 
     def scored_like(self, other: CheckSuite) -> Self:
-        """Return a new suite with the labels, thresholds, weighting and grouping of `other`."""
+        """Return a new suite with the labels, thresholds, weighting and grouping of `other`.
+
+        Parameters
+        ----------
+        other : CheckSuite
+            Its checks, metric and policy are not taken.
+
+        Returns
+        -------
+        CheckSuite
+        """
         return replace(
             self,
             labels=other.labels,
@@ -336,7 +357,12 @@ class CheckSuite(Displayable):
         return replace(self, decision_policy=policy)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the suite as JSON types, in the lowest format version that can hold it."""
+        """Return the suite as JSON types, in the lowest format version that can hold it.
+
+        Returns
+        -------
+        dict
+        """
         used = {condition.feature for check in self.checks for condition in check.conditions}
         data = {
             "schema_version": self.schema_version,
@@ -356,7 +382,17 @@ class CheckSuite(Displayable):
 
     @classmethod
     def from_dict(cls, data: Any) -> Self:
-        """Return the suite that `to_dict` describes. It is validated, and never run as code."""
+        """Return the suite that `to_dict` describes.
+
+        Parameters
+        ----------
+        data : dict
+            JSON types, which are validated and never run as code.
+
+        Returns
+        -------
+        CheckSuite
+        """
         check_version(data, compat.SUITE_VERSIONS)
         if isinstance(data.get("checks"), list):
             _refuse_too_many(len(data["checks"]))
@@ -378,12 +414,38 @@ class CheckSuite(Displayable):
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        """Return the suite in JSON text."""
+        """Return the suite in JSON text.
+
+        Parameters
+        ----------
+        text : str
+            What `to_json` returned.
+
+        Returns
+        -------
+        CheckSuite
+        """
         return cls.from_dict(from_json(text))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Return the suite in a file that this package or modeldiff-ml wrote."""
+        """Return the suite in a file that this package or modeldiff-ml wrote.
+
+        Parameters
+        ----------
+        path : str or path-like
+
+        Returns
+        -------
+        CheckSuite
+
+        Examples
+        --------
+        >>> suite = md.CheckSuite("regression", "mae").with_check([("age", ">=", 65)])
+        >>> _ = suite.to_json("checks.json")
+        >>> md.CheckSuite.load("checks.json") == suite
+        True
+        """
         return load(path, "check suite", cls.from_dict)
 
     def _find(self, check_id: str) -> SavedCheck:

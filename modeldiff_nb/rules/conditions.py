@@ -95,7 +95,13 @@ class Condition:
         return self.value if isinstance(self.value, tuple) else (self.value,)
 
     def unordered(self) -> Condition:
-        """Return a threshold on an ordered category as the list of levels that it lets in."""
+        """Return a threshold on an ordered category as the list of levels that it lets in.
+
+        Returns
+        -------
+        Condition
+            A test of membership. Any other kind of condition is returned as it is.
+        """
         if self.order is None:
             return self
         cut, passes = self.order.index(self.value), _COMPARISONS[self.operator]
@@ -105,11 +111,26 @@ class Condition:
         return Condition(self.feature, "in", levels, cast=self.cast)
 
     def apply(self, X: Any) -> Mask:
-        """Return whether each row of `X` meets this condition."""
+        """Return whether each row meets this condition.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The rows to test.
+
+        Returns
+        -------
+        ndarray of bool
+        """
         return select([self], Table(X))
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the condition as JSON types."""
+        """Return the condition as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         values = [value.isoformat() if self.value_type else value for value in self.values]
         value = values if isinstance(self.value, tuple) else next(iter(values), None)
         order = None if self.order is None else list(self.order)

@@ -55,7 +55,19 @@ class Selection:
         return describe(self.conditions)
 
     def mask(self, X: Any, y: Any = None) -> Mask:
-        """Return whether each row of `X` is selected. Pass `y` if `true_class` is a condition."""
+        """Return whether each row meets all the conditions.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            The rows to test.
+        y : array-like, optional
+            Their labels, which a condition on ``true_class`` needs.
+
+        Returns
+        -------
+        ndarray of bool
+        """
         table = Table(X)
         return select(self.conditions, table if y is None else table.with_true_class(list(y)))
 
@@ -63,6 +75,10 @@ class Selection:
         """Return an expression for `DataFrame.query` that selects the rows of `mask`.
 
         pandas 2 cannot parse a column name with a symbol such as `#` or `²`: use `mask` there.
+
+        Returns
+        -------
+        str
         """
         terms = (_query(condition.unordered()) for condition in self.conditions)
         return " and ".join(terms) or "index.notna() or index.isna()"
@@ -71,6 +87,10 @@ class Selection:
         """Return a SQL `WHERE` expression that selects the rows of `mask`.
 
         Dates are written as ISO text and durations as whole nanoseconds.
+
+        Returns
+        -------
+        str
         """
         return " AND ".join(_sql(c.unordered()) for c in self.conditions) or "1 = 1"
 

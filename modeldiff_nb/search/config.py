@@ -128,7 +128,12 @@ class ModelDiffConfig:
         return POLICIES[self.scoring] if isinstance(self.scoring, str) else self.scoring
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the settings as JSON types. A scoring function is given by name."""
+        """Return the settings as JSON types. A scoring function is given by name.
+
+        Returns
+        -------
+        dict
+        """
         return plain_fields(self) | {"scoring": metric_name(self.scoring)}
 
 
@@ -182,5 +187,10 @@ class StabilityConfig:
         real_number("known_coverage_threshold", self.known_coverage_threshold, ends="(]")
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the settings as JSON types."""
+        """Return the settings as JSON types.
+
+        Returns
+        -------
+        dict
+        """
         return plain_fields(self)
