@@ -14,7 +14,7 @@ from ..inference.sample import Sample
 from ..inference.tails import overall_tail_doubts, tail_doubts
 from ..messages import listed
 from ..metrics.estimation import MetricComparison
-from ..search.discovery import Discovery
+from ..search.discovery import Extent
 from .job import Job
 
 
@@ -45,17 +45,17 @@ def claim_doubts(
     yield from fragile
 
 
-def design_notes(job: Job, discovery: Discovery) -> Iterator[str]:
+def design_notes(job: Job, extent: Extent) -> Iterator[str]:
     if not job.folds:
         yield from job.split.notes
     dependence = job.scored.dependence
     if dependence.groups is not None and dependence.timeline is not None:
         used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
         yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
-    if discovery.skipped:
-        reasons = dict.fromkeys(discovery.skipped.values())
+    if extent.skipped:
+        reasons = dict.fromkeys(extent.skipped.values())
         kinds = (
-            f"{listed((n for n, r in discovery.skipped.items() if r == reason), 20)} ({reason})"
+            f"{listed((n for n, r in extent.skipped.items() if r == reason), 20)} ({reason})"
             for reason in reasons
         )
         yield f"Not searched: {'; '.join(kinds)}."

@@ -46,7 +46,11 @@ class Job:
 
 @dataclass
 class SharedWork:
-    """What comparisons of several candidates on the same rows need to do only once."""
+    """What comparisons of several candidates on the same rows need to do only once.
+
+    Unless it `is_reused`, the binned rows are freed as soon as they have been searched.
+    """
 
     resampler: Resampler | None = None
     discovery: Discovery | None = None
+    is_reused: bool = True

@@ -25,7 +25,7 @@ from ..inference.stable import coverage, stable_region
 from ..inference.validation import validate
 from ..reports.changes import ChangeReport
 from ..reports.report import ModelDiffReport, StabilityReport
-from ..search.discovery import Discovery, Proposal, prepare
+from ..search.discovery import Extent, Proposal, prepare
 from ..stats.arrays import Ints
 from .doubts import claim_doubts, design_doubts, design_notes
 from .figures import overall_figures
@@ -37,7 +37,7 @@ from .progress import progress_bar
 
 def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiffReport:
     """Find regions on the discovery rows, validate them, and report them with the metrics."""
-    scored, config, shared = job.scored, job.config, shared or SharedWork()
+    scored, config, shared = job.scored, job.config, shared or SharedWork(is_reused=False)
     whole = _whole_sample(job, shared)
     for check in job.known_checks.checks if job.known_checks else ():
         members(check, whole)  # A suite that does not fit is refused before the long work.
@@ -49,7 +49,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
 
     with _workers() as (pool, side), progress_bar(job.searches, progress) as tick:
         pending = side.submit(overall_figures, whole)
-        found, discovery = _discover(job, tested, shared, pool, tick)
+        found, extent = _discover(job, tested, shared, pool, tick)
         describer = _validation_describer(job, whole)
         judge = describer if tested is whole else _validation_describer(job, tested)
         validated = validate(list(found), judge, config.significance_level)
@@ -95,7 +95,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         segments=segments,
         all_rows=all_rows,
         remainder=remainder,
-        search=_search_summary(discovery, validated.p_values, power, all_rows),
+        search=_search_summary(extent, validated.p_values, power, all_rows),
         models=job.models,
         doubts=(
             *job.doubts,
@@ -104,7 +104,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
             *claim_doubts(overall.loss, findings, describer.sample),
             *power.doubts(regions),
         ),
-        notes=(*overall.notes, *design_notes(job, discovery)),
+        notes=(*overall.notes, *design_notes(job, extent)),
         configuration=config.to_dict(),
         _describer=describer,
     )
@@ -129,19 +129,19 @@ def _validation_describer(job: Job, whole: Sample) -> Describer:
 
 
 def _search_summary(
-    discovery: Discovery, p_values: tuple[float, ...], power: Power, all_rows: RegionResult
+    extent: Extent, p_values: tuple[float, ...], power: Power, all_rows: RegionResult
 ) -> SearchSummary:
     shortage, noise = power.shortage(), all_rows.validation.noise
     typical, rare = (
-        discovery.detectable(share, noise, all_rows.validation_support)
+        extent.detectable(share, noise, all_rows.validation_support)
         if noise and not shortage
         else None
         for share in (TYPICAL_SHARE, RARE_SHARE)
     )
     return SearchSummary(
-        discovery.feature_names,
-        discovery.skipped,
-        discovery.smallest_region,
+        extent.feature_names,
+        extent.skipped,
+        extent.smallest_region,
         p_values,
         typical,
         shortage,
@@ -162,24 +162,24 @@ def _workers() -> Iterator[tuple[Executor, Executor]]:
 
 def _discover(
     job: Job, whole: Sample, shared: SharedWork, pool: Executor, tick: Tick
-) -> tuple[dict[Proposal, Stability | None], Discovery]:
+) -> tuple[dict[Proposal, Stability | None], Extent]:
     if job.stability and job.folds:
         recurring, discovery = on_folds(whole, job.split, job.config, job.stability, pool, tick)
-        return dict(recurring), discovery
+        return dict(recurring), discovery.extent
     if shared.discovery is None:
         discovery = prepare(whole.scored, job.split.discovery_indices, job.config, pool)
-        shared.discovery = discovery
+        shared.discovery = discovery if shared.is_reused else None
     else:
         discovery = shared.discovery.of_other_models(whole.scored)
     tick()
     if job.stability:
-        return dict(on_subsamples(discovery, job.stability, tick)), discovery
+        return dict(on_subsamples(discovery, job.stability, tick)), discovery.extent
     proposals = discovery.search(tick)
     if whole.scored.metric.is_movement:
         proposals = [
             proposal for proposal in proposals if proposal.sign > 0 and proposal.conditions
         ]
-    return dict.fromkeys(proposals), discovery
+    return dict.fromkeys(proposals), discovery.extent
 
 
 def _with_stability(

@@ -57,9 +57,9 @@ def tail_doubts(
     if scored.columns.denominator is not None:  # A score is bounded, and has cautions of its own.
         return
     weights = 1.0 if scored.weights is None else scored.weights.take(rows)
-    support = sign * (scored.delta.take(rows) - limit) * weights
-    unseen = max(_extreme_row(-support), _unseen_events(scored, rows, sign))
-    if 0 < support.sum() < unseen:
+    against = (limit - scored.delta.take(rows)) * (sign * weights)
+    unseen = max(_extreme_row(against), _unseen_events(scored, rows, sign))
+    if 0 < -against.sum() < unseen:
         yield Doubt(
             "heavy_tails",
             f"{claim} rests on how few extreme rows were sampled: one or two more could undo it. "

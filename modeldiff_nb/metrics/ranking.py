@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..stats.arrays import Floats, count
+from ..stats.arrays import Floats, Ints, count
 from ..stats.auc import (
     FEW_OF_A_CLASS,
     auc_caution,
@@ -49,7 +49,9 @@ class RankingScore(Score):
         # Each class carries half of the weight, so that a slice counts by its rarer class.
         sizes = np.bincount(model.y, weights, 2)
         denominator = (rows / np.where(sizes > 0, sizes * count(sizes > 0), np.inf))[model.y]
-        return Columns((1 - score) * denominator - rows * influence, denominator)
+        influence *= -rows
+        influence += (1 - score) * denominator
+        return Columns(influence, denominator)
 
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
         columns = super().paired_columns(pair)
@@ -71,18 +73,26 @@ class AveragePrecision(RankingScore):
     def score_and_influence(
         self, model: ModelRows, weights: Floats | None
     ) -> tuple[float, Floats] | None:
-        ranks = model.ranks
-        positives = np.bincount(ranks, weighted(model.y, weights)).astype(np.float64, copy=False)
-        if not (total := positives.sum()):
+        positives = np.flatnonzero(model.y)
+        own_weights = np.ones(len(positives)) if weights is None else weights.take(positives)
+        if not (total := own_weights.sum()):
             return None
-        flagged = np.maximum(_from_the_top(np.bincount(ranks, weights)), np.finfo(float).tiny)
-        precision = _from_the_top(positives) / flagged
-        score = float(np.einsum("i,i", positives, precision) / total)
+        own_ranks = model.ranks.take(positives)
+        flagged = _from_the_top(np.bincount(model.ranks, weights)).take(own_ranks)
+        flagged = np.maximum(flagged, np.finfo(float).tiny)
+        precision = _from_the_top(np.bincount(own_ranks, own_weights)).take(own_ranks) / flagged
+        score = float(np.einsum("i,i", own_weights, precision) / total)
+
+        def summed_up_to(ranks: Ints, values: Floats) -> Floats:
+            by_rank = np.asarray(np.bincount(own_ranks, values, int(ranks.max()) + 1), np.float64)
+            return np.cumsum(by_rank, out=by_rank)[ranks]
+
         # A row changes the precision at every positive whose score is no higher than its own.
-        positives /= flagged
-        as_negative = -np.cumsum(positives * precision)
-        precision += np.cumsum(positives) - score
-        return score, (as_negative[ranks] + model.y * precision[ranks]) / total
+        shares = own_weights / flagged
+        influence = summed_up_to(model.ranks, -shares * precision)
+        influence[positives] += summed_up_to(own_ranks, shares) + precision - score
+        influence /= total
+        return score, influence
 
 
 def _from_the_top(totals: NDArray[Any]) -> Floats:

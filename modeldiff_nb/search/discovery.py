@@ -41,6 +41,35 @@ class Proposal:
 
 
 @dataclass(frozen=True)
+class Extent:
+    """What a search of `rows` discovery rows covered. It outlives their bins, which are large.
+
+    `smallest_region` is the fewest of them that a region may hold, and `penalty` the squared
+    z-score that one condition costs.
+    """
+
+    feature_names: tuple[str, ...]
+    skipped: dict[str, str]
+    rows: int
+    smallest_region: int
+    penalty: float
+    significance_level: float
+
+    def detectable(self, share: float, standard_error: float, validation_rows: int) -> float | None:
+        """Return the least mean delta that is found and confirmed four times in five.
+
+        That is for a region of one condition that holds `share` of the rows, and None if regions
+        so small are not searched. `standard_error` is that of all validation rows' mean delta.
+        """
+        if share * self.rows < self.smallest_region:
+            return None
+        power, confirmed = ndtri(0.8), ndtri(1 - self.significance_level / 2)
+        on_discovery = standard_error * math.sqrt(validation_rows / self.rows)
+        to_find = on_discovery * (math.sqrt(self.penalty) + power)
+        return float(max(to_find, standard_error * (confirmed + power)) / math.sqrt(share))
+
+
+@dataclass(frozen=True)
 class Discovery:
     """The discovery rows, ready to be searched whole or in subsamples.
 
@@ -57,27 +86,17 @@ class Discovery:
         return self.task.rows
 
     @property
-    def feature_names(self) -> tuple[str, ...]:
-        """The columns that are searched."""
-        return tuple(feature.column.name for feature in self.task.space.features)
-
-    @property
-    def smallest_region(self) -> int:
-        """The fewest discovery rows that a region may hold."""
-        return self.task.limits.fewest_rows
-
-    def detectable(self, share: float, standard_error: float, validation_rows: int) -> float | None:
-        """Return the least mean delta that is found and confirmed four times in five.
-
-        That is for a region of one condition that holds `share` of the rows, and None if regions
-        so small are not searched. `standard_error` is that of all validation rows' mean delta.
-        """
-        if share * len(self.rows) < self.smallest_region:
-            return None
-        power, confirmed = ndtri(0.8), ndtri(1 - self.task.config.significance_level / 2)
-        on_discovery = standard_error * math.sqrt(validation_rows / len(self.rows))
-        to_find = on_discovery * (math.sqrt(self.task.space.penalty) + power)
-        return float(max(to_find, standard_error * (confirmed + power)) / math.sqrt(share))
+    def extent(self) -> Extent:
+        """What a report says of this search."""
+        task = self.task
+        return Extent(
+            feature_names=tuple(feature.column.name for feature in task.space.features),
+            skipped=self.skipped,
+            rows=len(self.rows),
+            smallest_region=task.limits.fewest_rows,
+            penalty=task.space.penalty,
+            significance_level=task.config.significance_level,
+        )
 
     def of_other_models(self, scored: Scored) -> Discovery:
         """Return the same binned rows with another pair of models' evidence."""

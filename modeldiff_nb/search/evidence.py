@@ -60,11 +60,10 @@ class Evidence:
 
     def relative_delta(self, mask: Mask) -> float:
         """Return some rows' mean delta as a share of the better model's mean loss there."""
-        rows = np.flatnonzero(mask)
-        weights = 1.0 if self.weights is None else self.weights.take(rows)
-        before, delta = self.before.take(rows) * weights, self.delta.take(rows) * weights
-        better = min(np.abs(before).sum(), np.abs(before + delta).sum())
-        return float(delta.sum() / max(better, 1e-12))
+        after = self.before + self.delta
+        better = self.total(np.abs(after, out=after), mask)
+        better = min(better, self.total(np.abs(self.before, out=after), mask))
+        return self.total(self.delta, mask) / max(better, 1e-12)
 
     def residuals(self, values: Floats, rows: Ints) -> tuple[float, Floats]:
         """Return the weighted mean over some rows, and each row's part of that mean's error."""

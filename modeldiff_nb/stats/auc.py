@@ -35,14 +35,17 @@ def dense_ranks(scores: Floats) -> Ints:
 
 def placements_by_rank(positive: Mask, ranks: Ints, weights: Floats | None) -> Floats:
     """Return `placements` from the scores' dense ranks."""
-    cells = 2 * ranks.astype(np.intp) + positive
-    tied = np.bincount(cells, weights, 2 * (int(ranks.max()) + 1)).reshape(-1, 2)
-    table = np.empty(tied.shape)
-    for own, other in ((0, 1), (1, 0)):
-        below = np.cumsum(tied[:, other], dtype=np.float64)
-        table[:, own] = (below - tied[:, other] / 2) / below[-1]
-    np.subtract(1, table[:, 0], out=table[:, 0])
-    return table.take(cells)
+    placed, distinct = np.empty(len(ranks)), int(ranks.max()) + 1
+    negatives, positives = np.flatnonzero(~positive), np.flatnonzero(positive)
+    for own, other in ((negatives, positives), (positives, negatives)):
+        other_weights = np.ones(len(other)) if weights is None else weights.take(other)
+        tied = np.bincount(ranks.take(other), other_weights, distinct)
+        own_ranks = ranks.take(own)
+        half_tied = tied.take(own_ranks) / 2
+        up_to = np.cumsum(tied, out=tied)
+        below = (up_to.take(own_ranks) - half_tied) / up_to[-1]
+        placed[own] = below if own is positives else 1 - below
+    return placed
 
 
 def resampled_aucs(positive: Mask, scores: Floats, draws: Draws) -> Floats:

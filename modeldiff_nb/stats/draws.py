@@ -14,12 +14,12 @@ _CHUNK = 128  # Resamples at a time: small enough to stay in the processor's cac
 def bootstrap_draws(units: int, resamples: int, seed: int) -> Draws:
     """Return how often each unit is drawn, with one row a resample."""
     rng = stream(seed, "bootstrap")
-    draws = np.empty((resamples, units), np.uint8)
+    draws = np.zeros((resamples, units), np.uint8)
     offsets = np.arange(_CHUNK)[:, None] * units
     for start in range(0, resamples, _CHUNK):
         chunk = draws[start : start + _CHUNK]
         picks = rng.integers(0, units, chunk.shape, dtype=np.uint32) + offsets[: len(chunk)]
-        chunk[:] = np.bincount(picks.ravel(), minlength=chunk.size).reshape(chunk.shape)
+        np.add.at(chunk.ravel(), picks.ravel(), np.uint8(1))
     return draws
 
 

@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import stdtrit
@@ -29,6 +30,14 @@ COSTLY_RESAMPLES = 2000
 ROUNDING = 1e-10
 # Threads share draws, which can take 200 MB. A lock of its own would stop a resampler pickling.
 _DRAWING = threading.Lock()
+
+
+@lru_cache(maxsize=2)
+def _latest(draw: Callable[[int, int, int], Draws], units: int, count: int, seed: int) -> Draws:
+    """Draws depend on nothing in the data, so the next comparison can reuse the last one's."""
+    draws = draw(units, count, seed)
+    draws.flags.writeable = False
+    return draws
 
 
 @dataclass(frozen=True)
@@ -154,7 +163,7 @@ class Resampler:
         key = (draw.__name__, self.units.count, count, self.seed)
         with _DRAWING:
             if key not in self._draws:
-                self._draws[key] = draw(*key[1:])
+                self._draws[key] = _latest(draw, *key[1:])
         return self._draws[key]
 
     @property
