@@ -3,12 +3,23 @@
 import json
 import re
 import shlex
+import tomllib
 
 import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
+from modeldiff_nb.data.doubts import DOUBT_KINDS
+from modeldiff_nb.metrics.catalog import METRICS
 from tests.benchmarks.pages import PAGES, ROOT
+
+
+def read(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def unnamed(names, text):
+    return [name for name in names if not re.search(rf"`{re.escape(name)}\b", text)]
 
 
 def blocks(page, language):
@@ -39,7 +50,9 @@ def test_the_ci_job_gates_a_candidate(example, report, tmp_path, monkeypatch):
     old, new, X, y = example
     X.assign(y=y, old=old, new=new).to_csv("predictions.csv", index=False)
     (job,) = blocks(ROOT / "docs" / "checks.md", "yaml")
-    assert main(re.search(r"modeldiff-nb (check.*?)\n +- ", job, re.DOTALL)[1].split()) == 1
+    arguments = re.search(r"modeldiff-nb (check.*?)\n +- ", job, re.DOTALL)[1].split()
+    assert "--strict" in arguments
+    assert main(arguments) == 1
     assert {file.name for file in tmp_path.glob("gate.*")} == {"gate.md", "gate.xml", "gate.json"}
 
 
@@ -59,6 +72,34 @@ def test_links_lead_to_files():
     assert set(PAGES[1:]) <= set(links)
 
 
+def test_links_lead_to_headings():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+    broken = [
+        (page.name, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(
+            r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8")
+        )
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert broken == []
+
+
 def test_the_api_page_names_everything_public():
-    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
-    assert [name for name in md.__all__ if not re.search(rf"`{name}\b", page)] == []
+    assert unnamed(md.__all__, read("api.md")) == []
+
+
+def test_the_manual_names_every_metric_and_kind_of_doubt():
+    manual = "".join(map(read, ["inputs.md", "checks.md", "formats.md", "command-line.md"]))
+    assert unnamed([*METRICS, *DOUBT_KINDS], manual.replace("`--metric ", "`")) == []
+
+
+def test_the_architecture_page_lists_the_layers_in_their_order():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    table = read("architecture.md").split("\n## ")[0]
+    listed = re.findall(r"^\| `(.*?)` \|", table, re.MULTILINE)
+    assert [row.replace("`, `", " | ") for row in listed] == layers[::-1]
