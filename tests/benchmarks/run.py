@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, doubts, quality, speed
+from . import coverage, doubts, quality, speed, wild
 from .bugs import BUGS, MORE_BUGS
 from .pages import markdown, published, write
 from .quality import OURS, RECOVERED, THEIRS
@@ -17,9 +17,11 @@ from .quality import OURS, RECOVERED, THEIRS
 PARTS = {
     "speed": speed.against_modeldiff_ml,
     "scaling": speed.scaling,
+    "options": speed.options,
     "explorer": speed.explorer,
     "recovery": quality.recovery,
     "bugs": quality.bugs,
+    "wild": wild.table,
     "nulls": quality.nulls,
     "doubts": doubts.table_of_doubts,
     "coverage": coverage.table,

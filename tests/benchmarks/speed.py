@@ -8,22 +8,38 @@ import sys
 import tempfile
 import timeit
 import tracemalloc
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
+from modeldiff_nb.stats import resampling
 from modeldiff_nb.views.explorer.packing import key_of
 
 from .quality import OURS, THEIRS, compare
 from .scenarios import planted, table
 
+SCORES = "recall", "precision", "f1", "balanced_accuracy", "roc_auc", "average_precision"
+
 
 def seconds(work, repeats=3):
     return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
+
+
+def with_new_draws(work):
+    """Run the work as the first comparison of its seed, which has no resamples to reuse."""
+    resampling._latest.cache_clear()
+    work()
+
+
+def cost(work, against, first, second, unit="s"):
+    figure = f"{first:,.2f} s" if unit == "s" else f"{first:,.0f} {unit}"
+    return {"Work": work, "Cost": figure, "Against": against, "Ratio": f"{first / second:.2f}"}
 
 
 def megabytes(work):
@@ -45,12 +61,14 @@ def against_modeldiff_ml():
         case = two_causes(rows)
         ours, theirs = (partial(compare, package, case) for package in (OURS, THEIRS))
         fast, slow = seconds(ours), seconds(theirs, repeats)
+        first = seconds(partial(with_new_draws, ours))
         found.append(
             {
                 "Rows": f"{rows:,}",
                 OURS: f"{fast:.2f} s, {megabytes(ours):,.0f} MB",
                 THEIRS: f"{slow:.1f} s, {megabytes(theirs):,.0f} MB",
                 "Times as fast": f"{slow / fast:.1f}",
+                "With a new seed": f"{slow / first:.1f}",
             }
         )
     return pd.DataFrame(found)
@@ -60,28 +78,49 @@ def scaling():
     def ours(*arguments, stability=None):
         return partial(compare, OURS, two_causes(*arguments), stability)
 
-    def row(work, against, first, second, unit="s"):
-        cost = f"{first:,.{2 * (unit == 's')}f} {unit}"
-        return {"Work": work, "Cost": cost, "Against": against, "Ratio": f"{first / second:.1f}"}
-
     usual, million, ten = seconds(ours(100_000)), ours(1_000_000), ours(10_000_000)
     rows = [
-        row("10,000,000 rows", "1,000,000 rows", seconds(ten, 2), seconds(million)),
-        row("10,000,000 rows", "1,000,000 rows", megabytes(ten), megabytes(million), "MB"),
+        cost("10,000,000 rows", "1,000,000 rows", seconds(ten, 2), seconds(million)),
+        cost("10,000,000 rows", "1,000,000 rows", megabytes(ten), megabytes(million), "MB"),
     ]
     del ten
     wide = ours(100_000, table(np.random.default_rng(0), 100_000, 500))
     stable = ours(100_000, stability=md.StabilityConfig())
     rows += [
-        row("100,000 × 500", "100,000 × 20", seconds(wide), usual),
-        row("30 subsamples of 100,000 × 20", "One comparison", seconds(stable), usual),
+        cost("100,000 × 500", "100,000 × 20", seconds(wide), usual),
+        cost("30 subsamples of 100,000 × 20", "One comparison", seconds(stable), usual),
     ]
     running, fresh, reference = _on_a_file()
     against = "`read_csv`, then a comparison"
     rows += [
-        row("The command on a 1,000,000 × 20 CSV", against, running, reference),
-        row("The same, with Python's start and imports", against, fresh, reference),
+        cost("The command on a 1,000,000 × 20 CSV", against, running, reference),
+        cost("The same, with Python's start and imports", against, fresh, reference),
     ]
+    return pd.DataFrame(rows)
+
+
+def options():
+    """Return what scores, a breakdown by level and several candidates cost."""
+    case = two_causes(1_000_000)
+    usual, rows = seconds(partial(compare, OURS, case)), []
+    for score in SCORES:
+        taken = seconds(partial(compare, OURS, replace(case, metric=score)), 2)
+        rows.append(cost(f"`{score}` at 1,000,000 × 20", "`log_loss`", taken, usual))
+    report = md.compare_predictions(case.baseline, case.candidate, case.X, case.y, progress=False)
+    column = case.X.select_dtypes(exclude="number").nunique().idxmax()
+    work = f"`report.by` on {case.X[column].nunique()} levels"
+    rows.append(cost(work, "The comparison", seconds(partial(report.by, column)), usual))
+
+    case, rng = two_causes(100_000), np.random.default_rng(0)
+    candidates = {
+        f"candidate {number}": expit(logit(case.candidate) + rng.normal(0, 0.1, len(case.y)))
+        for number in range(8)
+    }
+    first = candidates["candidate 0"]
+    one = partial(md.compare_predictions, case.baseline, first, case.X, case.y)
+    eight = partial(md.compare_candidates, case.baseline, candidates, case.X, case.y)
+    taken = (seconds(partial(work, progress=False)) for work in (eight, one))
+    rows.append(cost("Eight candidates at 100,000 × 20", "One", *taken))
     return pd.DataFrame(rows)
 
 
