@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..data.doubts import Doubt
 from ..data.undeclared_dependence import dependence_doubts
 from ..inference.disagreement import disagreement_doubts
 from ..inference.relative import relative_change
+from ..inference.retraining import is_reseeding_noise
 from ..inference.sample import Sample
 from ..metrics.estimation import MetricComparison
 from ..stats.estimate import Estimate
@@ -28,11 +30,12 @@ class Overall(NamedTuple):
     notes: list[str]
 
 
-def overall_figures(whole: Sample) -> Overall:
+def overall_figures(whole: Sample, runs: Sequence[Sample] = ()) -> Overall:
     """Return the metrics on all rows, with the doubts and notes that they raise."""
     scored = whole.scored
     loss, metrics = overall_metrics(whole)
     model_doubts, notes = diagnose(scored, metrics)
+    contenders = [metric for metric in metrics.values() if not is_reseeding_noise(metric, runs)]
     return Overall(
         loss=loss,
         metrics=metrics,
@@ -41,7 +44,7 @@ def overall_figures(whole: Sample) -> Overall:
         relative_change=relative_change(whole, loss),
         doubts=[
             *row_doubts(scored),
-            *disagreement_doubts(loss, metrics.values()),
+            *disagreement_doubts(loss, contenders),
             *model_doubts,
             *dependence_doubts(scored),
         ],

@@ -46,9 +46,10 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     if scored.metric.is_movement:
         tested = replace(whole, scored=with_excess_movement(scored, job.split.discovery_indices))
     segments = declared_segments(job, tested)
+    runs = [replace(whole, scored=run) for run in job.runs]
 
     with _workers() as (pool, side), progress_bar(job.searches, progress) as tick:
-        pending = side.submit(overall_figures, whole)
+        pending = side.submit(overall_figures, whole, runs)
         found, extent = _discover(job, tested, shared, pool, tick)
         describer = _validation_describer(job, whole)
         judge = describer if tested is whole else _validation_describer(job, tested)
@@ -61,7 +62,6 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     segments = [finished_segment(segment, whole, describer, margin) for segment in segments]
     judged, remainder = finished_regions(validated, describer, margin)
     regions = [_with_stability(region, found[proposal], job, whole) for proposal, region in judged]
-    runs = [replace(whole, scored=run) for run in job.runs]
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
     power = Power(describer.sample, len(validated.p_values), config.significance_level)

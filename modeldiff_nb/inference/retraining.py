@@ -10,6 +10,8 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from ..data.scored import Scored
+from ..metrics.catalog import METRICS, is_computable
+from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Conditions
 from ..stats.arrays import Ints
 from ..stats.resampling import standard_error
@@ -84,3 +86,14 @@ def beyond_reseeding(region: RegionResult) -> RegionResult:
     if region.significant and region.reseeding and region.reseeding.explains(region.effect.value):
         return replace(region, significant=False, note=WITHIN_NOISE)
     return region
+
+
+def is_reseeding_noise(row: MetricComparison, runs: Sequence[Sample]) -> bool:
+    """Return whether a metric got worse on all rows, but by no more than reseeding explains."""
+    metric, gap = METRICS.get(row.name), row.difference
+    if metric is None or row.verdict != "worse":
+        return False
+    scored = [run.with_metric(row.name) for run in runs if is_computable(metric, run.scored.pair)]
+    found = reseeding(scored, (), 1 - gap.confidence)
+    delta = metric.loss(row.candidate.value or 0) - metric.loss(row.baseline.value or 0)
+    return found is not None and found.explains(delta)

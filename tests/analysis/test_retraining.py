@@ -78,3 +78,19 @@ def test_suggested_tolerances_include_the_noise():
 def test_unusable_runs_get_a_clear_error(runs, said):
     with pytest.raises(ValueError, match=said):
         compare(fit(1), runs)
+
+
+def test_another_metric_must_exceed_reseeding_to_raise_a_doubt():
+    baseline, _, table, y = md.datasets.make_example(6000)
+
+    def doubts(scale, runs):
+        # Scaling moves recall at the threshold, and leaves the ranking as it is.
+        report = md.compare_predictions(
+            baseline, baseline * scale, table, y, metric="roc_auc", baseline_runs=runs
+        )
+        return [doubt.kind for doubt in report.doubts]
+
+    runs = [baseline**power for power in (0.8, 0.9, 1.1, 1.2, 1.3)]
+    assert doubts(0.9, None) == ["metrics_disagree"]
+    assert doubts(0.9, runs) == []
+    assert doubts(0.55, runs) == ["metrics_disagree"]
