@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import cast
 
 from ..inference.sample import Sample
@@ -18,6 +20,7 @@ from ..stats.resampling import Resampler
 from .job import Job, SharedWork
 from .pipeline import run
 from .progress import progress_bar
+from .threads import threads
 
 _USUAL_TESTS = 10  # In one candidate's family of regions.
 
@@ -45,10 +48,14 @@ def corrected_config(config: ModelDiffConfig, candidates: int) -> ModelDiffConfi
 def rank_candidates(jobs: Mapping[str, Job], progress: bool) -> Leaderboard:
     """Return each candidate's report, best first, and every finding against every candidate."""
     shared, config = SharedWork(), next(iter(jobs.values())).config
-    corrected, reports = corrected_config(config, len(jobs)), {}
-    with progress_bar(len(jobs), progress) as tick:
-        for name, job in jobs.items():
-            reports[name] = run(replace(job, config=corrected), False, shared)
+    corrected = corrected_config(config, len(jobs))
+    first, *others = (replace(job, config=corrected) for job in jobs.values())
+    compare, reports = partial(run, progress=False, shared=shared), {}
+    with threads(2) as pool, progress_bar(len(jobs), progress) as tick:
+        # The first does the shared work, so the others can go two at a time.
+        finished = chain([compare(first)], pool.map(compare, others))
+        for name, report in zip(jobs, finished, strict=True):
+            reports[name] = report
             tick()
     ranked = dict(sorted(reports.items(), key=lambda item: item[1].loss.difference.value or 0))
     resampler, level = cast(Resampler, shared.resampler), 1 - config.confidence_level

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -33,6 +32,7 @@ from .findings import declared_segments, finished_regions, finished_segment
 from .job import Job, SharedWork
 from .power import Power
 from .progress import progress_bar
+from .threads import threads
 
 
 def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiffReport:
@@ -48,7 +48,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     segments = declared_segments(job, tested)
     runs = [replace(whole, scored=run) for run in job.runs]
 
-    with _workers() as (pool, side), progress_bar(job.searches, progress) as tick:
+    with threads(2) as pool, threads(1) as side, progress_bar(job.searches, progress) as tick:
         pending = side.submit(overall_figures, whole, runs)
         found, extent = _discover(job, tested, shared, pool, tick)
         describer = _validation_describer(job, whole)
@@ -147,17 +147,6 @@ def _search_summary(
         shortage,
         rare,
     )
-
-
-@contextmanager
-def _workers() -> Iterator[tuple[Executor, Executor]]:
-    """Yield threads for binning and one for the metrics. An interrupt waits for neither."""
-    pools = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
-    try:
-        yield pools
-    finally:
-        for pool in pools:
-            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _discover(

@@ -169,9 +169,11 @@ def estimate_metrics(
     figures = [quantity for plan in plans for quantity in (plan.baseline, plan.candidate)]
     gaps = [plan.difference for plan in plans]
     every = [q for plan in plans for q in (plan.baseline, plan.candidate, plan.difference)]
-    means = iter(resampler.means([q for q in figures if isinstance(q, Tally)]))
-    tests = iter(resampler.tests([q for q in gaps if isinstance(q, Tally)]))
-    statistics = iter(resampler.statistics([q for q in every if isinstance(q, Statistic)]))
+    means, tests, statistics = resampler.together(
+        means=[q for q in figures if isinstance(q, Tally)],
+        tests=[q for q in gaps if isinstance(q, Tally)],
+        statistics=[q for q in every if isinstance(q, Statistic)],
+    )
 
     def estimate(quantity: Quantity) -> Estimate:
         if isinstance(quantity, Estimate):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -76,6 +76,15 @@ def t_multiplier(weights: Floats, confidence: float) -> float:
     return float(stdtrit(max(effective_units(weights) - 1, 1), (1 + confidence) / 2))
 
 
+def _paired_test(bootstrap: tuple[Estimate, float | None], flips: tuple[float, str]) -> PairedTest:
+    (effect, bootstrap_p), (p, method) = bootstrap, flips
+    if effect.low is None:
+        return PairedTest(None, None, "not tested", effect, note=effect.reason)
+    if bootstrap_p is not None:
+        p, method = max(p, bootstrap_p), f"larger of {method} and studentised bootstrap"
+    return PairedTest(effect.value, p, method, effect)
+
+
 def _is_constant(tally: Tally) -> bool:
     residuals = tally.sums - (tally.mean or 0.0) * tally.weights
     return bool(np.abs(residuals).max() <= ROUNDING * np.abs(tally.sums).max())
@@ -95,7 +104,7 @@ class Resampler:
 
     def means(self, tallies: Sequence[Tally]) -> list[Estimate]:
         """Return each mean with a percentile interval, or a studentised one where that is safer."""
-        return [estimate for estimate, _ in self._bootstrap(tallies)]
+        return list(self.together(means=tallies)[0])
 
     def tests(self, tallies: Sequence[Tally]) -> list[PairedTest]:
         """Test each mean against zero.
@@ -103,18 +112,37 @@ class Resampler:
         Sign flips assume symmetric deltas and a studentised bootstrap does not, so the p-value
         is the larger of the two.
         """
-        tests = []
-        for (effect, bootstrap_p), flips in zip(
-            self._bootstrap(tallies), self.sign_flips(tallies), strict=True
-        ):
-            p, method = flips
-            if effect.low is None:
-                tests.append(PairedTest(None, None, "not tested", effect, note=effect.reason))
-                continue
-            if bootstrap_p is not None:
-                p, method = max(p, bootstrap_p), f"larger of {method} and studentised bootstrap"
-            tests.append(PairedTest(effect.value, p, method, effect))
-        return tests
+        return list(self.together(tests=tallies)[1])
+
+    def statistics(self, statistics: Sequence[Statistic]) -> list[Estimate]:
+        """Return each statistic with a percentile interval, or a jackknife t one on few units."""
+        return list(self.together(statistics=statistics)[2])
+
+    def together(
+        self,
+        means: Sequence[Tally] = (),
+        tests: Sequence[Tally] = (),
+        statistics: Sequence[Statistic] = (),
+    ) -> tuple[Iterator[Estimate], Iterator[PairedTest], Iterator[Estimate]]:
+        """Return what `means`, `tests` and `statistics` do, from one pass over the resamples."""
+        tallies = [*means, *tests]
+        moments = {i: _moments(tally) for i, tally in enumerate(tallies) if standard_error(tally)}
+        needed = [m[:, :3] if _is_near_normal(m) else m for m in moments.values()]
+        blocks = [np.column_stack(statistic.columns) for statistic in statistics]
+        drawn = iter(self._totals([*needed, *blocks]))
+        bootstrapped = [
+            self._mean(tally, moments[i], next(drawn))
+            if i in moments
+            else (self._unresampled(tally), None)
+            for i, tally in enumerate(tallies)
+        ]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            others = list(map(self._statistic, statistics, blocks, drawn))
+        return (
+            (estimate for estimate, _ in bootstrapped[: len(means)]),
+            map(_paired_test, bootstrapped[len(means) :], self.sign_flips(tests)),
+            iter(others),
+        )
 
     def sign_flips(self, tallies: Sequence[Tally]) -> list[tuple[float, str]]:
         """Return each two-sided sign-flip p-value with the name of its method."""
@@ -133,15 +161,6 @@ class Resampler:
         method = f"t interval over {self.units}"
         estimate = self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
         return _with_caution(estimate, tally)
-
-    def statistics(self, statistics: Sequence[Statistic]) -> list[Estimate]:
-        """Return each statistic with a percentile interval, or a jackknife t one on few units."""
-        blocks = [np.column_stack(statistic.columns) for statistic in statistics]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return [
-                self._statistic(*parts)
-                for parts in zip(statistics, blocks, self._totals(blocks), strict=True)
-            ]
 
     def percentile(self, value: float, replicates: Floats, rows: int, method: str = "") -> Estimate:
         """Return `value` with the central share of its finite `replicates`."""
@@ -211,18 +230,6 @@ class Resampler:
         reason = f"all {self.units.noun} have the same value"
         estimate = self._estimate(mean, mean, mean, "degenerate interval", tally.rows, False)
         return _with_caution(replace(estimate, degenerate=True, reason=reason), tally)
-
-    def _bootstrap(self, tallies: Sequence[Tally]) -> list[tuple[Estimate, float | None]]:
-        """Return each mean's estimate and its studentised bootstrap p-value."""
-        varying = {i: _moments(t) for i, t in enumerate(tallies) if standard_error(t)}
-        blocks = [m[:, :3] if _is_near_normal(m) else m for m in varying.values()]
-        resampled = dict(zip(varying, self._totals(blocks), strict=True))
-        return [
-            self._mean(tally, varying[i], resampled[i])
-            if i in varying
-            else (self._unresampled(tally), None)
-            for i, tally in enumerate(tallies)
-        ]
 
     def _mean(self, tally: Tally, moments: Floats, drawn: Floats) -> tuple[Estimate, float]:
         mean, scale = tally.mean or 0.0, _scale(tally) / float(tally.weights.max())
