@@ -105,6 +105,7 @@ export interface MetricRow {
   baseline: Interval | null;
   candidate: Interval | null;
   difference: Difference;
+  ideal: number | null;
   p_value: number | null;
   verdict: string | null;
 }

@@ -6,6 +6,7 @@ import itertools
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 import tracemalloc
 from dataclasses import replace
@@ -137,7 +138,7 @@ def _on_a_file():
 
 
 def explorer():
-    """Return how long the kernel takes over each kind of question, at a million rows."""
+    """Return the kernel's CPU time for each kind of question, at a million rows."""
     case = two_causes(1_000_000)
     arguments = case.baseline, case.candidate, case.X, case.y
     widget = md.compare_predictions(*arguments, progress=False).explore()
@@ -159,22 +160,44 @@ def explorer():
         changes = {widget.checks.checks[0].id: {"max_loss_increase": number}}
         return {"kind": "change_checks", "changes": changes}
 
-    def page():
-        widget._handle_custom_msg({"question": {"kind": "rows", "key": key, "page": 3}}, [])
+    def ask(kind, **fields):
+        question = {"kind": kind, "key": key, "metric": shown(), "page": 0, **fields}
+        widget._handle_custom_msg({"question": question}, [])
         assert "answer" in replies[-1], replies[-1]
 
+    def shown():
+        return widget._findings["metric"]["name"]
+
+    def show(metric):
+        return partial(edit, lambda _: {"kind": "show_metric", "metric": metric})
+
+    def levels(number):
+        keys = replies[-1]["answer"]["checkable"]
+        return {"kind": "check_levels", "metric": shown(), "keys": keys}
+
+    move = partial(edit, partial(what_if, "what_if"))
+    select = partial(edit, lambda _: {"kind": "select", "uid": uid, "key": key})
+    by_level = partial(ask, "breakdown", feature=feature, search="", order="worst")
     questions = {
-        "A what-if, with its charts": partial(edit, partial(what_if, "what_if")),
-        "A region, with its charts": partial(
-            edit, lambda _: {"kind": "select", "uid": uid, "key": key}
-        ),
+        "A what-if, with its charts": move,
+        "A region, with its charts": select,
         "A check on a what-if": partial(edit, partial(what_if, "check_what_if")),
         "A tolerance": partial(edit, tuned),
-        "A page of rows": page,
+        "A page of rows": partial(ask, "rows", page=3),
+        "Both kinds of curve": partial(ask, "curves"),
+        "A column by level": by_level,
+        "A check on each of its ten levels": partial(edit, levels),
     }
+    for metric, label in {"recall": "recall", "roc_auc": "ROC AUC"}.items():
+        questions |= {
+            f"Everything in {label}": show(metric),
+            f"A what-if in {label}": move,
+            f"A column by level in {label}": by_level,
+            f"A region in {label}": select,
+        }
     rows = []
     for name, work in questions.items():
-        first, *later = timeit.repeat(work, number=1)
+        first, *later = timeit.repeat(work, timer=time.process_time, number=1)
         times = {"First time": first, "Slowest of the next four": max(later)}
         rows.append({"Question": name} | {k: f"{1000 * t:.0f} ms" for k, t in times.items()})
     return pd.DataFrame(rows)

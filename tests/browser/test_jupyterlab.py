@@ -2,14 +2,17 @@
 
 import contextlib
 import random
+import re
 import shutil
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import modeldiff_nb as md
+from modeldiff_nb.views.numbers import number
 
 from . import lab, story
 from .acts import MAIN, downloaded, drag, layout_faults, listed, open_checks, retype
@@ -325,6 +328,121 @@ def test_the_cards_fit_a_narrow_container(notebook, width):
     assert layout_faults(view) == []
 
 
+def test_a_check_is_made_in_the_metric_shown_and_tuned_every_way(notebook, view):
+    view.get_by_label("Metric shown").press("r")
+    recall = "report.regressions()[0].metrics['recall'].candidate.value"
+    row = view.get_by_role("row").filter(has_text=MAIN)
+    expect(row).to_contain_text(notebook.python(f"print(f'→ {{{recall}:.0%}}')"))
+    row.get_by_role("checkbox").check()
+    view.get_by_role("tab", name="Checks").click()
+    card, check = view.get_by_role("group", name=f"{MAIN} (recall)"), "explorer.checks.checks[-1]"
+    card.get_by_label("Kind of tolerance").select_option("relative")
+    retype(card.get_by_label("Tolerance", exact=True), "0.07", "Enter")
+    expect(card.get_by_role("alert")).to_contain_text("such as 5%")
+    retype(card.get_by_label("Tolerance", exact=True), "7%", "Enter")
+    notebook.eventually(f"({check}.metric, {check}.max_relative_increase) == ('recall', 0.07)")
+    retype(card.get_by_label("Floor", exact=True), "90%", "Enter")
+    card.get_by_label("Kind of tolerance").select_option("none")
+    notebook.eventually(f"({check}.limit, {check}.max_relative_increase) == (0.9, None)")
+    card.get_by_label("Warn only").check()
+    expect(card.locator(".mdn-corner")).to_contain_text("warning")
+    drag(card.get_by_label("Floor slider"), 0.1)
+    notebook.eventually(f"0.05 < {check}.limit < 0.15 and {check}.severity == 'warn'")
+    expect(card.locator(".mdn-corner")).to_contain_text("pass")
+    retype(card.get_by_label("Floor", exact=True), " ", "Enter")
+    notebook.eventually(f"({check}.limit, {check}.max_loss_increase) == (None, 0)")
+    view.get_by_role("button", name="Undo", exact=True).click()
+    notebook.eventually(f"{check}.limit and {check}.max_loss_increase is None")
+
+
+def test_a_columns_levels_are_searched_and_become_checks(notebook):
+    view = notebook.show("wide = story.awkward_report(); explorer = wide.explore(); explorer")
+    notebook.python("before = explorer.checks")
+    view.get_by_role("tab", name="Columns").click()
+    view.get_by_label("Column", exact=True).select_option("shop")
+    expect(view.get_by_text("300 levels · page 1 of 25")).to_be_visible()
+    retype(view.get_by_label("Search levels"), "p 29")
+    names = view.get_by_role("table", name="Levels").locator("b")
+    expect(names).to_have_count(11)
+    view.get_by_role("button", name="Worst", exact=True).click()
+    found = "wide.by('shop').filter(like='p 29', axis=0)"
+    expect(names.first).to_have_text(notebook.python(f"print({found}.delta.idxmax())"))
+    with notebook.busy():
+        for level in ("shop 291", "shop 292", "shop 291"):
+            view.get_by_label(f"Check on level {level}").click()
+    added = "{c.conditions[0].value for c in explorer.checks.checks[len(before.checks):]}"
+    notebook.eventually(f"{added} == {{'shop 292'}}")
+    view.get_by_role("button", name=re.compile(r"Check \d+ levels")).click()
+    notebook.eventually(f"{added} == {{'shop 292', *{found}.query('rows >= 30').index}}")
+    view.get_by_role("tab", name="Checks").click()
+    view.get_by_role("button", name="Undo", exact=True).click()
+    notebook.eventually(f"{added} == {{'shop 292'}}")
+
+
+def test_each_threshold_is_dragged_and_reads_as_python_does(notebook, view):
+    view.get_by_role("tab", name="Curves").click()
+    expect(view.get_by_role("img", name="Calibration")).to_be_visible()
+    drag(view.get_by_label("Threshold slider of the candidate"), 0.2)
+    drag(view.get_by_label("Threshold slider of the baseline"), 0.7)
+    retype(view.get_by_label("A false negative costs"), "5", "Enter")
+    models = ["baseline", "candidate"]
+    chosen = [float(view.get_by_label(f"Threshold of the {m}").input_value()) for m in models]
+    assert chosen == pytest.approx([0.7, 0.2], abs=0.03)
+    baseline, candidate, _, y = story.arguments()
+    flags = [np.asarray(p >= at) for p, at in zip((baseline, candidate), chosen, strict=True)]
+    readings = view.get_by_role("table", name="At these thresholds").get_by_role("row")
+    recalls = [f"{flagged[y == 1].mean():.1%}" for flagged in flags]
+    expect(readings.filter(has_text="Recall").get_by_role("cell")).to_have_text(recalls)
+    costs = [number(np.where(y, 5 * ~flagged, flagged).mean()) for flagged in flags]
+    expect(readings.filter(has_text="Cost").get_by_role("cell")).to_have_text(costs)
+    expect(view.get_by_text("thresholds=({}, {})".format(*chosen))).to_be_visible()
+    notebook.eventually("explorer.checks == report.export_checks()")
+
+
+def test_without_labels_nothing_is_judged_and_flips_are_checked(notebook):
+    view = notebook.show("moved = story.unlabeled_report(); explorer = moved.explore(); explorer")
+    view.get_by_label("Largest q-value").press("End")
+    view.get_by_label("Metric shown").press("f")
+    expect(view.get_by_role("columnheader", name="Flip rate")).to_be_visible()
+    view.get_by_role("treeitem").nth(1).click()
+    flipped = "moved.rows(explorer.selected).query('used_for == \"validation\"')"
+    count = notebook.python(f"print({flipped}.eval('candidate < 0.5 <= baseline').sum())")
+    expect(view.get_by_text(f"Decisions that flip: {count} from 1 to 0")).to_be_visible()
+    view.get_by_role("button", name="Make a check").click()
+    notebook.eventually("[c.metric for c in explorer.checks.checks] == [None, 'flip_rate']")
+    view.get_by_role("tab", name="Columns").click()
+    expect(view.get_by_role("table", name="Levels")).to_be_visible()
+    assert re.findall("better|wors[et]|regression|improve", view.inner_html(), re.IGNORECASE) == []
+
+
+def test_any_candidate_is_opened_and_keeps_its_checks(notebook):
+    view = notebook.show("widget = story.leaderboard().explore(); widget")
+    expect(notebook.page.locator(".modeldiff-nb")).to_contain_text(f"Where {MAIN}")
+    choice = notebook.page.get_by_role("combobox", name="Explore")
+    choice.press("ArrowDown")
+    view.get_by_role("checkbox", name=f"Check on {MAIN}").uncheck()
+    notebook.eventually("widget.candidate == story.HOSTILE")
+    notebook.python("widget.candidate = 'sound'")
+    expect(view.get_by_role("checkbox", name=f"Check on {MAIN}")).to_have_count(0)
+    choice.press("ArrowDown")
+    expect(view.get_by_role("checkbox", name=f"Check on {MAIN}")).not_to_be_checked()
+
+
+@pytest.mark.parametrize("case", ["recall_report", "awkward_report", "unlabeled_report"])
+def test_every_tab_that_needs_rows_reads_at_any_width(notebook, case):
+    view = notebook.show(
+        f"explorer = story.{case}().explore()\n"
+        "explorer.checks = explorer.checks.with_check(max_relative_increase=0.05, limit=0.6)\n"
+        "explorer"
+    )
+    for tab in view.get_by_role("tab").all():
+        tab.click()
+        expect(view.get_by_role("tabpanel").get_by_text("Asking the kernel")).to_have_count(0)
+        for width in (360, 450, 760):
+            view.evaluate(f"view => view.style.width = '{width}px'")
+            assert layout_faults(view) == [], (tab.inner_text(), width)
+
+
 def test_the_suite_is_copied_and_downloaded(notebook, view):
     view.get_by_role("checkbox", name="Check on Top plan").check()
     open_checks(view).get_by_label("Name").fill(story.HOSTILE + '"\\')
@@ -387,8 +505,9 @@ def test_a_chart_is_drawn_without_a_network(notebook):
 def test_both_themes_are_accessible(notebook, view, accessibility_faults):
     for theme in ("Dark", "Light"):
         notebook.theme(theme)
-        for tab in ("Checks", "Regions"):
+        for tab in ("Checks", "Columns", "Curves", "Regions"):
             view.get_by_role("tab", name=tab).click()
+            expect(view.get_by_role("tabpanel").get_by_text("Asking")).to_have_count(0)
             assert accessibility_faults(notebook.page, ".mdn") == []
 
 

@@ -78,6 +78,17 @@ def test_the_tuner_agrees_with_python_on_status_and_noise(show, told):
         expect(card.locator(".mdn-noise b")).to_have_text(chance)
 
 
+def test_retraining_noise_is_named_and_is_in_the_suggested_tolerance(show):
+    page = show(report := story.reseeded_report())
+    row = page.get_by_role("row").filter(has_text="age > 60").first
+    expect(row).to_contain_text("Within retraining noise")
+    row.get_by_role("checkbox").check()
+    page.get_by_role("tab", name="Checks").click()
+    page.get_by_role("button", name="Raise to suggested tolerances").click()
+    expected = report.export_checks(report.regressions()[:1]).with_suggested_tolerances()
+    assert md.CheckSuite.load(downloaded(page.locator(".mdn"))) == expected
+
+
 def test_it_reads_with_scripts_off(show, told):
     page = show(told, java_script_enabled=False)
     expect(page.get_by_text(told.headline)).to_be_visible()
@@ -105,9 +116,12 @@ def test_every_tab_reads_at_any_width(show, case, request):
 
 
 def test_static_views_read_at_any_width(show, told, awkward):
-    result = md.evaluate_checks(told.export_checks(min_samples=2000), *story.arguments(1))
+    suite = told.export_checks(min_samples=2000).with_check(metric="roc_auc", limit=0.7)
+    suite = suite.with_check(metric="recall", max_relative_increase=0.05, severity="warn")
+    result = md.evaluate_checks(suite, *story.arguments(1))
+    others = [story.recall_report(), story.unlabeled_report(), story.leaderboard()]
     page = show(result)
-    for shown in (told, awkward, awkward.export_checks(), result):
+    for shown in (told, awkward, suite, result, *others):
         for width in (360, 450, 760):
             page.set_content(f"<main style='width:{width - 20}px'>{shown._repr_html_()}</main>")
             assert layout_faults(page.locator("main")) == [], (shown, width)

@@ -29,7 +29,10 @@ export function App({ editor }: { editor: Editor }) {
   const { count, passing, status, provisional } = suiteStanding(editor);
   const suiteBadge = count > 0 && (
     <Pill tone={statusTone(status)} provisional={provisional}>
-      {passing} of {count}
+      {passing}
+      <span class="mdn-if-wide"> of </span>
+      <span class="mdn-if-narrow">/</span>
+      {count}
       <span class="mdn-if-wide"> pass</span>
     </Pill>
   );

@@ -1,4 +1,4 @@
-import { percent, probability } from "../format";
+import { number, percent, probability } from "../format";
 import type { Interval, MetricRow, Overview } from "../payload";
 import { Details, Estimate, FromTo, Lines } from "./parts";
 import { Cell, Row, Table } from "./Table";
@@ -74,7 +74,15 @@ export function MetricTable({ overview }: { overview: Overview }) {
           )}
         </Row>
         {overview.metrics.map((metric) => (
-          <Row key={metric.label} label={<b>{metric.label}</b>}>
+          <Row
+            key={metric.label}
+            label={
+              <span class="mdn-stack">
+                <b>{metric.label}</b>
+                {metric.ideal !== null && <small>ideally {number(metric.ideal)}</small>}
+              </span>
+            }
+          >
             <Own of={metric.baseline} beside={metric.candidate} />
             <Own of={metric.candidate} beside={metric.baseline} />
             <Cell>

@@ -76,7 +76,7 @@ export function OperatingPoints({ curves }: { curves: Curves }) {
         </div>
       </div>
       <Readings models={models} />
-      <div class="mdn-settings">
+      <div class="mdn-settings mdn-costs">
         {costField("A false positive costs", "falsePositive")}
         {costField("A false negative costs", "falseNegative")}
       </div>

@@ -42,7 +42,9 @@ export function ToleranceTuner(props: Props & { check: Check; suggested: number 
   if (!base) return null;
   const harm = mapped(slice.losses.delta, (delta) => (unit * delta) / base);
   const changes = (value: number) => tolerance(kind, exact(value / unit));
-  const ofWhat = metric.greater_is_better ? "what the baseline lacks" : "the baseline's";
+  const ofWhat = metric.greater_is_better
+    ? `the baseline's ${metric.loss_label}`
+    : "the baseline's";
   return (
     <Tuner
       label="Tolerance slider"

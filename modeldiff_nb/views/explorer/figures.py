@@ -81,13 +81,14 @@ def pack_metric_row(row: MetricComparison, chosen: Metric) -> payload.MetricRow:
     label, known = capitalised(row.label), TABLE_METRICS.get(row.name)
     if isinstance(known, Metric) and known.is_movement:
         size = pack_difference(None, None, row.difference, known)
-        return payload.MetricRow(label, None, None, size, None, None)
+        return payload.MetricRow(label, None, None, size, None, None, None)
     figures = from_to(row.baseline.value, row.candidate.value, known is not None and known.is_rate)
     return payload.MetricRow(
         label=label,
         baseline=pack_interval(row.baseline),
         candidate=pack_interval(row.candidate),
         difference=_difference(row.difference, figures, "neutral"),
+        ideal=row.ideal if not chosen.is_movement else None,
         p_value=row.p_value,
         verdict=None if chosen.is_movement else row.verdict,
     )

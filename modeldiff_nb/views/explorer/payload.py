@@ -154,6 +154,7 @@ class MetricRow:
     baseline: Interval | None
     candidate: Interval | None
     difference: Difference
+    ideal: float | None
     p_value: float | None
     verdict: str | None
 
