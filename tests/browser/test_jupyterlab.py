@@ -124,7 +124,9 @@ def test_a_selection_shows_its_features_time_and_worst_rows(notebook, view):
 def test_a_dragged_threshold_is_recomputed_and_exploratory(notebook, view):
     drag(view.get_by_label("age > threshold"), 0.3)
     notebook.eventually("30 < explorer.selected.conditions[0].value < 42")
-    notebook.eventually("explorer.selected == report.evaluate(explorer.selected.conditions)")
+    evaluated = "replace(report.evaluate(explorer.selected.conditions), metrics={})"
+    notebook.python("from dataclasses import replace")
+    notebook.eventually(f"explorer.selected == {evaluated}")
     expect(view.get_by_text("Exploratory · no q-value")).to_be_visible()
     assert notebook.python("print(explorer.selected.q_value)") == "None"
     view.get_by_role("button", name="Undo what-if").click()
@@ -332,7 +334,7 @@ def test_a_check_is_made_in_the_metric_shown_and_tuned_every_way(notebook, view)
     view.get_by_label("Metric shown").press("r")
     recall = "report.regressions()[0].metrics['recall'].candidate.value"
     row = view.get_by_role("row").filter(has_text=MAIN)
-    expect(row).to_contain_text(notebook.python(f"print(f'→ {{{recall}:.0%}}')"))
+    expect(row).to_contain_text(notebook.python(f"print('→', format({recall}, '.0%'))"))
     row.get_by_role("checkbox").check()
     view.get_by_role("tab", name="Checks").click()
     card, check = view.get_by_role("group", name=f"{MAIN} (recall)"), "explorer.checks.checks[-1]"
@@ -412,19 +414,20 @@ def test_without_labels_nothing_is_judged_and_flips_are_checked(notebook):
     notebook.eventually("[c.metric for c in explorer.checks.checks] == [None, 'flip_rate']")
     view.get_by_role("tab", name="Columns").click()
     expect(view.get_by_role("table", name="Levels")).to_be_visible()
-    assert re.findall("better|wors[et]|regression|improve", view.inner_html(), re.IGNORECASE) == []
+    said = re.sub('class="[^"]*"', "", view.inner_html())
+    assert re.findall("better|wors[et]|regression|improve", said, re.IGNORECASE) == []
 
 
 def test_any_candidate_is_opened_and_keeps_its_checks(notebook):
     view = notebook.show("widget = story.leaderboard().explore(); widget")
     expect(notebook.page.locator(".modeldiff-nb")).to_contain_text(f"Where {MAIN}")
     choice = notebook.page.get_by_role("combobox", name="Explore")
-    choice.press("ArrowDown")
+    choice.select_option(label=story.HOSTILE)
     view.get_by_role("checkbox", name=f"Check on {MAIN}").uncheck()
     notebook.eventually("widget.candidate == story.HOSTILE")
     notebook.python("widget.candidate = 'sound'")
     expect(view.get_by_role("checkbox", name=f"Check on {MAIN}")).to_have_count(0)
-    choice.press("ArrowDown")
+    choice.select_option(label=story.HOSTILE)
     expect(view.get_by_role("checkbox", name=f"Check on {MAIN}")).not_to_be_checked()
 
 

@@ -53,7 +53,7 @@ class Explorer(anywidget.AnyWidget):
         were scored, such as their weighting, and is refused if it has another metric.
     selected : RegionResult or None
         The region that is shown in detail. It can also be set to a list of conditions, which are
-        measured as by ``report.evaluate``.
+        measured as by ``report.evaluate``, but for its further `metrics`.
 
     Examples
     --------
