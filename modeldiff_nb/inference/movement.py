@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -15,6 +16,9 @@ from .result import Flip, RegionResult
 
 MUCH_MORE = 2.5  # A finding's typical move is at least this many times the usual one.
 _BINS, _SAMPLED_ROWS, _MOST_FLIPS = 10, 20_000, 6
+_POWERS = np.linspace(0, 1, 11)
+_NEAR = 1e-3
+_FLOOR = 0.1
 
 
 def with_excess_movement(scored: Scored, rows: Ints) -> Scored:
@@ -27,7 +31,7 @@ def with_excess_movement(scored: Scored, rows: Ints) -> Scored:
         excess = moves - min(MUCH_MORE * moves[rows].mean(), (1 + moves[rows].mean()) / 2)
     else:
         moves = moves / _natural_scale(scored, rows)
-        floor = 0.1 * moves[rows].mean() or 1.0  # Keeps the logarithm finite where nothing moved.
+        floor = _FLOOR * moves[rows].mean() or 1.0  # Keeps the logarithm finite where nothing moved.
         excess = np.log((moves + floor) / (MUCH_MORE * np.median(moves[rows]) + 2 * floor))
     ones = np.ones(len(excess))
     return replace(scored, columns=PairedColumns(ones, ones + excess))
@@ -36,23 +40,32 @@ def with_excess_movement(scored: Scored, rows: Ints) -> Scored:
 def _natural_scale(scored: Scored, rows: Ints) -> Floats:
     """Return how far each prediction would move, up to a factor, if all moved alike.
 
-    A change may add to values or multiply them, and may act on probabilities or on log-odds. A
-    power from 0 to 1 of the prediction's size spans both, and leaves any steeper pattern in view.
+    A change may add to values or multiply them, and may act on probabilities or on log-odds.
+    Powers from 0 to 1 of a value's size, or of p and 1 − p, span all of those, and leave any
+    steeper pattern in view. The powers are fitted to bins' medians by least absolute deviations.
     """
-    before = scored.baseline
-    size = np.abs(before)
+    before = _log_sizes(scored.baseline[rows], scored)
+    order = np.argsort(before[:, 0], kind="stable")
+    bins = np.array_split(order, min(_BINS, len(rows)))
+    sizes = np.array([np.median(before[own], axis=0) for own in bins])
+    moves = np.array([np.median(scored.delta[rows[own]]) for own in bins])
+    if np.count_nonzero(moves) < 2:
+        return np.ones(len(scored.delta))
+    powers = np.array(list(product(_POWERS, repeat=sizes.shape[1])))
+    residuals = np.log(moves[moves > 0]) - powers @ sizes[moves > 0].T
+    misfit = np.abs(residuals - np.median(residuals, axis=1, keepdims=True)).sum(axis=1)
+    # A move is measured halfway along, or any step away from near zero would look vast.
+    halfway = _log_sizes((scored.baseline + scored.candidate) / 2, scored)
+    return np.asarray(np.exp(halfway @ powers[misfit.round(6).argmin()]))
+
+
+def _log_sizes(predictions: Floats, scored: Scored) -> Floats:
+    """Return the log of each prediction's distance from each end of its range, a column an end."""
+    sizes = np.abs(predictions)[:, None]
     if scored.spec.task in (BINARY, MULTICLASS):
-        top = before if before.ndim == 1 else before.max(axis=1)
-        size = top * (1 - top)
-    size = size + (1e-3 * size[rows].mean() or 1.0)
-    bins = np.array_split(rows[np.argsort(size[rows], kind="stable")], min(_BINS, len(rows)))
-    medians = np.array([(np.median(size[own]), np.median(scored.delta[own])) for own in bins])
-    sizes, moves = np.log(medians[medians[:, 1] > 0]).T
-    first, second = np.nonzero(np.subtract.outer(sizes, sizes) > 0.01)
-    if not len(first):
-        return np.ones(len(size))
-    slope = np.median((moves[first] - moves[second]) / (sizes[first] - sizes[second]))  # Theil–Sen.
-    return np.asarray(size ** np.clip(slope, 0, 1))
+        top = predictions if predictions.ndim == 1 else predictions.max(axis=1)
+        sizes = np.column_stack([top, np.abs(1 - top)])
+    return np.asarray(np.log(sizes + np.maximum(_NEAR * sizes.mean(axis=0), 1e-300)))
 
 
 def as_movement(judged: RegionResult, describer: Describer) -> RegionResult:

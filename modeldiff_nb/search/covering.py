@@ -49,12 +49,30 @@ def _sharper_direction(task: SearchTask, scope: Mask) -> int:
     return 1 if contrast.max() >= -contrast.min() else -1
 
 
+def _led_by_surrogate(
+    task: SearchTask, sign: int, parts: list[Mask], on_search: Callable[[], object]
+) -> list[Subgroup]:
+    """Return the surrogate loss's causes that clearly go the same way in the metric itself.
+
+    A score changes only in the few rows that cross a threshold or one another, so it shows a
+    cause's hottest part. A smooth loss shows all of it, but can miss what only the score feels.
+    """
+    if task.by_surrogate is None:
+        return []
+    evidence, searched = task.evidence, np.any(parts, axis=0)
+    return [
+        cause
+        for cause in _cover(task.by_surrogate, sign, parts, on_search)
+        if sign * evidence.z(evidence.delta, cause.mask & searched) > CLEAR
+    ]
+
+
 def _cover(
     task: SearchTask, sign: int, parts: list[Mask], on_search: Callable[[], object]
 ) -> list[Subgroup]:
     """Return one direction's causes, from each part of the rows in turn."""
-    pieces: list[Subgroup] = []
-    evidence, unclaimed = task.evidence, np.ones(task.space.n, bool)
+    pieces = _led_by_surrogate(task, sign, parts, on_search)
+    evidence, unclaimed = task.evidence, ~union(pieces, np.ones(task.space.n, bool))
     for part in parts:
         set_aside = 0
         while len(pieces) < task.config.max_regions and set_aside < MOST_SET_ASIDE:

@@ -11,6 +11,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..data.scored import Scored
+from ..metrics.base import Score
+from ..metrics.columns import PairedColumns
+from ..metrics.losses import LOG_LOSS
 from ..metrics.rows import BINARY, MULTICLASS
 from ..rules.conditions import Conditions
 from ..stats.arrays import Floats, Ints, Mask, stream
@@ -101,8 +104,10 @@ class Discovery:
     def of_other_models(self, scored: Scored) -> Discovery:
         """Return the same binned rows with another pair of models' evidence."""
         seed = self.task.config.random_state
-        evidence = _read_evidence(scored, self.rows, _grid_sample(len(self.rows), seed), seed)
-        return replace(self, scored=scored, task=replace(self.task, evidence=evidence))
+        sample = _grid_sample(len(self.rows), seed)
+        evidence, surrogate = _read_evidence(scored, self.rows, sample, seed)
+        task = replace(self.task, evidence=evidence, surrogate=surrogate)
+        return replace(self, scored=scored, task=task)
 
     def search(self, on_search: Callable[[], object]) -> list[Proposal]:
         """Return what all the discovery rows propose."""
@@ -137,7 +142,7 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
     sample = _grid_sample(n, seed)
     columns = [table[name] for name in table.names]
     binning = pool.map(lambda column: bin_column(column, rows, sample, config), columns)
-    evidence = _read_evidence(scored, rows, sample, seed)
+    evidence, surrogate = _read_evidence(scored, rows, sample, seed)
 
     binned = dict(zip(table.names, binning, strict=True))
     features = [feature for feature in binned.values() if isinstance(feature, Feature)]
@@ -145,7 +150,7 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
     by_share = max(FEWEST_REGION_ROWS, math.ceil(config.min_region_fraction * n))
     fewest = config.min_region_size or by_share
     limits = Limits(fewest, config.max_region_fraction * n, config.max_depth)
-    task = SearchTask(table, rows, RuleSpace(features, n), evidence, limits, config)
+    task = SearchTask(table, rows, RuleSpace(features, n), evidence, limits, config, surrogate)
     return Discovery(scored, task, skipped)
 
 
@@ -155,15 +160,25 @@ def _grid_sample(n: int, seed: int) -> Ints:
     return np.sort(stream(seed, "grid").integers(0, n, GRID_SAMPLE))
 
 
-def _read_evidence(scored: Scored, rows: Ints, sample: Ints, seed: int) -> Evidence:
-    """Return all that the search knows of the models: a few numbers for each of these rows."""
+def _read_evidence(scored: Scored, rows: Ints, sample: Ints, seed: int) -> tuple[Evidence, Evidence | None]:
+    """Return all that the search knows of the models: a few numbers for each of these rows.
+
+    The second is the same for log loss, where the metric is a score and there are probabilities.
+    """
     weights = units = None
     if scored.weights is not None:
         weights = scored.weights[rows] / scored.weights[rows].mean()
     if not scored.dependence.independent:
         units = scored.dependence.units(scored.delta, seed, rows).index
-    columns = scored.columns_of(rows)
-    return gather(columns.baseline, columns.candidate, _shift(scored, rows), weights, units, sample)
+    shift = _shift(scored, rows)
+
+    def evidence(columns: PairedColumns) -> Evidence:
+        return gather(columns.baseline, columns.candidate, shift, weights, units, sample)
+
+    own = evidence(scored.columns_of(rows))
+    if not isinstance(scored.metric, Score) or any(m.only_labels for m in scored.pair.models):
+        return own, None
+    return own, evidence(LOG_LOSS.paired_columns(scored.pair.take(rows)))
 
 
 def _shift(scored: Scored, rows: Ints) -> Floats:

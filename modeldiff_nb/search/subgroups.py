@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,12 @@ class SearchTask:
     evidence: Evidence
     limits: Limits
     config: ModelDiffConfig
+    surrogate: Evidence | None = None  # A smooth loss's evidence, where the metric is a score.
+
+    @cached_property
+    def by_surrogate(self) -> SearchTask | None:
+        """The same search on the surrogate loss, if there is one."""
+        return self.surrogate and replace(self, evidence=self.surrogate, surrogate=None)
 
     @cached_property
     def catalogue(self) -> Catalogue:
