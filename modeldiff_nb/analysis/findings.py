@@ -8,7 +8,7 @@ import numpy as np
 
 from ..inference.describing import Describer
 from ..inference.margin import beyond_margin
-from ..inference.movement import as_movement
+from ..inference.movement import as_movement, stands_out
 from ..inference.result import RegionResult
 from ..inference.retraining import beyond_reseeding, describer_of
 from ..inference.sample import Measure, Sample
@@ -43,11 +43,15 @@ def finished_regions(
     validated: Validated, describer: Describer, margin: float | None
 ) -> tuple[list[tuple[Proposal, RegionResult]], Measure | None]:
     """Return the regions as a report lists them, and how the rows outside all findings fare."""
-    sample = describer.sample
-    regions = [(proposal, _finished(r, describer, margin)) for proposal, r in validated.regions]
+    sample, metric = describer.sample, describer.sample.scored.metric
+    regions = [
+        (proposal, _finished(region, describer, margin))
+        for proposal, region in validated.regions
+        if not metric.is_movement or stands_out(region, metric)
+    ]
     regions.sort(key=lambda pair: not pair[1].significant)
     findings, tested = (_local_findings(each) for each in (regions, validated.regions))
-    if findings == tested and not sample.scored.metric.is_movement:
+    if findings == tested and not metric.is_movement:
         return regions, validated.remainder
     if not findings:
         return regions, None

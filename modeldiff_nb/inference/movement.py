@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from ..data.scored import Scored
+from ..metrics.base import Metric
 from ..metrics.columns import PairedColumns
 from ..metrics.rows import BINARY, MULTICLASS
 from ..stats.arrays import Floats, Ints
 from .describing import Describer
 from .result import Flip, RegionResult
 
-MUCH_MORE = 2.5  # A finding's typical move is at least this many times the usual one.
+# A finding's typical move is `MUCH_MORE` times the usual one if it holds up to `SMALL_SHARE` of
+# the rows. Less is asked of a broader one, down to `CLEARLY_MORE` times.
+MUCH_MORE, CLEARLY_MORE, SMALL_SHARE = 2.5, 1.5, 0.02
 _BINS, _SAMPLED_ROWS, _MOST_FLIPS = 10, 20_000, 6
 _POWERS = np.linspace(0, 1, 11)
-_NEAR = 1e-3
-_FLOOR = 0.1
 
 
 def with_excess_movement(scored: Scored, rows: Ints) -> Scored:
-    """Return the rows with a delta that is positive only where they moved much more than usual.
+    """Return the rows with a delta that is positive only where they moved more than is usual.
 
-    What is usual is learnt from these `rows`. The search and its tests then run on that delta.
+    What is usual is learnt from these `rows`. The search and its tests then run on that delta:
+    the log of a move over the usual one, or a flip less a rate well above the usual one.
     """
     moves, rows = scored.delta, rows[:: 1 + len(rows) // _SAMPLED_ROWS]
     if scored.metric.uses_threshold:
         excess = moves - min(MUCH_MORE * moves[rows].mean(), (1 + moves[rows].mean()) / 2)
     else:
         moves = moves / _natural_scale(scored, rows)
-        floor = _FLOOR * moves[rows].mean() or 1.0  # Keeps the logarithm finite where nothing moved.
-        excess = np.log((moves + floor) / (MUCH_MORE * np.median(moves[rows]) + 2 * floor))
+        floor = 0.1 * moves[rows].mean() or 1.0  # Keeps the logarithm finite where nothing moved.
+        excess = np.log((moves + floor) / (np.median(moves[rows]) + 2 * floor))
     ones = np.ones(len(excess))
     return replace(scored, columns=PairedColumns(ones, ones + excess))
 
@@ -65,13 +68,32 @@ def _log_sizes(predictions: Floats, scored: Scored) -> Floats:
     if scored.spec.task in (BINARY, MULTICLASS):
         top = predictions if predictions.ndim == 1 else predictions.max(axis=1)
         sizes = np.column_stack([top, np.abs(1 - top)])
-    return np.asarray(np.log(sizes + np.maximum(_NEAR * sizes.mean(axis=0), 1e-300)))
+    return np.asarray(np.log(sizes + np.maximum(1e-3 * sizes.mean(axis=0), 1e-300)))
+
+
+def stands_out(judged: RegionResult, metric: Metric, clearly: bool = False) -> bool:
+    """Return whether a region's excess, or with `clearly` its whole interval, is worth a finding.
+
+    Any two fits differ most where they had few rows to learn from, as one over the root of their
+    number. So a small region must move further than a broad one.
+    """
+    own = judged.outside or judged.validation
+    excess = own.delta.low if clearly else own.delta.value
+    if excess is None:
+        return not clearly
+    if metric.uses_threshold:
+        return True
+    factor = 1 + (MUCH_MORE - 1) * math.sqrt(SMALL_SHARE / max(own.share, SMALL_SHARE))
+    return excess > math.log(max(factor, CLEARLY_MORE))
 
 
 def as_movement(judged: RegionResult, describer: Describer) -> RegionResult:
     """Return a region that was judged on its excess with its own movement as its figures."""
     (region,) = describer.in_full([judged.conditions], "exploratory")
-    significant = judged.significant and judged.sign > 0
+    metric = describer.sample.scored.metric
+    significant = (
+        judged.significant and judged.sign > 0 and stands_out(judged, metric, clearly=True)
+    )
     rows = describer.sample.positions(np.flatnonzero(describer.sample.members(region.conditions)))
     note = "it did not clearly move much more than the other rows"
     return replace(

@@ -160,7 +160,9 @@ def _grid_sample(n: int, seed: int) -> Ints:
     return np.sort(stream(seed, "grid").integers(0, n, GRID_SAMPLE))
 
 
-def _read_evidence(scored: Scored, rows: Ints, sample: Ints, seed: int) -> tuple[Evidence, Evidence | None]:
+def _read_evidence(
+    scored: Scored, rows: Ints, sample: Ints, seed: int
+) -> tuple[Evidence, Evidence | None]:
     """Return all that the search knows of the models: a few numbers for each of these rows.
 
     The second is the same for log loss, where the metric is a score and there are probabilities.

@@ -44,7 +44,9 @@ class SearchTask:
     @cached_property
     def by_surrogate(self) -> SearchTask | None:
         """The same search on the surrogate loss, if there is one."""
-        return self.surrogate and replace(self, evidence=self.surrogate, surrogate=None)
+        if self.surrogate is None:
+            return None
+        return replace(self, evidence=self.surrogate, surrogate=None)
 
     @cached_property
     def catalogue(self) -> Catalogue:

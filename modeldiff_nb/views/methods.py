@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..inference.movement import MUCH_MORE
+from ..inference.movement import CLEARLY_MORE, MUCH_MORE
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY
@@ -135,11 +135,13 @@ def _design(report: ModelDiffReport) -> Iterator[str]:
     margin = (
         "" if report.margin is None else f" A change within {report.margin:.3g} does not matter."
     )
-    if find_metric(report.metric).is_movement:
+    if (metric := find_metric(report.metric)).is_movement:
         sign = (
             f"A region is a finding if its typical move is clearly over {MUCH_MORE:g} times the "
             "usual one for predictions of its size."
         )
+        if not metric.uses_threshold:
+            sign += f" For a broad region, that falls to {CLEARLY_MORE:g} times."
     yield sign + rooted + weighted + margin
     if not find_metric(report.metric).is_movement:
         yield _retraining(report)

@@ -70,6 +70,8 @@ def test_it_says_how_far_and_which_way_and_never_judges(tmp_path):
     [
         (OLD, SOUND),
         (OLD, expit(logit(OLD) - 1)),
+        (OLD, OLD * 0.8),
+        (OLD, 1 - (1 - OLD) * 0.8),
         (np.exp(SCORE), np.exp(SCORE + NOISE)),
         (np.exp(SCORE), np.exp(SCORE) * 1.2),
         (np.exp(SCORE), np.exp(SCORE) + 3 + NOISE),
@@ -77,6 +79,16 @@ def test_it_says_how_far_and_which_way_and_never_judges(tmp_path):
 )
 def test_predictions_that_move_alike_everywhere_give_no_finding(old, new):
     assert named(changes(old, new)) == []
+
+
+def test_a_small_region_must_move_further_than_a_broad_one():
+    def found(rows, factor):
+        return named(changes(SCORE, SCORE + np.sign(NOISE) * np.where(rows, factor, 1)))
+
+    small = X.age >= X.age.max()
+    assert found(BUG, 2.4) == ['plan = "team"']
+    assert (found(BUG, 1.4), found(small, 2.4)) == ([], [])
+    assert len(found(small, 4)) == 1
 
 
 def test_models_values_labels_and_several_classes_work():

@@ -50,7 +50,9 @@ def _without_labels(index, first_seed):
             changes = md.compare_unlabeled(case.baseline, case.candidate, case.X, progress=False)
             regions = significant(changes.to_dict())
             named = bool(regions) and wild.names_the_bug(members(regions[0], case.X), case)
-            found.append((first if source in wild.SOURCES else other, baseline, named, len(regions)))
+            found.append(
+                (first if source in wild.SOURCES else other, baseline, named, len(regions))
+            )
     return found
 
 

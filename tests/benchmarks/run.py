@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, doubts, quality, speed, wild
+from . import coverage, decisions, doubts, quality, scores, speed, wild
 from .bugs import BUGS, MORE_BUGS
 from .pages import markdown, published, write
 from .quality import OURS, RECOVERED, THEIRS
@@ -25,6 +25,14 @@ PARTS = {
     "nulls": quality.nulls,
     "doubts": doubts.table_of_doubts,
     "coverage": coverage.table,
+    "score-bugs": scores.bugs,
+    "score-nulls": scores.nulls,
+    "score-coverage": scores.coverage,
+    "unlabeled-bugs": decisions.unlabeled_bugs,
+    "unlabeled-nulls": decisions.unlabeled_nulls,
+    "reseeded-nulls": decisions.reseeded_nulls,
+    "reseeded-bugs": decisions.reseeded_bugs,
+    "equal-candidates": decisions.equal_candidates,
 }
 
 
