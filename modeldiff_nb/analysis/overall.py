@@ -7,30 +7,29 @@ import math
 import numpy as np
 
 from ..data.scored import Scored
-from ..inference.sample import Sample
+from ..inference.sample import Measurable
 from ..metrics.catalog import table_metrics
-from ..metrics.estimation import MetricComparison, UnitTotals, estimate_metrics
+from ..metrics.estimation import MetricComparison, estimate_metrics
+from ..metrics.movement import FLIP_RATE
 from ..metrics.rows import MULTICLASS
 from ..stats.arrays import Floats
 from ..stats.estimate import Estimate
-from ..stats.units import Tally
 
 
-def overall_metrics(sample: Sample) -> tuple[MetricComparison, dict[str, MetricComparison]]:
+def overall_metrics(sample: Measurable) -> tuple[MetricComparison, dict[str, MetricComparison]]:
     """Return the chosen metric as a loss, and the task's usual metrics by name."""
     scored, chosen = sample.scored, sample.scored.metric
-    totals = UnitTotals(scored.pair, sample.resampler, {chosen.loss_label: scored.columns})
-    table = estimate_metrics(table_metrics(scored.spec.task, chosen, scored.pair), totals)
+    metrics = table_metrics(scored.spec.task, chosen, scored.pair)
+    table = estimate_metrics(metrics, sample.totals(sample.members(()), metrics))
     return chosen.as_loss(table), table
 
 
-def disagreement_rate(sample: Sample) -> Estimate | None:
+def disagreement_rate(sample: Measurable) -> Estimate | None:
     """Return the share of rows for which two classifiers predict different labels."""
     if sample.scored.spec.is_regression:
         return None
-    totals = UnitTotals(sample.scored.pair, sample.resampler)
-    differing = totals.sums(np.not_equal(*sample.scored.predicted_labels))
-    rate = totals.rate(Tally(differing, totals.weights, totals.rows))
+    totals = sample.totals(sample.members(()), [FLIP_RATE])
+    rate = totals.rate(totals.tallies(FLIP_RATE)[1])
     return rate if isinstance(rate, Estimate) else sample.resampler.means([rate])[0]
 
 

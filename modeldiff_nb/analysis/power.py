@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data.doubts import Doubt
 from ..inference.result import RegionResult
-from ..inference.sample import Sample
+from ..inference.sample import Measurable
 from ..messages import short
 from ..rules.conditions import Conditions
 from ..stats.resampling import FEWEST_UNITS
@@ -22,7 +22,7 @@ _REMEDIES = {"rows": "rows", "groups": "groups", "time blocks": "distinct times"
 class Power:
     """Sign flips over k units give no p-value below 2 / 2**k, however large the harm."""
 
-    sample: Sample
+    sample: Measurable
     tests: int
     level: float
 

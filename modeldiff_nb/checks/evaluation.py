@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..data.storage import plain_fields
-from ..inference.sample import Measure, Sample
+from ..inference.sample import Measurable, Measure, Members
+from ..metrics.estimation import approximated
 from ..rules.conditions import Condition
 from ..rules.expressions import Selection
-from ..stats.arrays import Mask
 from ..stats.estimate import Estimate
 from .check import SavedCheck, Severity, tolerance
 from .drift import slice_drift
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..reports.suite import CheckSuite
 
 _AT_ONCE = 16  # Slices whose rows are in memory together.
+Rows = TypeVar("Rows", bound=Measurable)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +109,7 @@ class CheckOutcome(Selection):
         return {"id": data.pop("check_id"), "description": self.description, **data}
 
 
-def evaluate(suite: CheckSuite, sample: Sample) -> tuple[CheckOutcome, ...]:
+def evaluate(suite: CheckSuite, sample: Measurable) -> tuple[CheckOutcome, ...]:
     """Return each check's outcome. The sample's resampler has the level of one check."""
     outcomes: dict[str, CheckOutcome] = {}
     for metric in dict.fromkeys(check.metric or suite.metric for check in suite.checks):
@@ -121,7 +122,7 @@ def evaluate(suite: CheckSuite, sample: Sample) -> tuple[CheckOutcome, ...]:
     return tuple(outcomes[check.id] for check in suite.checks)
 
 
-def under_metric(check: SavedCheck, metric: str, sample: Sample) -> Sample:
+def under_metric(check: SavedCheck, metric: str, sample: Rows) -> Rows:
     """Return the sample under a check's metric, or raise an error that names the check."""
     try:
         return sample.with_metric(metric)
@@ -129,7 +130,7 @@ def under_metric(check: SavedCheck, metric: str, sample: Sample) -> Sample:
         raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
 
 
-def measure_checks(checks: Sequence[SavedCheck], sample: Sample) -> list[Measure]:
+def measure_checks(checks: Sequence[SavedCheck], sample: Measurable) -> list[Measure]:
     """Return each check's figures, with a bootstrap interval for whatever may decide it."""
     parts = [sample.part(members(check, sample)) for check in checks]
     measures = list(map(sample.measure, parts, sample.resampler.means([p.tally for p in parts])))
@@ -137,11 +138,11 @@ def measure_checks(checks: Sequence[SavedCheck], sample: Sample) -> list[Measure
     for i, loss in zip(
         limited, sample.resampler.means([parts[i].candidate for i in limited]), strict=True
     ):
-        measures[i] = replace(measures[i], candidate=loss)
+        measures[i] = replace(measures[i], candidate=approximated(loss, parts[i].approximation))
     return measures
 
 
-def members(check: SavedCheck, sample: Sample) -> Mask:
+def members(check: SavedCheck, sample: Measurable) -> Members:
     """Return the check's rows, or raise an error that names it."""
     try:
         return sample.members(check.conditions)
@@ -150,7 +151,7 @@ def members(check: SavedCheck, sample: Sample) -> Mask:
 
 
 def _outcome(
-    check: SavedCheck, measure: Measure, suite: CheckSuite, sample: Sample
+    check: SavedCheck, measure: Measure, suite: CheckSuite, sample: Measurable
 ) -> CheckOutcome:
     policy, count = suite.decision_policy, len(suite.checks)
     metric = sample.scored.metric

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
-from ..metrics.catalog import main_metrics
 from ..metrics.rows import MULTICLASS
 from ..rules.conditions import Conditions, bind, select
 from ..rules.expressions import clauses
-from ..stats.arrays import Ints, Mask
+from ..stats.arrays import Ints
 from .result import Confusion, Origin, RegionResult, Step, measured_region
-from .sample import Measure, Sample
+from .sample import Measurable, Measure, Members, Part, Sample
 
 _MOST_CONFUSIONS = 5
 
 
 @dataclass(frozen=True)
-class Describer:
+class RegionDescriber:
     """Measures regions on `sample`, and notes their size and delta on `discovery_rows`."""
 
-    sample: Sample
+    sample: Measurable
     discovery_rows: Ints | None = None
 
     def bound(self, conditions: Conditions) -> Conditions:
@@ -41,26 +41,27 @@ class Describer:
         self,
         rules: Sequence[Conditions],
         origin: Origin,
-        masks: Sequence[Mask] | None = None,
+        masks: Sequence[Members] | None = None,
     ) -> list[RegionResult]:
         """Return regions with bootstrap intervals, contrasts and trees.
 
         Discovered regions and segments also get p-values. `masks` replace the rules' own rows.
         """
         sample, resampler = self.sample, self.sample.resampler
+        sample.expect(map(prefixes, rules))
         parts = [sample.part(mask) for mask in masks or map(sample.members, rules)]
         tallies = [part.tally for part in parts]
         tests = resampler.tests(tallies) if origin in ("discovered", "segment") else []
         effects = [test.effect for test in tests] or resampler.means(tallies)
-        some = [part for part in parts if 0 < len(part.rows) < len(sample)]
+        some = [part for part in parts if 0 < part.tally.rows < len(sample)]
         contrasts = iter(resampler.statistics([sample.contrast(part) for part in some]))
         regions = []
         for rule, part, effect in zip(rules, parts, effects, strict=True):
             region = self.region(rule, origin, sample.measure(part, effect))
             region = replace(
                 region,
-                contrast=next(contrasts) if 0 < len(part.rows) < len(sample) else None,
-                confusions=self._confusions(sample.positions(part.rows)),
+                contrast=next(contrasts) if 0 < part.tally.rows < len(sample) else None,
+                confusions=self._confusions(part),
                 tree=self._tree(rule, region.validation),
             )
             regions.append(region)
@@ -70,11 +71,10 @@ class Describer:
 
     def with_metrics(self, region: RegionResult) -> RegionResult:
         """Return a region with the task's main metrics on its rows."""
-        scored, rows = self.sample.scored, np.flatnonzero(self.sample.members(region.conditions))
-        if not len(rows) or region.validation_delta is None:
+        sample, metrics = self.sample, self.sample.slice_metrics()
+        if not region.validation_support or region.validation_delta is None:
             return region
-        totals = self.sample.totals_at(rows)
-        metrics = main_metrics(scored.spec.task, scored.pair)
+        totals = sample.totals(sample.members(region.conditions), metrics)
         return replace(region, metrics={metric.name: metric.on_slice(totals) for metric in metrics})
 
     def briefly(self, conditions: Conditions, origin: Origin) -> RegionResult:
@@ -100,26 +100,22 @@ class Describer:
 
     def _tree(self, conditions: Conditions, whole: Measure) -> tuple[Step, ...]:
         sample, steps = self.sample, []
-        parent, so_far = np.ones(len(sample), bool), Conditions()
-        for clause in clauses(conditions):
-            so_far += clause
-            kept = parent & sample.members(clause)
+        parent = sample.members(())
+        for so_far in prefixes(conditions):
+            kept = sample.members(so_far)
             last = len(so_far) == len(conditions)
             measure = whole if last else sample.measure(sample.part(kept))
             steps.append(Step(so_far, measure, sample.measure(sample.part(parent & ~kept))))
             parent = kept
         return tuple(steps)
 
-    def _confusions(self, rows: Ints) -> tuple[Confusion, ...]:
-        """Return the confusions between classes that grew most among the table's `rows`."""
+    def _confusions(self, part: Part) -> tuple[Confusion, ...]:
+        """Return the confusions between classes that grew most among a part's rows."""
         scored, labels = self.sample.scored, self.sample.scored.spec.labels
         if scored.spec.task != MULTICLASS or labels is None or not scored.pair.labelled:
             return ()
         count = len(labels)
-        actual = scored.y[rows].astype(np.intp) * count
-        before, after = (
-            np.bincount(actual + c[rows], minlength=count**2) for c in scored.predicted_labels
-        )
+        before, after = self.sample.confusions(part)
         growth = after - before
         growth[:: count + 1] = 0
         return tuple(
@@ -129,3 +125,19 @@ class Describer:
             for cell in np.argsort(-growth, kind="stable")[:_MOST_CONFUSIONS]
             if growth[cell] > 0
         )
+
+
+@dataclass(frozen=True)
+class Describer(RegionDescriber):
+    """Describes regions of rows in memory, which can also be listed and profiled.
+
+    Where they are only a sample of a table, `table_rows` says how many rows that has.
+    """
+
+    sample: Sample
+    table_rows: int | None = None
+
+
+def prefixes(conditions: Conditions) -> list[Conditions]:
+    """Return a rule's first clause, its first two, and so on to the whole rule."""
+    return list(accumulate(clauses(conditions)))

@@ -10,10 +10,10 @@ import numpy as np
 from ..metrics.estimation import MetricComparison
 from ..stats.arrays import Floats
 from ..stats.estimate import Estimate, transformed
-from .sample import Sample
+from .sample import Measurable
 
 
-def relative_change(sample: Sample, loss: MetricComparison) -> Estimate | None:
+def relative_change(sample: Measurable, loss: MetricComparison) -> Estimate | None:
     """Return the change of the metric's figure over the baseline's, with Fieller's interval.
 
     Each side reaches as many standard errors as the difference's own interval does, so the two
@@ -22,7 +22,7 @@ def relative_change(sample: Sample, loss: MetricComparison) -> Estimate | None:
     metric, gap, part = (
         sample.scored.metric,
         loss.difference,
-        sample.part_at(np.arange(len(sample))),
+        sample.part(sample.members(())),
     )
     if gap.value is None or part.baseline_loss is None or part.candidate.mean is None:
         return None

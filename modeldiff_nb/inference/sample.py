@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, reduce
+from operator import or_
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from ..data.scored import Scored
+from ..metrics.base import TableMetric
+from ..metrics.catalog import main_metrics
 from ..metrics.columns import PairedColumns
-from ..metrics.estimation import UnitTotals
-from ..metrics.rows import weighted
+from ..metrics.estimation import UnitTotals, approximated
+from ..metrics.rows import PairedRows, weighted
 from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask, count
 from ..stats.estimate import Estimate
@@ -26,6 +31,9 @@ from ..stats.resampling import (
     t_multiplier,
 )
 from ..stats.units import Tally, Units
+
+# A choice of rows that `&`, `|` and `~` combine: in memory, a mask.
+Members: TypeAlias = Any
 
 
 @dataclass(frozen=True)
@@ -78,17 +86,133 @@ class Measure:
 
 
 class Part(NamedTuple):
-    """Some of a sample's rows, with their deltas and the candidate's losses by unit."""
+    """Some of a sample's `rows`, with their deltas and the candidate's losses by unit.
 
-    rows: Ints
+    The rows are positions where they are in memory. `approximation` completes a method's name.
+    """
+
+    rows: Any
     tally: Tally
     candidate: Tally
     baseline_loss: float | None
+    approximation: str | None = None
+
+
+class Measurable(ABC):
+    """Rows that can be cut into slices and summed by unit, wherever they lie.
+
+    This is all that validation, metrics and checks know of rows. `scored` holds the rows that are
+    in memory: all of them, or a sample of a table in another engine.
+    """
+
+    scored: Scored
+    resampler: Resampler
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def with_metric(self, name: str) -> Self:
+        """Return the same rows and units under another metric."""
+
+    @abstractmethod
+    def members(self, conditions: Conditions) -> Members:
+        """Return the rows that meet all the conditions."""
+
+    @abstractmethod
+    def count(self, members: Members) -> int:
+        """Return how many rows these are."""
+
+    @abstractmethod
+    def part(self, members: Members) -> Part:
+        """Return some rows' sums under the chosen metric."""
+
+    @abstractmethod
+    def totals(self, members: Members, metrics: Sequence[TableMetric]) -> UnitTotals:
+        """Return what these metrics need to be estimated on some rows."""
+
+    @property
+    @abstractmethod
+    def total(self) -> Tally:
+        """The deltas of all rows."""
+
+    @property
+    @abstractmethod
+    def identical(self) -> bool:
+        """Whether the two models give the same predictions and make the same decisions."""
+
+    def expect(  # noqa: B027
+        self, families: Iterable[Sequence[Conditions]], metrics: Sequence[TableMetric] = ()
+    ) -> None:
+        """Announce rules that will be measured, each family's in any combination.
+
+        An engine can then serve many from one scan. It changes no result.
+        """
+
+    def slice_metrics(self) -> list[TableMetric]:
+        """Return the metrics that each finding shows on its own rows."""
+        return main_metrics(self.scored.spec.task, self.scored.pair)
+
+    def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
+        """Return a part's figures. Without `delta` it gets a t interval, which is quick."""
+        tally, before = part.tally, part.baseline_loss
+        has_labels = self.scored.pair.labelled and not self.scored.spec.is_regression
+        broken, fixed = self._broken_and_fixed(part) if has_labels else (None, None)
+        return Measure(
+            rows=tally.rows,
+            share=tally.rows / len(self),
+            delta=approximated(delta or self.resampler.t_interval(tally), part.approximation),
+            contribution=self._contribution(part),
+            noise=_noise(tally),
+            baseline_loss=before,
+            candidate_loss=None if before is None else before + (tally.mean or 0.0),
+            broken=broken,
+            fixed=fixed,
+            effective_rows=None if self.scored.weights is None else self._effective_rows(part),
+            candidate=approximated(self.resampler.t_interval(part.candidate), part.approximation),
+            candidate_noise=_noise(part.candidate),
+        )
+
+    def contrast(self, part: Part) -> Statistic:
+        """Return the statistic that is a part's delta less that of the remaining rows."""
+
+        def gap(sums: Floats, weights: Floats, all_sums: Floats, all_weights: Floats) -> Floats:
+            rest = all_weights - weights
+            rest = np.where(rest > ROUNDING * weights, rest, np.nan)
+            return sums / weights - (all_sums - sums) / rest
+
+        tally, total = part.tally, self.total
+        if not self.scored.metric.additive:
+            rest = self._rest(part).tally
+            total = Tally(tally.sums + rest.sums, tally.weights + rest.weights, len(self))
+        return Statistic(gap, [tally.sums, tally.weights, total.sums, total.weights], len(self))
+
+    def _contribution(self, part: Part) -> float:
+        if self.scored.metric.additive:
+            return float(part.tally.sums.sum() / (self.total.weights.sum() or 1))
+        return (part.tally.mean or 0.0) * self._share_of_weight(part)
+
+    @abstractmethod
+    def confusions(self, part: Part) -> list[Ints]:
+        """Return each model's count of a part's rows by true and predicted class, flattened."""
+
+    @abstractmethod
+    def _broken_and_fixed(self, part: Part) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def _effective_rows(self, part: Part) -> int: ...
+
+    @abstractmethod
+    def _rest(self, part: Part) -> Part: ...
+
+    @abstractmethod
+    def _share_of_weight(self, part: Part) -> float:
+        """Return a part's share of what counts in the metric of all rows."""
 
 
 @dataclass(frozen=True)
-class Sample:
-    """The table's `rows` (None for all), with a resampler of their units."""
+class Sample(Measurable):
+    """The table's `rows` in memory (None for all), with a resampler of their units."""
 
     scored: Scored
     rows: Ints | None
@@ -107,8 +231,7 @@ class Sample:
         units = self.scored.dependence.units(self.scored.delta, self.resampler.seed)
         return Sample(self.scored, None, replace(self.resampler, units=units))
 
-    def with_metric(self, name: str) -> Sample:
-        """Return the same rows and units under another metric."""
+    def with_metric(self, name: str) -> Self:
         scored = self.scored.with_metric(name)
         return self if scored is self.scored else replace(self, scored=scored)
 
@@ -140,8 +263,8 @@ class Sample:
     def total(self) -> Tally:
         return self._everything.tally
 
-    def part(self, mask: Mask) -> Part:
-        return self.part_at(np.flatnonzero(mask))
+    def part(self, members: Mask) -> Part:
+        return self.part_at(np.flatnonzero(members))
 
     def part_at(self, rows: Ints) -> Part:
         if len(rows) == len(self):
@@ -150,59 +273,43 @@ class Sample:
         weights = None if self.weights is None else self.weights.take(rows)
         return self._part(rows, self.scored.columns_of(self.positions(rows)), units, weights)
 
+    def count(self, members: Mask) -> int:
+        return count(members)
+
+    def totals(self, members: Mask, metrics: Sequence[TableMetric]) -> UnitTotals:
+        scored = self.scored
+        if self.rows is None and members.all():
+            return UnitTotals(scored.pair, self.resampler, {scored.metric.loss_label: self.columns})
+        return self.totals_at(np.flatnonzero(members))
+
     def totals_at(self, rows: Ints) -> UnitTotals:
         """Return what any metric needs to be estimated on some of this sample's rows."""
         resampler = replace(self.resampler, units=self._units_of(rows))
         return UnitTotals(self.scored.pair.take(self.positions(rows)), resampler)
 
-    def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
-        """Return a part's figures. Without `delta` it gets a t interval, which is quick."""
-        rows, tally, before = part.rows, part.tally, part.baseline_loss
-        broken = fixed = effective = None
-        if self._changes is not None:
-            changes = self._changes.take(rows)
-            broken, fixed = count(changes > 0), count(changes < 0)
-        if self.weights is not None:
-            effective = round(effective_units(self.weights.take(rows)))
-        return Measure(
-            rows=len(rows),
-            share=len(rows) / len(self),
-            delta=delta or self.resampler.t_interval(tally),
-            contribution=self._contribution(part),
-            noise=_noise(tally),
-            baseline_loss=before,
-            candidate_loss=None if before is None else before + (tally.mean or 0.0),
-            broken=broken,
-            fixed=fixed,
-            effective_rows=effective,
-            candidate=self.resampler.t_interval(part.candidate),
-            candidate_noise=_noise(part.candidate),
-        )
+    @property
+    def identical(self) -> bool:
+        return self.scored.identical
 
-    def contrast(self, part: Part) -> Statistic:
-        """Return the statistic that is a part's delta less that of the remaining rows."""
+    def confusions(self, part: Part) -> list[Ints]:
+        return confusion_counts(self.scored.pair.take(self.positions(part.rows)))
 
-        def gap(sums: Floats, weights: Floats, all_sums: Floats, all_weights: Floats) -> Floats:
-            rest = all_weights - weights
-            rest = np.where(rest > ROUNDING * weights, rest, np.nan)
-            return sums / weights - (all_sums - sums) / rest
+    def _broken_and_fixed(self, part: Part) -> tuple[int, int]:
+        changes = self._changes.take(part.rows)
+        return count(changes > 0), count(changes < 0)
 
-        tally, total = part.tally, self.total
-        if not self.scored.metric.additive:
-            outside = np.ones(len(self), bool)
-            outside[part.rows] = False
-            rest = self.part(outside).tally
-            total = Tally(tally.sums + rest.sums, tally.weights + rest.weights, len(self))
-        return Statistic(gap, [tally.sums, tally.weights, total.sums, total.weights], len(self))
+    def _effective_rows(self, part: Part) -> int:
+        if self.weights is None:
+            return len(part.rows)
+        return round(effective_units(self.weights.take(part.rows)))
 
-    def _contribution(self, part: Part) -> float:
-        total = self.total.weights.sum() or 1
-        row_weights = (
-            None if self.scored.metric.additive else self.columns.row_weights(self.weights)
-        )
-        if row_weights is None:
-            return float(part.tally.sums.sum() / total)
-        return float((part.tally.mean or 0.0) * row_weights.take(part.rows).sum() / total)
+    def _rest(self, part: Part) -> Part:
+        outside = np.ones(len(self), bool)
+        outside[part.rows] = False
+        return self.part(outside)
+
+    def _share_of_weight(self, part: Part) -> float:
+        return share_of_weight(self.columns, self.weights, part.rows)
 
     def _units_of(self, rows: Ints) -> Units:
         return replace(self.resampler.units, index=self.resampler.units.index.take(rows))
@@ -222,14 +329,35 @@ class Sample:
         return self._part(np.arange(len(self)), self.columns, self.resampler.units, self.weights)
 
     @cached_property
-    def _changes(self) -> NDArray[np.int8] | None:
+    def _changes(self) -> NDArray[np.int8]:
         """1 where a row was broken, and -1 where it was fixed."""
-        if self.scored.spec.is_regression or not self.scored.pair.labelled:
-            return None
         before, after = (
             (labels == self.scored.y).view(np.int8) for labels in self.scored.predicted_labels
         )
         return self.own(before - after)
+
+
+def union_of(several: Iterable[Members]) -> Members:
+    """Return the rows that are in any of one or more choices of rows."""
+    return reduce(or_, several)
+
+
+def share_of_weight(columns: PairedColumns, weights: Floats | None, rows: Ints) -> float:
+    """Return the share of a metric's denominator that lies in some of its entries."""
+    row_weights = columns.row_weights(weights)
+    if row_weights is None:
+        return len(rows) / len(columns.baseline)
+    return float(row_weights.take(rows).sum() / (row_weights.sum() or 1))
+
+
+def confusion_counts(pair: PairedRows) -> list[Ints]:
+    """Return each model's count of rows by true and predicted class, flattened."""
+    classes = pair.baseline.class_count
+    actual = pair.y.astype(np.intp) * classes
+    return [
+        np.bincount(actual + model.predicted_labels, pair.counts, classes**2).astype(np.int64)
+        for model in pair.models
+    ]
 
 
 def _noise(tally: Tally) -> float | None:

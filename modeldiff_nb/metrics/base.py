@@ -10,13 +10,16 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from ..stats.arrays import Floats, count
+from ..stats.arrays import Floats
 from ..stats.auc import FEW_OF_A_CLASS
 from ..stats.estimate import Estimate, transformed
 from ..stats.f1 import FEW_IN_A_CELL
 from .columns import Columns, PairedColumns, over_one_denominator
 from .estimation import MetricComparison, Plan, UnitTotals, clipped, estimate_metrics
-from .rows import ModelRows, PairedRows
+from .rows import ModelRows, PairedRows, count_rows
+
+# Sums of `summands`; a count of rows by outcome and predicted labels; or each model's scores.
+Basis = Literal["sums", "labels", "scores"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,15 @@ class TableMetric(ABC):
     is_rate: bool = False
     needs_probabilities: bool = False
     needs_outcomes: bool = True
+
+    @property
+    def rests_on(self) -> Basis:
+        """What rows can be reduced to without changing it."""
+        return "sums"
+
+    def summands(self, pair: PairedRows) -> list[Floats]:
+        """Return the values, one a row, whose sums are all that it needs, if it rests on sums."""
+        return []
 
     @abstractmethod
     def plan(self, totals: UnitTotals) -> Plan:
@@ -80,6 +92,15 @@ class Metric(TableMetric):
     def companions(self) -> tuple[TableMetric, ...]:
         """Figures that join the table when this metric is the chosen one."""
         return ()
+
+    @property
+    def rests_on(self) -> Basis:
+        return "labels" if self.uses_threshold else "sums"
+
+    def summands(self, pair: PairedRows) -> list[Floats]:
+        columns = self.paired_columns(pair)
+        numerators = [columns.baseline, columns.delta]
+        return numerators if columns.denominator is None else [*numerators, columns.denominator]
 
     @abstractmethod
     def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
@@ -160,7 +181,7 @@ class Score(Metric):
         columns = super().qualified(columns, weights)
         if columns.caution or columns.denominator is None:
             return columns
-        if (counting := count(columns.denominator > 0)) < FEW_OF_A_CLASS:
+        if (counting := count_rows(columns.denominator > 0, columns.counts)) < FEW_OF_A_CLASS:
             caution = f"only {counting} rows count in it, so the interval may run narrow"
             return replace(columns, caution=caution)
         return columns
@@ -177,12 +198,13 @@ class DecisionScore(Score):
         columns = super().paired_columns(pair)
         if self.additive:
             return columns
-        differing = count(np.not_equal(*(model.predicted_labels for model in pair.models)))
+        differing = pair.count(np.not_equal(*(model.predicted_labels for model in pair.models)))
         return replace(columns, caution=_few_differences(differing))
 
     def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
         if self.additive:
-            columns = replace(columns, caution=_few_differences(count(columns.delta != 0)))
+            differing = count_rows(columns.delta != 0, columns.counts)
+            columns = replace(columns, caution=_few_differences(differing))
         return super().qualified(columns, weights)
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..stats.arrays import Floats
+from ..stats.arrays import Floats, Ints
 from ..stats.estimate import Estimate
 from ..stats.units import Tally
-from .base import TableMetric
+from .base import Basis, TableMetric
 from .estimation import Plan, UnitTotals
-from .rows import BINARY, CLASSIFICATION, REGRESSION, ModelRows
+from .rows import BINARY, CLASSIFICATION, REGRESSION, ModelRows, PairedRows
 
 _BINS = 10
 
@@ -21,11 +21,14 @@ _BINS = 10
 class MeanPrediction(TableMetric):
     """The mean prediction, whose ideal is the mean outcome."""
 
+    def summands(self, pair: PairedRows) -> list[Floats]:
+        return [pair.baseline.predictions, pair.candidate.predictions, pair.y]
+
     def plan(self, totals: UnitTotals) -> Plan:
-        before, after = (totals.sums(model.predictions) for model in totals.pair.models)
+        before, after, outcomes = totals.summed(self)
         outcome = None
         if totals.pair.labelled and totals.weights.any():
-            outcome = float(totals.sums(totals.pair.y).sum() / totals.weights.sum())
+            outcome = float(outcomes.sum() / totals.weights.sum())
         first, second, gap = _means(totals, before, after)
         return Plan(first, second, gap, (-math.inf, math.inf), ideal=outcome)
 
@@ -34,8 +37,11 @@ class MeanPrediction(TableMetric):
 class Bias(TableMetric):
     """The mean of the prediction minus the outcome."""
 
+    def summands(self, pair: PairedRows) -> list[Floats]:
+        return [model.predictions - model.y for model in pair.models]
+
     def plan(self, totals: UnitTotals) -> Plan:
-        before, after = (totals.sums(model.predictions - model.y) for model in totals.pair.models)
+        before, after = totals.summed(self)
         first, second, gap = _means(totals, before, after)
         return Plan(first, second, gap, (-math.inf, math.inf), ideal=0.0)
 
@@ -53,9 +59,13 @@ class CalibrationError(TableMetric):
     Noise alone makes an absolute gap positive, so each interval is widened by that much.
     """
 
+    @property
+    def rests_on(self) -> Basis:
+        return "scores"
+
     def plan(self, totals: UnitTotals) -> Plan:
         (before, first_noise), (after, second_noise) = (
-            _signed_gaps(model, totals) for model in totals.pair.models
+            _signed_gaps(model, own) for model, own in totals.by_score()
         )
         first, second, gap = _means(totals, before, after)
         return Plan(
@@ -68,18 +78,24 @@ class CalibrationError(TableMetric):
 
 def _signed_gaps(model: ModelRows, totals: UnitTotals) -> tuple[Floats, float]:
     """Return each unit's part of the summed absolute gaps, and what noise adds to their mean."""
-    probability, outcome = model.predictions, model.y
-    if probability.ndim == 2:
-        probability, outcome = probability.max(axis=1), model.predicted_labels == model.y
-    sampled = probability[:: 1 + len(probability) // 20_000]
+    probability, outcome = model.confidence
     bins = np.zeros(len(probability), np.uint8)
-    for edge in np.quantile(sampled, np.arange(1, _BINS) / _BINS):
+    for edge in _deciles(probability, totals.pair.counts):
         bins += probability > edge
     gaps = totals.by_class(bins, _BINS, probability - outcome)
     sums, spread = gaps.sum(axis=1), gaps.std(axis=1) * math.sqrt(gaps.shape[1])
     could_be_noise = np.abs(sums) < 3 * spread
     noise = math.sqrt(2 / math.pi) * spread[could_be_noise].sum()  # A normal's mean absolute value.
     return (np.sign(sums)[:, None] * gaps).sum(axis=0), float(noise / totals.weights.sum())
+
+
+def _deciles(values: Floats, counts: Ints | None) -> Floats:
+    shares = np.arange(1, _BINS) / _BINS
+    if counts is None:
+        return np.asarray(np.quantile(values[:: 1 + len(values) // 20_000], shares))
+    order = np.argsort(values)
+    through = np.cumsum(counts[order])
+    return np.asarray(values[order[np.searchsorted(through, shares * through[-1])]])
 
 
 def _widened(estimate: Estimate, down: float, up: float) -> Estimate:

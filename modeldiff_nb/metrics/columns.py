@@ -45,6 +45,7 @@ class PairedColumns:
     """Both models' numerators over one denominator, so that rows can be subtracted.
 
     `reason` says why these rows give no value or no interval, and `caution` why a poor one.
+    `counts` is as in `PairedRows`.
     """
 
     baseline: Floats
@@ -52,6 +53,7 @@ class PairedColumns:
     denominator: Floats | None = None
     reason: str | None = None
     caution: str | None = None
+    counts: Ints | None = None
 
     @cached_property
     def delta(self) -> Floats:
@@ -71,7 +73,8 @@ class PairedColumns:
         # Rows are subtracted before they are summed, or one huge loss would swallow the others.
         numerators = self.baseline, self.candidate, self.candidate - self.baseline
         sums = (units.sums(weighted(numerator, weights)) for numerator in numerators)
-        return [Tally(each, totals, len(self.baseline), self.reason, self.caution) for each in sums]
+        rows = len(self.baseline) if self.counts is None else int(self.counts.sum())
+        return [Tally(each, totals, rows, self.reason, self.caution) for each in sums]
 
 
 def over_one_denominator(first: Columns, second: Columns, weights: Floats | None) -> PairedColumns:

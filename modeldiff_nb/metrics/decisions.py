@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..stats.arrays import Floats, count
+from ..stats.arrays import Floats
 from ..stats.estimate import without_interval
 from ..stats.f1 import f1_estimate, why_no_f1_interval
 from ..stats.paired import mcnemar_from_counts
@@ -55,7 +55,9 @@ class Precision(DecisionScore):
         before, after = (
             totals.rate(
                 Tally(
-                    *pair, count(model.predicted_labels), None if pair[1].any() else self.undefined
+                    *pair,
+                    totals.pair.count(model.predicted_labels),
+                    None if pair[1].any() else self.undefined,
                 )
             )
             for pair, model in zip(columns, totals.pair.models, strict=True)
@@ -78,12 +80,12 @@ class Recall(DecisionScore):
 
     def plan(self, totals: UnitTotals) -> Plan:
         own = self.of_class
-        rows, actual = count(totals.pair.y == own), totals.confusion[own].sum(axis=(0, 1))
+        rows, actual = (
+            totals.pair.count(totals.pair.y == own),
+            totals.confusion[own].sum(axis=(0, 1)),
+        )
         reason = None if actual.any() else self.undefined
         before, after = (Tally(m[own, own], actual, rows, reason) for m in _confusions(totals))
-        gap = replace(after, sums=after.sums - before.sums)
-        return Plan(totals.rate(before), totals.rate(after), gap, (0, 1))
-        before, after = (Tally(matrix[1, 1], actual, rows) for matrix in _confusions(totals))
         gap = replace(after, sums=after.sums - before.sums)
         return Plan(totals.rate(before), totals.rate(after), gap, (0, 1))
 
@@ -94,7 +96,7 @@ class F1(DecisionScore):
         return Columns(_misclassified(model), model.predicted_labels.astype(np.float64) + model.y)
 
     def plan(self, totals: UnitTotals) -> Plan:
-        resampler, positive = totals.resampler, totals.pair.y == 1
+        resampler, positive, counts = totals.resampler, totals.pair.y == 1, totals.pair.counts
         first, second = (model.predicted_labels for model in totals.pair.models)
         before, after = (
             [2 * m[1, 1], 2 * m[1, 1] + m[0, 1] + m[1, 0]] for m in _confusions(totals)
@@ -103,8 +105,8 @@ class F1(DecisionScore):
         quantities: list[Quantity] = []
         for labels, statistic in zip(([first], [second], [first, second]), statistics, strict=True):
             if totals.is_simple_sample:
-                quantities.append(f1_estimate(positive, labels, resampler))
-            elif reason := why_no_f1_interval(positive, labels):
+                quantities.append(f1_estimate(positive, labels, resampler, counts=counts))
+            elif reason := why_no_f1_interval(positive, labels, counts):
                 value = resampler.statistics([statistic])[0].value
                 quantities.append(
                     without_interval(value, resampler.confidence, totals.rows, reason)

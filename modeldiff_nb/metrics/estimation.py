@@ -17,7 +17,7 @@ from ..stats.intervals import wilson_interval
 from ..stats.resampling import COSTLY_RESAMPLES, Resampler, Statistic
 from ..stats.units import Tally
 from .columns import PairedColumns
-from .rows import PairedRows, weighted
+from .rows import ModelRows, PairedRows, weighted
 
 if TYPE_CHECKING:
     from .base import Metric, TableMetric
@@ -106,7 +106,7 @@ class UnitTotals:
 
     @property
     def rows(self) -> int:
-        return len(self.pair.y)
+        return self.pair.rows
 
     @property
     def is_simple_sample(self) -> bool:
@@ -133,6 +133,18 @@ class UnitTotals:
     def sums(self, values: NDArray[Any]) -> Floats:
         """Return each unit's weighted sum of the values."""
         return self.resampler.units.sums(weighted(values, self.pair.weights))
+
+    def summed(self, metric: TableMetric) -> list[Floats]:
+        """Return each unit's weighted sum of each of a metric's summands."""
+        return [self.sums(values) for values in metric.summands(self.pair)]
+
+    def by_score(self) -> list[tuple[ModelRows, UnitTotals]]:
+        """Return each model's scores, with the totals of the entries that hold them."""
+        return [(model, self) for model in self.pair.models]
+
+    def approximation(self, metric: TableMetric) -> str | None:
+        """Return how a metric's figures on these rows are approximated, if they are."""
+        return None
 
     def by_class(
         self, classes: NDArray[Any], count: int, values: NDArray[Any] | None = None
@@ -190,17 +202,28 @@ def estimate_metrics(
             resampled = next(tests)
             gap = resampled.effect
             test = resampled if test is None else replace(test, effect=gap)
+        approximation = totals.approximation(metric)
+        before, after, gap = (
+            approximated(each, approximation) for each in (before, after, estimate(gap))
+        )
         table[metric.name] = MetricComparison(
             metric.name,
             metric.label,
             metric.greater_is_better,
             before,
             after,
-            estimate(gap),
+            gap,
             test,
             plan.ideal,
         )
     return table
+
+
+def approximated(estimate: Estimate, approximation: str | None) -> Estimate:
+    """Return an estimate whose method says how its value was approximated."""
+    if approximation is None:
+        return estimate
+    return replace(estimate, method=f"{estimate.method}, {approximation}")
 
 
 def clipped(estimate: Estimate, least: float, most: float) -> Estimate:

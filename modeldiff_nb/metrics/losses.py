@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..stats.arrays import Floats, numbers, refuse_rows
+from ..stats.arrays import Floats, numbers
 from .base import Metric
 from .columns import Columns
 from .rows import CLASSIFICATION, TASKS, ModelRows
@@ -29,7 +29,7 @@ class MeanLoss(Metric):
         with np.errstate(over="ignore"):
             losses = self.row_losses(model)
         too_large = ~(losses < 1e100)
-        refuse_rows(model.name, too_large, "a loss too large to sum", "Check those predictions.")
+        model.refuse(model.name, too_large, "a loss too large to sum", "Check those predictions.")
         return Columns(losses)
 
 
@@ -62,7 +62,7 @@ class UserLoss(Metric):
 def _log_loss(model: ModelRows) -> Floats:
     y, epsilon = model.y, model.epsilon
     p = np.clip(model.predictions, epsilon, 1 - epsilon)
-    of_truth = np.where(y, p, 1 - p) if p.ndim == 1 else p[np.arange(len(y)), y]
+    of_truth = np.where(y, p, 1 - p) if p.ndim == 1 else model.at_outcome(p)
     return -np.log(np.maximum(of_truth, epsilon / 2))  # 1 - epsilon can round to 1.
 
 
@@ -70,7 +70,7 @@ def _brier(model: ModelRows) -> Floats:
     y, p = model.y, model.predictions
     if p.ndim == 1:
         return np.square(p - y)
-    squares: Floats = np.einsum("ij,ij->i", p, p) - 2 * p[np.arange(len(y)), y] + 1
+    squares: Floats = np.square(p).sum(axis=1) - 2 * model.at_outcome(p) + 1
     return squares
 
 

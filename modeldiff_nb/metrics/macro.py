@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, count
 from ..stats.auc import FEW_OF_A_CLASS
-from .base import DecisionScore, TableMetric
+from .base import Basis, DecisionScore, TableMetric
 from .columns import Columns, PairedColumns
 from .estimation import Plan, UnitTotals, paired_statistics
 from .rows import CLASSIFICATION, MULTICLASS, ModelRows, PairedRows
@@ -27,6 +27,10 @@ class MacroAverage(TableMetric):
     """
 
     predicted_share: float
+
+    @property
+    def rests_on(self) -> Basis:
+        return "labels"
 
     def from_totals(self, *totals: Floats) -> Floats:
         hits, predicted, actual = np.split(np.array(totals), 3)
@@ -76,7 +80,7 @@ class BalancedAccuracy(DecisionScore):
         return Columns(denominator * (model.predicted_labels != model.y), denominator)
 
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
-        columns, sizes = super().paired_columns(pair), np.bincount(pair.y)
+        columns, sizes = super().paired_columns(pair), np.bincount(pair.y, pair.counts)
         if (rarest := int(sizes[sizes > 0].min())) >= FEW_OF_A_CLASS:
             return columns
         return replace(

@@ -27,7 +27,8 @@ class Movement(Metric):
         raise ValueError(f"metric {self.name!r} compares two models, and has no figure for one.")
 
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
-        return PairedColumns(np.zeros(len(pair.y)), self.distance(*pair.models))
+        distances = self.distance(*pair.models)
+        return PairedColumns(np.zeros_like(distances), distances)
 
 
 def _shift(baseline: ModelRows, candidate: ModelRows) -> Floats:

@@ -19,7 +19,7 @@ from ..stats.auc import (
 )
 from ..stats.estimate import Estimate, without_interval
 from ..stats.resampling import FEW_UNITS, Statistic
-from .base import Score
+from .base import Basis, Score
 from .columns import Columns, PairedColumns
 from .estimation import Plan, UnitTotals
 from .rows import BINARY, ModelRows, PairedRows, weighted
@@ -34,6 +34,14 @@ class RankingScore(Score):
     tasks: tuple[str, ...] = (BINARY,)
     listed_for: tuple[str, ...] = (BINARY,)
     needs_probabilities: bool = True
+
+    @property
+    def rests_on(self) -> Basis:
+        return "scores"
+
+    @abstractmethod
+    def binning_error(self, negatives: Floats, positives: Floats) -> float:
+        """Return the most that the order within bins of these weights could change the score."""
 
     @abstractmethod
     def score_and_influence(
@@ -54,9 +62,12 @@ class RankingScore(Score):
         return Columns(influence, denominator)
 
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
-        columns = super().paired_columns(pair)
-        counted = pair.y if pair.weights is None else pair.y[pair.weights > 0]
-        rarer = int(np.bincount(counted, minlength=2).min())
+        return self.with_class_sizes(super().paired_columns(pair), pair)
+
+    def with_class_sizes(self, columns: PairedColumns, pair: PairedRows) -> PairedColumns:
+        """Return columns with the reason or caution that a rare class implies."""
+        counted = True if pair.weights is None else pair.weights > 0
+        rarer = min(pair.count((pair.y == outcome) & counted) for outcome in (0, 1))
         if rarer < _FEWEST_OF_A_CLASS:
             needed = f"an interval needs {_FEWEST_OF_A_CLASS} rows of each class"
             return replace(columns, reason=f"{needed}, and one has {rarer}")
@@ -69,6 +80,17 @@ class RankingScore(Score):
 @dataclass(frozen=True, kw_only=True)
 class AveragePrecision(RankingScore):
     """The mean, over the positive rows, of the precision at each one's score."""
+
+    def binning_error(self, negatives: Floats, positives: Floats) -> float:
+        held = positives > 0
+        hits, flagged = _from_the_top(positives)[held], _from_the_top(negatives + positives)[held]
+        negatives, positives = negatives[held], positives[held]
+        # A positive's precision is highest above all its bin's negatives, and lowest below them.
+        highest = hits / (flagged - negatives)
+        lowest = (hits - positives) / np.maximum(flagged - positives, np.finfo(float).tiny)
+        lowest[flagged == positives] = 1
+        errors = (np.sum(positives * np.abs(end - hits / flagged)) for end in (highest, lowest))
+        return float(max(errors) / (positives.sum() or 1))
 
     def score_and_influence(
         self, model: ModelRows, weights: Floats | None
@@ -107,6 +129,10 @@ def _placements(model: ModelRows, weights: Floats | None) -> Floats:
 class RocAuc(RankingScore):
     """A row's influence is its placement value (DeLong, DeLong and Clarke-Pearson, 1988)."""
 
+    def binning_error(self, negatives: Floats, positives: Floats) -> float:
+        # A pair in one bin counts half, and could have counted 0 or 1.
+        return float(np.sum(negatives * positives) / (2 * negatives.sum() * positives.sum() or 1))
+
     def score_and_influence(
         self, model: ModelRows, weights: Floats | None
     ) -> tuple[float, Floats] | None:
@@ -119,6 +145,8 @@ class RocAuc(RankingScore):
 
     def plan(self, totals: UnitTotals) -> Plan:
         pair, confidence = totals.pair, totals.resampler.confidence
+        if pair.counts is not None:  # DeLong's test pairs single rows.
+            return super().plan(totals)
         positive = pair.y == 1
         if not totals.confusion.any(axis=(1, 2, 3)).all():
             nothing = without_interval(None, confidence, totals.rows, "y holds one class only")

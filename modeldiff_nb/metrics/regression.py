@@ -11,13 +11,13 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import xlogy
 
-from ..stats.arrays import Floats, real_number, refuse_rows
+from ..stats.arrays import Floats, real_number
 from ..stats.units import Tally
 from .base import Metric, TableMetric
 from .columns import Columns
 from .estimation import MetricComparison, Plan, UnitTotals, paired_statistics
 from .losses import MeanLoss
-from .rows import REGRESSION, ModelRows
+from .rows import REGRESSION, ModelRows, PairedRows
 
 _REGRESSION = (REGRESSION,)
 
@@ -42,13 +42,15 @@ class RootMeanSquaredError(MeanLoss):
 
 @dataclass(frozen=True, kw_only=True)
 class RSquared(TableMetric):
+    def summands(self, pair: PairedRows) -> list[Floats]:
+        centred = pair.y - pair.typical_outcome
+        return [centred, np.square(centred)]
+
     def plan(self, totals: UnitTotals) -> Plan:
         def explained(errors: Floats, weight: Floats, first: Floats, second: Floats) -> Floats:
             return 1 - errors / (second - first**2 / weight)
 
-        y = totals.pair.y
-        centred = y - y[0] - np.mean(y - y[0])  # Exactly zero where y is constant.
-        moments = [totals.sums(centred), totals.sums(centred**2)]
+        moments = totals.summed(self)
         before, after = ([t.sums, t.weights, *moments] for t in totals.tallies(MSE)[:2])
         statistics = paired_statistics(explained, before, after, totals.rows, "y is constant")
         return Plan(*statistics, (-math.inf, 1))
@@ -60,11 +62,11 @@ class Coverage(TableMetric):
 
     quantile: float
 
+    def summands(self, pair: PairedRows) -> list[Floats]:
+        return [np.less_equal(model.y, model.predictions) for model in pair.models]
+
     def plan(self, totals: UnitTotals) -> Plan:
-        before, after = (
-            Tally(totals.sums(model.y <= model.predictions), totals.weights, totals.rows)
-            for model in totals.pair.models
-        )
+        before, after = (Tally(sums, totals.weights, totals.rows) for sums in totals.summed(self))
         gap = replace(after, sums=after.sums - before.sums)
         return Plan(totals.rate(before), totals.rate(after), gap, (0, 1), ideal=self.quantile)
 
@@ -113,8 +115,9 @@ class WeightedAbsolutePercentageError(Metric):
 
 def _percentage_error(model: ModelRows) -> Floats:
     fix = "MAPE divides by y, so it is undefined there. Use metric='wape', or drop those rows."
-    refuse_rows("y", model.y == 0, "a zero", fix)
-    return np.asarray(_absolute_error(model) / np.abs(model.y))
+    model.refuse("y", model.y == 0, "a zero", fix)
+    shares: Floats = _absolute_error(model) / np.abs(model.y)
+    return shares
 
 
 def _absolute_error(model: ModelRows) -> Floats:
@@ -128,8 +131,8 @@ def _squared_error(model: ModelRows) -> Floats:
 def _poisson_deviance(model: ModelRows) -> Floats:
     y, mean = model.y, model.predictions
     fix = "Poisson deviance needs counts of 0 or more and predictions above 0."
-    refuse_rows("y", y < 0, "a negative value", fix)
-    refuse_rows(model.name, mean <= 0, "a value of 0 or less", fix)
+    model.refuse("y", y < 0, "a negative value", fix)
+    model.refuse(model.name, mean <= 0, "a value of 0 or less", fix)
     deviance: Floats = 2 * (xlogy(y, y / mean) - y + mean)
     return deviance
 

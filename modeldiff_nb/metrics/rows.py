@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Floats, Ints, Mask, count, refuse_rows
 from ..stats.auc import dense_ranks
 
 BINARY, MULTICLASS, REGRESSION = "binary_classification", "multiclass_classification", "regression"
@@ -51,18 +52,36 @@ class ModelRows:
     def class_count(self) -> int:
         return 2 if self.predictions.ndim == 1 else int(self.predictions.shape[1])
 
+    @property
+    def confidence(self) -> tuple[Floats, Target]:
+        """The probability of the positive or else the predicted class, and whether it occurred."""
+        if self.predictions.ndim == 1:
+            return self.predictions, self.y
+        return self.predictions.max(axis=1), self.predicted_labels == self.y
+
+    def at_outcome(self, by_class: Floats) -> Floats:
+        """Return each row's entry for its true class."""
+        entries: Floats = by_class[np.arange(len(self.y)), self.y]
+        return entries
+
+    def refuse(self, name: str, bad: Mask, problem: str, fix: str) -> None:
+        """Raise an error if a metric cannot be computed on some rows."""
+        refuse_rows(name, bad, problem, fix)
+
 
 @dataclass(frozen=True)
 class PairedRows:
     """Both models on the same rows. Without `weights`, every row counts the same.
 
-    Without outcomes (`labelled` is False), `y` holds zeros.
+    Without outcomes (`labelled` is False), `y` holds zeros. With `counts`, each entry stands for so
+    many like rows, and its weight is their total.
     """
 
     baseline: ModelRows
     candidate: ModelRows
     weights: Floats | None = None
     labelled: bool = True
+    counts: Ints | None = None
 
     @property
     def models(self) -> tuple[ModelRows, ModelRows]:
@@ -72,6 +91,19 @@ class PairedRows:
     def y(self) -> Target:
         return self.baseline.y
 
+    @property
+    def rows(self) -> int:
+        return len(self.y) if self.counts is None else int(self.counts.sum())
+
+    @property
+    def typical_outcome(self) -> float:
+        """A number near the mean of `y`, and exactly `y` where that is constant."""
+        return float(self.y[0] + np.mean(self.y - self.y[0]))
+
+    def count(self, mask: Mask) -> int:
+        """Return how many rows the marked entries stand for."""
+        return count_rows(mask, self.counts)
+
     def take(self, rows: Ints) -> PairedRows:
         y = self.y.take(rows)
         baseline, candidate = (
@@ -79,7 +111,13 @@ class PairedRows:
             for model in self.models
         )
         weights = None if self.weights is None else self.weights.take(rows)
-        return PairedRows(baseline, candidate, weights, self.labelled)
+        counts = None if self.counts is None else self.counts.take(rows)
+        return PairedRows(baseline, candidate, weights, self.labelled, counts)
+
+
+def count_rows(mask: Mask, counts: Ints | None) -> int:
+    """Return how many rows are marked, where each entry stands for its `counts` or for one."""
+    return count(mask) if counts is None else int(counts[mask].sum())
 
 
 def weighted(values: NDArray[Any], weights: Floats | None) -> NDArray[Any]:

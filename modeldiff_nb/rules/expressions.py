@@ -1,4 +1,4 @@
-"""Conditions as words, as a pandas query and as SQL."""
+"""Conditions as words and as a pandas query."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import pandas as pd
 from ..data.table import Table
 from ..stats.arrays import Mask
 from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, select
+from .sql import where
 
 ALL_ROWS = "all rows"
 _WORDS = {
@@ -24,16 +25,6 @@ _WORDS = {
     "!=": "≠",
     "in": "in",
     "not_in": "not in",
-}
-_SQL = {
-    "<": "<",
-    "<=": "<=",
-    ">": ">",
-    ">=": ">=",
-    "==": "=",
-    "!=": "<>",
-    "in": "IN",
-    "not_in": "NOT IN",
 }
 
 # Invisible, but part of how some scripts and emoji are spelled: joiners, direction marks and tags.
@@ -83,16 +74,23 @@ class Selection:
         terms = (_query(condition.unordered()) for condition in self.conditions)
         return " and ".join(terms) or "index.notna() or index.isna()"
 
-    def to_sql(self) -> str:
+    def to_sql(self, dialect: str | None = None) -> str:
         """Return a SQL `WHERE` expression that selects the rows of `mask`.
 
-        Dates are written as ISO text and durations as whole nanoseconds.
+        A missing value must be NULL in the database: several of them order NaN above all numbers.
+
+        Parameters
+        ----------
+        dialect : str, optional
+            One of "bigquery", "duckdb", "mysql", "postgresql", "snowflake", "spark" and "sqlite".
+            It needs the extra ``sql``. The default is standard SQL, with dates as ISO text and
+            durations as whole nanoseconds. Spark, MySQL and BigQuery misread its quoted names.
 
         Returns
         -------
         str
         """
-        return " AND ".join(_sql(c.unordered()) for c in self.conditions) or "1 = 1"
+        return where(self.conditions, dialect)
 
 
 def clauses(conditions: Sequence[Condition]) -> list[tuple[Condition, ...]]:
@@ -189,23 +187,3 @@ def _query(condition: Condition) -> str:
 def _python(value: Any) -> str:
     """pandas looks for backticks and closing quotes itself, so spell out what would mislead it."""
     return repr(value).replace("\\\\", r"\x5c").replace("`", r"\x60")
-
-
-def _sql(condition: Condition) -> str:
-    name = '"' + condition.feature.replace('"', '""') + '"'
-    if condition.operator in PRESENCE:
-        return f"{name} IS NULL" if condition.operator == "is_missing" else f"{name} IS NOT NULL"
-    literals = ", ".join(map(_sql_literal, condition.values))
-    if isinstance(condition.value, tuple):
-        literals = f"({literals})"
-    return f"{name} {_SQL[condition.operator]} {literals}"
-
-
-def _sql_literal(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, pd.Timedelta):
-        return str(value.value)
-    if isinstance(value, pd.Timestamp):
-        value = value.isoformat(sep=" ")
-    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else repr(value)

@@ -16,6 +16,7 @@ from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
     Floats,
+    Ints,
     Mask,
     flags,
     same_index,
@@ -80,18 +81,25 @@ def f1_interval(
 
 
 def f1_estimate(
-    positive: Mask, models: Sequence[Mask], resampler: Resampler, stratified: bool = True
+    positive: Mask,
+    models: Sequence[Mask],
+    resampler: Resampler,
+    stratified: bool = True,
+    counts: Ints | None = None,
 ) -> Estimate:
-    """Return one model's F1, or for two models the second's minus the first's."""
+    """Return one model's F1, or for two models the second's minus the first's.
+
+    With `counts`, each entry stands for so many rows.
+    """
     cell = positive.astype(np.uint8)
     for called in models:
         cell = 2 * cell + called
-    table = np.bincount(cell, minlength=2 ** (len(models) + 1)).reshape(2, -1)
-    n, confidence = len(positive), resampler.confidence
+    table = np.bincount(cell, counts, 2 ** (len(models) + 1)).astype(np.int64).reshape(2, -1)
+    n, confidence = int(table.sum()), resampler.confidence
     value = float(_f1_contrast(table[None])[0])
     if np.isnan(value):
         return without_interval(None, confidence, n, "no row is positive or called positive")
-    if reason := why_no_f1_interval(positive, models):
+    if reason := why_no_f1_interval(positive, models, counts):
         return without_interval(value, confidence, n, reason)
 
     # Draw for one fixed order of two models, so that swapping them mirrors the interval exactly.
@@ -122,9 +130,12 @@ def _coarse_table(table: np.ndarray) -> str | None:
     return None
 
 
-def why_no_f1_interval(positive: Mask, models: Sequence[Mask]) -> str | None:
+def why_no_f1_interval(
+    positive: Mask, models: Sequence[Mask], counts: Ints | None = None
+) -> str | None:
     """Return why resampling would understate the uncertainty of F1, if it would."""
-    if (count := np.count_nonzero(positive)) < FEWEST_POSITIVES:
+    count = np.count_nonzero(positive) if counts is None else counts[positive].sum()
+    if count < FEWEST_POSITIVES:
         return f"an interval needs {FEWEST_POSITIVES} positive rows, and there are {count}"
     if all(np.array_equal(called, positive) for called in models):
         return "there is no mistake to resample"

@@ -1,0 +1,1 @@
+"""Tables that stay in DuckDB, Polars or Spark, which return only sums."""
