@@ -12,6 +12,7 @@ from .api.checking import evaluate_checks
 from .api.comparing import compare, compare_losses, compare_predictions
 from .api.experiments import compare_folds, compare_forecasts, compare_seeds
 from .api.stable import compare_stable, compare_stable_predictions
+from .api.tables import check_table, compare_table
 from .api.unlabeled import compare_unlabeled
 from .checks.check import SavedCheck
 from .checks.evaluation import CheckOutcome
@@ -69,6 +70,7 @@ __all__ = [
     "StabilityConfig",
     "StabilityReport",
     "StableRegionResult",
+    "check_table",
     "compare",
     "compare_candidates",
     "compare_folds",
@@ -78,6 +80,7 @@ __all__ = [
     "compare_seeds",
     "compare_stable",
     "compare_stable_predictions",
+    "compare_table",
     "compare_unlabeled",
     "datasets",
     "evaluate_checks",

@@ -46,6 +46,8 @@ def claim_doubts(
 
 
 def design_notes(job: Job, extent: Extent) -> Iterator[str]:
+    if job.table is not None:
+        yield from job.table.notes
     if not job.folds:
         yield from job.split.notes
     dependence = job.scored.dependence

@@ -10,7 +10,7 @@ from ..data.undeclared_dependence import dependence_doubts
 from ..inference.disagreement import disagreement_doubts
 from ..inference.relative import relative_change
 from ..inference.retraining import is_reseeding_noise
-from ..inference.sample import Sample
+from ..inference.sample import Measurable, Sample
 from ..metrics.estimation import MetricComparison
 from ..stats.estimate import Estimate
 from .diagnostics import diagnose
@@ -30,7 +30,7 @@ class Overall(NamedTuple):
     notes: list[str]
 
 
-def overall_figures(whole: Sample, runs: Sequence[Sample] = ()) -> Overall:
+def overall_figures(whole: Measurable, runs: Sequence[Sample] = ()) -> Overall:
     """Return the metrics on all rows, with the doubts and notes that they raise."""
     scored = whole.scored
     loss, metrics = overall_metrics(whole)

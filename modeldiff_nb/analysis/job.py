@@ -10,11 +10,21 @@ from ..data.models import ModelRecord
 from ..data.scored import Scored
 from ..data.splits import SplitResult
 from ..inference.margin import Margin
+from ..inference.sample import Measurable
 from ..reports.suite import CheckSuite
 from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery
 from ..stats.resampling import Resampler
+
+
+@dataclass(frozen=True)
+class TableRows:
+    """A table in another engine: all its rows, its validation rows, and what to note of it."""
+
+    whole: Measurable
+    validation: Measurable
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,7 @@ class Job:
     doubts: tuple[Doubt, ...] = ()
     margin: Margin | None = None
     runs: tuple[Scored, ...] = ()  # Each pairs the baseline with one of its further runs.
+    table: TableRows | None = None  # Where there is one, `scored` and `split` are of its sample.
 
     @property
     def folds(self) -> int | None:

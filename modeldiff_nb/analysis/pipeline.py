@@ -12,7 +12,7 @@ import numpy as np
 
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
-from ..inference.describing import Describer
+from ..inference.describing import Describer, RegionDescriber
 from ..inference.movement import flips, with_excess_movement
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, SearchSummary
 from ..inference.recurrence import Stability
@@ -28,7 +28,7 @@ from ..search.discovery import Extent, Proposal, prepare
 from ..stats.arrays import Ints
 from .doubts import claim_doubts, design_doubts, design_notes
 from .figures import overall_figures
-from .findings import declared_segments, finished_regions, finished_segment
+from .findings import declared_segments, finished_regions, finished_segments
 from .job import Job, SharedWork
 from .power import Power
 from .progress import progress_bar
@@ -47,11 +47,16 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         tested = replace(whole, scored=with_excess_movement(scored, job.split.discovery_indices))
     segments = declared_segments(job, tested)
     runs = [replace(whole, scored=run) for run in job.runs]
+    measured = whole if job.table is None else job.table.whole
 
     with threads(2) as pool, threads(1) as side, progress_bar(job.searches, progress) as tick:
-        pending = side.submit(overall_figures, whole, runs)
+        pending = side.submit(overall_figures, measured, runs)
         found, extent = _discover(job, tested, shared, pool, tick)
-        describer = _validation_describer(job, whole)
+        in_memory = _validation_describer(job, whole)
+        describer: RegionDescriber = in_memory
+        if job.table is not None:
+            in_memory = replace(in_memory, table_rows=len(measured))
+            describer = RegionDescriber(job.table.validation, job.split.discovery_indices)
         judge = describer if tested is whole else _validation_describer(job, tested)
         validated = validate(list(found), judge, config.significance_level)
         all_rows = describer.briefly((), "exploratory")
@@ -59,7 +64,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         overall = pending.result()
 
     margin = job.margin and job.margin.in_units(overall.metrics[scored.metric.name].baseline.value)
-    segments = [finished_segment(segment, whole, describer, margin) for segment in segments]
+    segments = finished_segments(segments, measured, describer, margin)
     judged, remainder = finished_regions(validated, describer, margin)
     regions = [_with_stability(region, found[proposal], job, whole) for proposal, region in judged]
     findings = [region for region in [*regions, *segments] if region.significant]
@@ -80,8 +85,8 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         thresholds=scored.spec.thresholds,
         resampling_unit=scored.dependence.unit,
         columns=summarise_columns(scored.table, conditions),
-        identical=scored.identical,
-        sample_count=len(whole),
+        identical=measured.identical,
+        sample_count=len(measured),
         split=_split_record(job),
         loss=overall.loss,
         relative_change=overall.relative_change,
@@ -101,12 +106,12 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
             *job.doubts,
             *overall.doubts,
             *design_doubts(job, all_rows),
-            *claim_doubts(overall.loss, findings, describer.sample),
+            *claim_doubts(overall.loss, findings, in_memory.sample),
             *power.doubts(regions),
         ),
         notes=(*overall.notes, *design_notes(job, extent)),
         configuration=config.to_dict(),
-        _describer=describer,
+        _describer=in_memory,
     )
 
 
@@ -187,6 +192,13 @@ def _with_stability(
 
 def _split_record(job: Job) -> dict[str, Any]:
     record = job.split.to_dict()
+    if job.table is not None:
+        validation = len(job.table.validation)
+        return record | {
+            "actual_discovery_fraction": 1 - validation / len(job.table.whole),
+            "validation_count": validation,
+            "sampled_count": len(job.scored.y),
+        }
     if job.stability is None or not job.folds:
         return record
     rows = len(job.scored.y)

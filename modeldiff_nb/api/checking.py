@@ -23,7 +23,7 @@ from ..data.undeclared_dependence import dependence_doubts
 from ..data.vectors import as_weights, check_aligned
 from ..data.writing import PathLike
 from ..inference.disagreement import disagreement_doubts
-from ..inference.sample import Sample, whole_sample
+from ..inference.sample import Measurable, Sample, whole_sample
 from ..metrics.losses import CustomLoss
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.suite import CheckSuite, as_suite
@@ -80,7 +80,39 @@ def evaluate_checks(
     >>> md.evaluate_checks(suite, *md.datasets.make_example(random_state=1)).overall_status
     'fail'
     """
-    suite = as_suite("checks", checks)
+    suite, sample = read_for_checks(
+        as_suite("checks", checks),
+        baseline_predictions,
+        candidate_predictions,
+        X,
+        y,
+        decision_policy,
+        groups=groups,
+        time_values=time_values,
+        sample_weight=sample_weight,
+        classes=classes,
+        metric=metric,
+        thresholds=thresholds,
+    )
+    return run_checks(suite, sample, sample)
+
+
+def read_for_checks(
+    suite: CheckSuite,
+    baseline_predictions: Any,
+    candidate_predictions: Any,
+    X: Any,
+    y: Any,
+    decision_policy: CheckDecisionPolicy | None,
+    *,
+    groups: Any,
+    time_values: Any,
+    sample_weight: Any,
+    classes: Any,
+    thresholds: Any,
+    metric: CustomLoss | None = None,
+) -> tuple[CheckSuite, Sample]:
+    """Return the suite with these settings, and the rows as it scores them."""
     if decision_policy is not None:
         suite = suite.with_decision_policy(decision_policy)
     if thresholds is not None and not is_same_rate(thresholds):
@@ -125,13 +157,18 @@ def evaluate_checks(
         policy.n_bootstrap,
         policy.random_state,
     )
-    outcomes = evaluate(suite, sample)
+    return suite, sample
+
+
+def run_checks(suite: CheckSuite, measured: Measurable, sample: Sample) -> CheckEvaluationResult:
+    """Run a suite on the `measured` rows. Doubts come from those of them that are in memory."""
+    outcomes = evaluate(suite, measured)
     doubts, notes = _remarks(suite, outcomes, sample)
     return CheckEvaluationResult(
         suite=suite,
         outcomes=outcomes,
-        sample_count=len(table),
-        weighted=weights is not None,
+        sample_count=len(measured),
+        weighted=measured.scored.weights is not None,
         doubts=tuple(doubts),
         notes=tuple(notes),
         _sample=sample,

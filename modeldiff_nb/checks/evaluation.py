@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..data.storage import plain_fields
 from ..inference.sample import Measurable, Measure, Members
 from ..metrics.estimation import approximated
-from ..rules.conditions import Condition
+from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
 from .check import SavedCheck, Severity, tolerance
@@ -115,11 +115,18 @@ def evaluate(suite: CheckSuite, sample: Measurable) -> tuple[CheckOutcome, ...]:
     for metric in dict.fromkeys(check.metric or suite.metric for check in suite.checks):
         own = [check for check in suite.checks if (check.metric or suite.metric) == metric]
         scored = under_metric(own[0], metric, sample)
+        scored.expect(_rules_of(own, scored))
         for start in range(0, len(own), _AT_ONCE):
             checks = own[start : start + _AT_ONCE]
             for check, measure in zip(checks, measure_checks(checks, scored), strict=True):
                 outcomes[check.id] = _outcome(check, measure, suite, scored)
     return tuple(outcomes[check.id] for check in suite.checks)
+
+
+def _rules_of(checks: Sequence[SavedCheck], sample: Measurable) -> Iterator[list[Conditions]]:
+    for check in checks:
+        members(check, sample)  # A check that does not fit is refused by its name.
+        yield [check.conditions]
 
 
 def under_metric(check: SavedCheck, metric: str, sample: Rows) -> Rows:

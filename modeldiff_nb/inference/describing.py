@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Self
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class RegionDescriber:
         """Return a user's conditions with the types of their columns."""
         return tuple(bind(c, self.sample.scored.table[c.feature]) for c in conditions)
 
-    def under(self, metric: str) -> Describer:
+    def under(self, metric: str) -> Self:
         """Return what measures the same rows in another metric."""
         return replace(self, sample=self.sample.with_metric(metric))
 

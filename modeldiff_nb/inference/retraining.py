@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -53,7 +54,7 @@ class ReseedingDescriber(Describer):
     runs: Sequence[Sample] = field(default=(), kw_only=True)
     level: float = field(default=0.05, kw_only=True)
 
-    def under(self, metric: str) -> Describer:
+    def under(self, metric: str) -> Self:
         runs = [run.with_metric(metric) for run in self.runs]
         return replace(self, sample=self.sample.with_metric(metric), runs=runs)
 

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from ..rules.conditions import Conditions
 from ..search.discovery import Proposal
-from ..search.space import jaccard
-from ..stats.arrays import Mask
 from ..stats.estimate import PairedTest
 from ..stats.multiplicity import benjamini_hochberg, holm
-from .describing import Describer
+from .describing import RegionDescriber, prefixes
 from .result import RegionResult
-from .sample import Measure
+from .sample import Measurable, Measure, Members, union_of
 
 
 @dataclass(frozen=True)
@@ -32,8 +28,9 @@ class Validated:
     p_values: tuple[float, ...]
 
 
-def validate(proposals: Sequence[Proposal], describer: Describer, level: float) -> Validated:
+def validate(proposals: Sequence[Proposal], describer: RegionDescriber, level: float) -> Validated:
     """Test every proposal, and correct for their number."""
+    describer.sample.expect(_measured_together(proposals))
     validator = Validator(proposals, describer)
     # A test depends on which earlier regions are findings, and that on every test: so iterate.
     findings = {i for i, region in enumerate(validator.regions) if _looks_real(region, level)}
@@ -52,10 +49,18 @@ def validate(proposals: Sequence[Proposal], describer: Describer, level: float) 
     return Validated(regions, remainder, tuple(r.p_value for r in judged if r.p_value is not None))
 
 
+def _measured_together(proposals: Sequence[Proposal]) -> Iterator[Sequence[Conditions]]:
+    yield [proposal.conditions for proposal in proposals]
+    for proposal in proposals:
+        yield prefixes(proposal.conditions)
+        yield from ([spot] for spot in proposal.hot_spots)
+        yield from ([proposal.conditions, rule] for rule in proposal.alternatives)
+
+
 class Validator:
     """Holds each proposal's own test, and those outside earlier findings as they are needed."""
 
-    def __init__(self, proposals: Sequence[Proposal], describer: Describer) -> None:
+    def __init__(self, proposals: Sequence[Proposal], describer: RegionDescriber) -> None:
         self.proposals, self.sample = proposals, describer.sample
         self.masks = [
             self.sample.members(p.conditions) if p.held_out is None else p.held_out
@@ -83,7 +88,7 @@ class Validator:
         for (own, *earlier), (_, measure) in self._outside.items():
             if earlier == findings and not self.proposals[own].conditions:
                 return measure
-        rest = self.sample.part(~np.any([self.masks[i] for i in findings], axis=0))
+        rest = self.sample.part(~union_of(self.masks[i] for i in findings))
         return self.sample.measure(rest, self.sample.resampler.means([rest.tally])[0])
 
     def _overlapped(self, index: int, findings: set[int]) -> list[int]:
@@ -92,13 +97,13 @@ class Validator:
             for earlier in sorted(findings)
             if earlier < index
             and self.proposals[earlier].sign == self.proposals[index].sign
-            and np.any(self.masks[earlier] & self.masks[index])
+            and self.sample.count(self.masks[earlier] & self.masks[index])
         ]
 
     def _test_outside(self, keys: list[tuple[int, ...]]) -> None:
         sample = self.sample
         parts = [
-            sample.part(self.masks[own] & ~np.any([self.masks[i] for i in earlier], axis=0))
+            sample.part(self.masks[own] & ~union_of(self.masks[i] for i in earlier))
             for own, *earlier in keys
         ]
         tests = sample.resampler.tests([part.tally for part in parts])
@@ -152,13 +157,13 @@ def _decided(region: RegionResult, q_value: float | None, level: float) -> Regio
 
 
 def _with_parts(
-    region: RegionResult, proposal: Proposal, mask: Mask, describer: Describer
+    region: RegionResult, proposal: Proposal, mask: Members, describer: RegionDescriber
 ) -> RegionResult:
     hot_spots = (describer.briefly(spot, "hot_spot") for spot in proposal.hot_spots)
     alternatives = (
         replace(
             describer.briefly(rule, "alternative"),
-            overlap=jaccard(mask, describer.sample.members(rule)),
+            overlap=_jaccard(describer.sample, mask, describer.sample.members(rule)),
         )
         for rule in proposal.alternatives
     )
@@ -169,8 +174,12 @@ def _with_parts(
     return replace(region, hot_spots=hotter, alternatives=tuple(alternatives))
 
 
+def _jaccard(sample: Measurable, first: Members, second: Members) -> float:
+    return sample.count(first & second) / max(sample.count(first | second), 1)
+
+
 def confirm_segments(
-    segments: Mapping[str, Conditions], describer: Describer, level: float
+    segments: Mapping[str, Conditions], describer: RegionDescriber, level: float
 ) -> list[RegionResult]:
     """Test regions that were declared in advance, with Holm's correction over them alone."""
     regions = describer.in_full(list(segments.values()), "segment")

@@ -230,6 +230,14 @@ class ModelDiffReport(Displayable, Plots):
         """How many rows judged the regions."""
         return int(self.split["validation_count"])
 
+    @property
+    def sampled_count(self) -> int | None:
+        """How many of a table's `sample_count` rows were fetched, if they lay in another engine.
+
+        The search, `rows`, `by`, `evaluate`, the charts and the explorer see only those.
+        """
+        return self.split.get("sampled_count")
+
     def _document(self) -> Document:
         return report_document(self)
 

@@ -15,7 +15,7 @@ from .conditions import MAX_LEVELS, Condition, Conditions, bind, column_mask
 from .expressions import describe
 
 MISSING_LABEL = "(missing)"
-_MOST_VALUES, _BINS = 24, 10  # Up to the hours of a day, each value is a level of its own.
+MOST_VALUES, _BINS = 24, 10  # Up to the hours of a day, each value is a level of its own.
 _SAMPLED_ROWS = 20_000
 
 
@@ -65,9 +65,9 @@ def _values_or_bins(column: Column) -> tuple[list[tuple[Any, Conditions]], Ints]
     present = column.values[np.isfinite(column.values)]
     sampled = np.sort(present[:: 1 + len(present) // _SAMPLED_ROWS])
     is_finite = len(present) + np.count_nonzero(column.missing) == len(column.values)
-    if is_finite and len(np.unique(sampled)) <= _MOST_VALUES:
+    if is_finite and len(np.unique(sampled)) <= MOST_VALUES:
         distinct = np.sort(pd.unique(present))
-        if len(distinct) <= _MOST_VALUES:
+        if len(distinct) <= MOST_VALUES:
             labelled = [_equal_to(column, _readable(column, value)) for value in distinct]
             return labelled, np.searchsorted(distinct, column.values)
     edges = _round_edges(column, sampled)

@@ -1,0 +1,175 @@
+"""The sample, the split and the units of a table that has no order of rows.
+
+All three follow from a seeded hash of each row's values, its key. So they are the same in every
+scan, however the table is partitioned.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from ..data.dependence import Dependence, read_dependence
+from ..data.splits import SplitResult, SplitStrategy, split_rows
+from ..data.table import Table
+from ..rules.partition import MOST_VALUES
+from ..rules.segments import MAX_SEGMENTS, read_segments
+from ..stats.arrays import Ints, Mask
+from .roles import Roles
+from .source import KEY_BITS, Frame, Source
+
+ROW_KEY, GROUP_KEY, TIME = "row_key", "group_key", "time"
+# A key's lowest bits choose a row's bucket, its highest its side, and those between its sampling.
+BUCKETS, _SAMPLING_RANGE = 256, 2**40
+_FINE_TIME_BLOCKS = 512
+_SURVEYED_BUCKETS, _MOST_DISPERSION = 4096, 1.12  # Five standard errors above the 1 of chance.
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A table of so many `rows` with its keys, and a `sample` of it with the sample's `keys`."""
+
+    source: Source
+    roles: Roles
+    frame: Frame
+    rows: int
+    sample: pd.DataFrame
+    keys: dict[str, Ints]
+
+    @property
+    def has_few_groups(self) -> bool:
+        return len(np.unique(self.keys[GROUP_KEY])) <= BUCKETS
+
+    def units(self, dependence: Dependence, sampled: Any) -> tuple[nw.Expr, bool]:
+        """Return each row's finest unit, and whether those are random buckets.
+
+        `sampled` picks the sample's rows that stand for the rows in question.
+        """
+        if dependence.follows_time:
+            low, high = np.quantile(self.keys[TIME][sampled], [0.001, 0.999])
+            return binned(nw.col(TIME).cast(nw.Float64), low, high, _FINE_TIME_BLOCKS), False
+        if dependence.groups is None:
+            return nw.col(ROW_KEY) % BUCKETS, True
+        if self.has_few_groups:
+            return nw.col(GROUP_KEY), False
+        return nw.col(GROUP_KEY) % BUCKETS, True
+
+    def split(
+        self, strategy: SplitStrategy, fraction: float, seed: int
+    ) -> tuple[nw.Expr, Mask, SplitResult]:
+        """Return which of the table's rows are for discovery, which of the sample's, and why."""
+        if strategy == "explicit":
+            raise ValueError(
+                f"validation_strategy='explicit' cannot run in {self.source.engine}, whose rows "
+                "have no positions. Use a random, group or time split."
+            )
+        arrays = self.roles.arrays(self.sample)
+        dependence = read_dependence(arrays["groups"], arrays["time_values"])
+        split = split_rows(len(self.sample), strategy, fraction, seed, dependence)
+        if strategy == "time":
+            last = self.keys[TIME][split.discovery_indices].max().item()
+            return nw.col(TIME) <= last, self.keys[TIME] <= last, split
+        if strategy == "group" and self.has_few_groups:
+            chosen = np.unique(self.keys[GROUP_KEY][split.discovery_indices])
+            mask = np.isin(self.keys[GROUP_KEY], chosen)
+            return nw.col(GROUP_KEY).is_in(chosen.tolist()), mask, split
+        key, bound = GROUP_KEY if strategy == "group" else ROW_KEY, int(fraction * 2**KEY_BITS)
+        unlisted = replace(split, notes=(), metadata={"random_state": seed})
+        return nw.col(key) < bound, self.keys[key] < bound, unlisted
+
+
+def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed: int) -> Drawn:
+    """Key the table's rows, and fetch about `size` of them with these features."""
+    _refuse_unusable(source, roles)
+    seed %= 2**63
+    frame, rows = _with_row_keys(source, roles, seed)
+    keys = [ROW_KEY]
+    if roles.groups is not None:
+        frame = source.with_key(frame, GROUP_KEY, [source.field(roles.groups).alias], seed)
+        keys.append(GROUP_KEY)
+    if roles.time_values is not None:
+        frame = frame.with_columns(source.field(roles.time_values).values.alias(TIME))
+        keys.append(TIME)
+    names = list(dict.fromkeys([*features, *roles.names]))
+    sampled = nw.col(ROW_KEY) % _SAMPLING_RANGE < int(_SAMPLING_RANGE * min(size / rows, 1))
+    query = frame.filter(sampled).select(*keys, *(source.field(name).alias for name in names))
+    found = source.collect(query, "Sampling").sort(ROW_KEY)
+    sample = source.as_pandas(found, names)
+    return Drawn(source, roles, frame, rows, sample, {key: found[key].to_numpy() for key in keys})
+
+
+@contextmanager
+def errors_of_a_sample() -> Iterator[None]:
+    """Reword an error about the sample's rows, whose counts and positions are not the table's."""
+    try:
+        yield
+    except ValueError as error:
+        message = re.sub(r"in (\S+ rows?), first at position \d+", r"in at least \1", str(error))
+        raise ValueError(message) from None
+
+
+def listed_segments(drawn: Drawn, segments: Any) -> Any:
+    """Return segments that are given by column with every level, even those too rare to sample."""
+    names = [segments] if isinstance(segments, str) else segments
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return segments
+    source = drawn.source
+    found: dict[str, Any] = {}
+    for name in names:
+        query = source.frame.select(source.field(name).alias).unique().head(MAX_SEGMENTS + 1)
+        levels = source.as_pandas(source.collect(query, "Listing levels"), [name])
+        is_binned = source.field(name).kind != "text" and len(levels) > MOST_VALUES
+        found |= read_segments([name], Table(drawn.sample if is_binned else levels))
+    return found
+
+
+def _refuse_unusable(source: Source, roles: Roles) -> None:
+    for argument, names in roles.by_argument.items():
+        for field in map(source.field, names):
+            if field.kind == "other" or (argument == "time_values" and field.kind == "text"):
+                wanted = "numbers or dates" if argument == "time_values" else "numbers or text"
+                raise TypeError(
+                    f"{argument} names {field.name!r}, whose type cannot serve for that in "
+                    f"{source.engine}. Cast it to {wanted}."
+                )
+
+
+def _with_row_keys(source: Source, roles: Roles, seed: int) -> tuple[Frame, int]:
+    """Return the frame with the cheapest key that tells its rows apart, and their count."""
+    for frame in _keyed_frames(source, roles, seed):
+        bucket = (nw.col(ROW_KEY) % _SURVEYED_BUCKETS).alias("bucket")
+        query = frame.select(bucket).group_by("bucket").agg(nw.len())
+        sizes = source.collect(query, "Counting rows")["len"].to_numpy().astype(np.float64)
+        if not (rows := int(sizes.sum())):
+            raise ValueError("The table has no rows. Check its path and its filters.")
+        # Rows that share a key share a bucket, so the buckets vary by more than chance.
+        dispersion = np.square(sizes).sum() / rows - rows / _SURVEYED_BUCKETS
+        if dispersion <= _MOST_DISPERSION:
+            break
+    return frame, rows
+
+
+def _keyed_frames(source: Source, roles: Roles, seed: int) -> Iterator[Frame]:
+    predictions = [source.field(name).alias for name in (*roles.baseline, *roles.candidate)]
+    yield source.with_key(source.frame, ROW_KEY, list(dict.fromkeys(predictions)), seed)
+    every = list(dict.fromkeys(f.alias for f in source.fields.values() if f.kind != "other"))
+    yield source.with_key(source.frame, ROW_KEY, every, seed)
+    # Equal rows are interchangeable, so it does not matter which of them gets which number.
+    frame = source.with_key(source.frame, "values_key", every, seed)
+    frame = frame.with_columns(
+        occurrence=nw.col("values_key").cum_count().over("values_key", order_by="values_key")
+    )
+    yield source.with_key(frame, ROW_KEY, ["values_key", "occurrence"], seed)
+
+
+def binned(values: nw.Expr, low: float, high: float, count: int) -> nw.Expr:
+    """Return each value's place among equal bins. The first and the last have no outer end."""
+    place = (values - float(low)) * (count / (float(high - low) or 1))
+    return place.clip(0.0, count - 1.0).floor().fill_nan(0.0).cast(nw.Int64)

@@ -1,0 +1,86 @@
+"""DuckDB: a user's relation, or Parquet files."""
+
+from __future__ import annotations
+
+import glob
+import tempfile
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+
+from ..extras import import_extra
+from .parquet import common_schema, with_arrow_type
+from .source import KEY_BITS, Field, Frame, Source, read_fields
+
+_OFFLINE = {"autoinstall_known_extensions": False}
+
+
+class DuckDBSource(Source):
+    engine = "DuckDB"
+
+    def __init__(self, relation: Any) -> None:
+        import_extra("pyarrow", "duckdb", "Reading a DuckDB relation")
+        fields = self._read_fields(relation)
+        columns = []
+        for position, field in enumerate(fields.values()):
+            column, kind = f"#{position + 1}", relation.types[position].id
+            if kind == "uuid":
+                column, fields[field.name] = f"{column}::VARCHAR", replace(field, kind="text")
+            elif field.is_temporal and kind != "bigint":
+                column = f"epoch_{field.unit}({column})"
+            elif kind in ("decimal", "hugeint", "uhugeint"):
+                column, fields[field.name] = f"{column}::DOUBLE", replace(field, kind="float")
+            columns.append(f"{column} AS {field.alias}")
+        self.fields, self.frame = fields, nw.from_native(relation.project(", ".join(columns)))
+
+    def _read_fields(self, relation: Any) -> dict[str, Field]:
+        return read_fields(relation.columns, nw.from_native(relation).collect_schema().dtypes())
+
+    def with_key(self, frame: Frame, name: str, columns: Sequence[str], seed: int) -> Frame:
+        key = f"hash(hash(hash({', '.join(columns)}), {seed}::UBIGINT)) >> {64 - KEY_BITS}"
+        keyed: Frame = nw.from_native(frame.to_native().project(f"*, ({key})::BIGINT AS {name}"))
+        return keyed
+
+    def _run(self, frame: Frame) -> Any:
+        try:
+            return frame.to_native().to_arrow_table()
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                raise error.__cause__ from None
+            raise
+
+
+class ParquetSource(DuckDBSource):
+    """Files that a connection of our own reads. It downloads nothing."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        duckdb = import_extra("duckdb", "duckdb", "Reading Parquet where it lies")
+        self._schema = common_schema(files)
+        spill = Path(tempfile.gettempdir()) / f"modeldiff-{uuid.uuid4().hex}"
+        self._connection = duckdb.connect(config=_OFFLINE | {"temp_directory": str(spill)})
+        self._connection.execute(
+            "SET TimeZone = 'UTC'; SET enable_external_file_cache = false; "
+            "SET enable_progress_bar = true; SET enable_progress_bar_print = false; "
+            "SET progress_bar_time = 0"
+        )
+        super().__init__(self._connection.read_parquet([glob.escape(str(f)) for f in files]))
+
+    def _read_fields(self, relation: Any) -> dict[str, Field]:
+        # DuckDB renames columns that differ only in case. Those from the folders' names come last.
+        names = [*self._schema.names, *relation.columns[len(self._schema) :]]
+        fields = read_fields(names, nw.from_native(relation).collect_schema().dtypes())
+        return fields | {c.name: with_arrow_type(fields[c.name], c.type) for c in self._schema}
+
+    def share_done(self) -> float | None:
+        return max(float(self._connection.query_progress()), 0) / 100
+
+    def _run(self, frame: Frame) -> Any:
+        try:
+            return super()._run(frame)
+        except KeyboardInterrupt:
+            self._connection.interrupt()
+            raise

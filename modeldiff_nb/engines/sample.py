@@ -1,0 +1,173 @@
+"""Rows that lie in an engine, measured by the same code as rows in memory."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import narwhals as nw
+import numpy as np
+
+from ..inference.sample import (
+    Measurable,
+    Part,
+    Sample,
+    confusion_counts,
+    share_of_weight,
+)
+from ..metrics.base import TableMetric
+from ..metrics.catalog import table_metrics
+from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT
+from ..rules.conditions import Conditions, bind
+from ..stats.arrays import Ints
+from ..stats.resampling import Resampler
+from ..stats.units import Tally, Units, time_units
+from .drawing import Drawn
+from .predicates import predicate
+from .scans import Scans, changed_table
+from .scoring import WEIGHT, ScoredFrame
+from .slices import ALL_ROWS, Slice
+from .totals import CellTotals, UnitKeys, cell_totals, cells_as_rows
+
+_STAND_IN_ROWS = 20_000
+
+
+class EngineRows(Measurable):
+    """A table's rows, or those `where` an expression holds. `sample` holds the sampled ones."""
+
+    def __init__(
+        self, drawn: Drawn, scored: ScoredFrame, sample: Sample, where: nw.Expr | None = None
+    ) -> None:
+        sampled = slice(None) if sample.rows is None else sample.rows
+        unit, self._bucketed = drawn.units(sample.scored.dependence, sampled)
+        frame = scored.frame if where is None else scored.frame.filter(where)
+        purpose = "Scanning all rows" if where is None else "Scanning the validation rows"
+        self.scored, self._scans = sample.scored, Scans(scored, frame, sample, unit, purpose)
+        self._counted_rows = drawn.rows if where is None else None
+        self._shared: dict[str, UnitKeys] = {}  # With the same rows under other metrics.
+        self._parts: dict[tuple[str, Slice], Part] = {}
+
+    def __len__(self) -> int:
+        return self.count(ALL_ROWS)
+
+    @cached_property
+    def resampler(self) -> Resampler:  # type: ignore[override]
+        return self._unit_keys.resampler
+
+    @property
+    def total(self) -> Tally:
+        return self.part(ALL_ROWS).tally
+
+    @property
+    def movements(self) -> list[Any]:
+        """The metrics that say whether the two models differ at all."""
+        return (
+            [PREDICTION_SHIFT] if self.scored.spec.is_regression else [PREDICTION_SHIFT, FLIP_RATE]
+        )
+
+    @property
+    def identical(self) -> bool:
+        totals = self.totals(ALL_ROWS, self.movements)
+        return not any(totals.tallies(metric)[2].sums.any() for metric in self.movements)
+
+    def fetch_overall(self) -> None:
+        """Scan for all that the overall figures need, which another thread may then work out."""
+        scored = self.scored
+        metrics = table_metrics(scored.spec.task, scored.metric, scored.pair)
+        self.totals(ALL_ROWS, [*metrics, *self.movements])
+        if any(metric.rests_on == "scores" for metric in metrics):
+            self._scans.histograms(ALL_ROWS)
+
+    def with_metric(self, name: str) -> Self:
+        other = copy.copy(self)
+        other.scored = self.scored.with_metric(name)
+        return other
+
+    def members(self, conditions: Conditions) -> Slice:
+        self._scans.sample.members(conditions)  # It refuses what does not fit the columns.
+        rule = frozenset(bind(c, self.scored.table[c.feature]) for c in conditions)
+        if rule:
+            predicate(rule, self._scans.scored.source)
+        return Slice(rule)
+
+    def expect(
+        self, families: Iterable[Sequence[Conditions]], metrics: Sequence[TableMetric] = ()
+    ) -> None:
+        rules = (frozenset(self.members(c).rule for c in family if c) for family in families)
+        self._scans.expect(rules, metrics or [self.scored.metric])
+
+    def slice_metrics(self) -> list[TableMetric]:
+        # Ranking would take two more scans a finding.
+        return [metric for metric in super().slice_metrics() if metric.rests_on != "scores"]
+
+    def count(self, members: Slice) -> int:
+        cells = self._scans.cells(members.rules, [self.scored.metric])
+        return int(cells["rows"][cells.of(members)].sum())
+
+    def totals(self, members: Slice, metrics: Sequence[TableMetric]) -> CellTotals:
+        cells = self._scans.cells(members.rules, metrics)
+        return cell_totals(self._scans, members, cells, self._unit_keys)
+
+    def part(self, members: Slice) -> Part:
+        metric = self.scored.metric
+        if (metric.name, members) not in self._parts:
+            totals = self.totals(members, [metric])
+            before, after, gap = totals.tallies(metric)
+            part = Part(members, gap, after, before.mean, totals.approximation(metric))
+            self._parts[metric.name, members] = part
+        return self._parts[metric.name, members]
+
+    def confusions(self, part: Part) -> list[Ints]:
+        return confusion_counts(self.totals(part.rows, [self.scored.metric]).pair)
+
+    def _broken_and_fixed(self, part: Part) -> tuple[int, int]:
+        cells = self._scans.cells(part.rows.rules, [self.scored.metric])
+        chosen = cells.of(part.rows)
+        if not cells.by_label:
+            return int(cells["broken"][chosen].sum()), int(cells["fixed"][chosen].sum())
+        pair = cells_as_rows(cells, chosen, self.scored.pair)
+        before, after = (model.predicted_labels == model.y for model in pair.models)
+        return pair.count(before & ~after), pair.count(after & ~before)
+
+    def _effective_rows(self, part: Part) -> int:
+        cells = self._scans.cells(part.rows.rules, [self.scored.metric])
+        chosen = cells.of(part.rows)
+        total, squares = (float(cells[name][chosen].sum()) for name in (WEIGHT, "squared_weight"))
+        return round(total**2 / (squares or 1))
+
+    def _rest(self, part: Part) -> Part:
+        return self.part(~part.rows)
+
+    def _share_of_weight(self, part: Part) -> float:
+        cells = self._scans.cells(part.rows.rules, [self.scored.metric])
+        pair = cells_as_rows(cells, cells.of(ALL_ROWS), self.scored.pair)
+        columns = self.scored.metric.paired_columns(pair)
+        return share_of_weight(columns, pair.weights, cells.of(part.rows))
+
+    @property
+    def _unit_keys(self) -> UnitKeys:
+        if "units" not in self._shared:
+            self._shared["units"] = self._find_units()
+        return self._shared["units"]
+
+    def _find_units(self) -> UnitKeys:
+        metric, settings = self.scored.metric, self._scans.sample.resampler
+        cells = self._scans.cells(frozenset(), [metric])
+        if self._counted_rows not in (None, cells["rows"].sum()):
+            raise changed_table()
+        keys, places = np.unique(cells["unit"], return_inverse=True)
+        units = Units(np.arange(len(keys)), len(keys), settings.units.noun, self._bucketed)
+        fine = UnitKeys(keys, replace(settings, units=units))
+        if not self.scored.dependence.follows_time:
+            return fine
+        # Fine blocks are joined as rows would be, each standing in for its share of the rows.
+        gap = cell_totals(self._scans, ALL_ROWS, cells, fine).tallies(metric)[2]
+        sizes = np.bincount(places, cells["rows"])
+        repeats = np.ceil(sizes * min(_STAND_IN_ROWS / sizes.sum(), 1)).astype(np.intp)
+        ranks = np.repeat(units.index, repeats)
+        blocks = time_units(ranks, (gap.sums / np.where(gap.weights > 0, gap.weights, 1))[ranks])
+        blocks = replace(blocks, index=blocks.index[np.cumsum(repeats) - 1])
+        return UnitKeys(keys, replace(settings, units=blocks))

@@ -1,0 +1,243 @@
+"""The two queries that an engine runs: sums by cell, and a histogram of scores.
+
+A cell holds the rows of one unit that meet the same rules. Any slice that is made of those rules
+is a set of cells, so one scan serves many slices.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add, or_
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from ..inference.sample import Sample
+from ..metrics.base import TableMetric
+from ..metrics.rows import MULTICLASS
+from ..rules.conditions import select
+from ..stats.arrays import Ints, Mask
+from .drawing import BUCKETS, binned
+from .predicates import predicate
+from .scoring import OUTCOME, WEIGHT, Guard, ScoredFrame
+from .slices import Rule, Slice
+from .source import Frame
+from .symbolic import Formula, as_flag, as_number
+
+SCORE_BINS = 1024
+_MOST_RULES = 62  # One bit each of a 64-bit integer.
+_MOST_CELLS = 600_000  # About as many come back from one scan, however large the table.
+_FEWEST_FOR_A_RANGE = 200
+_EDGE = 1e-15
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One scan's result. If it is `by_label`, a cell's rows also share their three labels."""
+
+    rules: list[Rule]
+    summands: dict[Formula, str]
+    by_label: bool
+    arrays: Arrays
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.arrays[name]
+
+    def of(self, members: Slice) -> Ints:
+        """Return the positions of a slice's cells."""
+        return np.flatnonzero(members.evaluate(self._meeting))
+
+    def _meeting(self, rule: Rule) -> Mask:
+        if not rule:
+            return np.ones(len(self["rows"]), bool)
+        return np.asarray(self["rules"] & (1 << self.rules.index(rule)) != 0)
+
+
+class Scans:
+    """Runs and remembers the queries on some of a table's rows.
+
+    `sample` holds the sampled ones among them, which tell how to group rules and to bin scores.
+    """
+
+    def __init__(
+        self, scored: ScoredFrame, frame: Frame, sample: Sample, unit: nw.Expr, purpose: str
+    ) -> None:
+        self.scored, self.sample, self._purpose = scored, sample, purpose
+        self._frame = frame.with_columns(unit=unit)
+        self._cells: list[Cells] = []
+        self._histograms: dict[Slice, list[Arrays]] = {}
+
+    def cells(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> Cells:
+        """Return cells that tell these rules apart, and hold what these metrics need."""
+        return self._known(rules, metrics) or self._scan(rules, metrics)
+
+    def expect(self, families: Iterable[frozenset[Rule]], metrics: Sequence[TableMetric]) -> None:
+        """Scan for several families of rules at a time."""
+        batch: frozenset[Rule] = frozenset()
+        for family in [f for f in families if not self._known(f, metrics)]:
+            if batch and not self._fit_together(batch | family, metrics):
+                self.cells(batch, metrics)
+                batch = frozenset()
+            batch |= family
+        if batch:
+            self.cells(batch, metrics)
+
+    def histograms(self, members: Slice) -> list[Arrays]:
+        """Return each model's rows, weights and summed scores, by unit, outcome and bin."""
+        if members not in self._histograms:
+            self._histograms[members] = [self._histogram(members, model) for model in (0, 1)]
+        return self._histograms[members]
+
+    def _by_label(self, metrics: Sequence[TableMetric]) -> bool:
+        is_multiclass = self.sample.scored.spec.task == MULTICLASS
+        return is_multiclass or any(metric.rests_on != "sums" for metric in metrics)
+
+    def _known(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> Cells | None:
+        summands = {formula for metric in metrics for formula in self.scored.summands(metric)}
+        fitting = (
+            cells
+            for cells in self._cells
+            if rules <= set(cells.rules)
+            and summands <= cells.summands.keys()
+            and (cells.by_label or not self._by_label(metrics))
+        )
+        return min(fitting, key=lambda cells: len(cells["rows"]), default=None)
+
+    def _fit_together(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> bool:
+        """Return whether few enough combinations of these rules occur in the sample."""
+        if len(rules) > _MOST_RULES:
+            return False
+        sample, scored = self.sample, self.sample.scored
+        codes = np.zeros(len(sample), np.int64)
+        for rule in rules:
+            codes = 2 * codes + self._sampled(rule)
+        combinations = len(pd.unique(codes))
+        if self._by_label(metrics):
+            combinations *= len(scored.spec.labels or ()) ** 3
+        return combinations * BUCKETS <= _MOST_CELLS
+
+    def _sampled(self, rule: Rule) -> Mask:
+        return self.sample.own(select(list(rule), self.sample.scored.table))
+
+    def _meets(self, rule: Rule) -> nw.Expr:
+        if not rule:
+            return nw.col("unit") == nw.col("unit")
+        return predicate(sorted(rule, key=repr), self.scored.source)
+
+    def _scan(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> Cells:
+        scored, by_label, ordered = self.scored, self._by_label(metrics), list(rules)
+        if len(ordered) > _MOST_RULES:
+            raise ValueError(
+                f"{len(ordered)} regions are too many to judge together in "
+                f"{scored.source.engine}. Lower max_regions to {_MOST_RULES // 2}."
+            )
+        refused: list[Guard] = []
+        formulas = dict.fromkeys(f for m in metrics for f in scored.summands(m, refused))
+        # A guard names each model's loss, which is then computed once for all that use it.
+        frame, known = _with_formulas(self._frame, [*_operands(refused), *formulas])
+        guards = [*scored.guards, *(g._replace(bad=as_flag(g.bad, known)) for g in refused)]
+
+        keys = {"unit": nw.col("unit")}
+        if ordered:
+            bits = (self._meets(r).cast(nw.Int64) * (1 << bit) for bit, r in enumerate(ordered))
+            keys["rules"] = reduce(add, bits)
+        sums = {known[formula]: self._weighted(nw.col(known[formula])) for formula in formulas}
+        sums["bad"] = _counted(reduce(or_, (guard.bad for guard in guards)))
+        if scored.is_weighted:
+            sums |= {WEIGHT: nw.col(WEIGHT), "squared_weight": nw.col(WEIGHT) * nw.col(WEIGHT)}
+        pair: Any = scored.pair()
+        if by_label:
+            keys[OUTCOME] = nw.col(OUTCOME)
+            for role, model in zip(("baseline", "candidate"), pair.models, strict=True):
+                keys[role] = as_number(model.predicted_labels.formula, {})
+        elif pair.labelled and not self.sample.scored.spec.is_regression:
+            before, after = (as_flag((m.predicted_labels == m.y).formula, {}) for m in pair.models)
+            sums |= {"broken": _counted(before & ~after), "fixed": _counted(after & ~before)}
+
+        arrays = self._grouped(frame, keys, sums)
+        if arrays["bad"].any():
+            self._refuse(frame, guards)
+        cells = Cells(ordered, {formula: known[formula] for formula in formulas}, by_label, arrays)
+        if self._cells and cells["rows"].sum() != self._cells[0]["rows"].sum():
+            raise changed_table()
+        self._cells.append(cells)
+        return cells
+
+    def _histogram(self, members: Slice, model: int) -> Arrays:
+        symbolic: Any = self.scored.pair().models[model].confidence
+        score, outcome = (as_number(values.formula, {}) for values in symbolic)
+        inside = score.clip(_EDGE, 1 - _EDGE)
+        frame = self._frame.filter(members.evaluate(self._meets)) if members.rules else self._frame
+        frame = frame.with_columns(log_odds=(inside / (1 - inside)).log())
+        place = binned(nw.col("log_odds"), *self._log_odds_range(members, model), SCORE_BINS)
+        sums = {"score": self._weighted(score)}
+        if self.scored.is_weighted:
+            sums[WEIGHT] = nw.col(WEIGHT)
+        keys = {"unit": nw.col("unit"), "bin": 2 * place + outcome.cast(nw.Int64)}
+        arrays = self._grouped(frame, keys, sums)
+        return arrays | {"bin": arrays["bin"] // 2, OUTCOME: arrays["bin"] % 2}
+
+    def _log_odds_range(self, members: Slice, model: int) -> tuple[float, float]:
+        scores = self.sample.own(self.sample.scored.pair.models[model].confidence[0])
+        usable = (scores > _EDGE) & (scores < 1 - _EDGE)
+        own = usable & members.evaluate(self._sampled)
+        scores = scores[own if own.sum() >= _FEWEST_FOR_A_RANGE else usable]
+        low, high = np.quantile(logit(scores), [0.0005, 0.9995]) if len(scores) else (0, 0)
+        room = (high - low) / 50 or 1
+        return low - room, high + room
+
+    def _weighted(self, values: nw.Expr) -> nw.Expr:
+        return values * nw.col(WEIGHT) if self.scored.is_weighted else values
+
+    def _grouped(self, frame: Frame, keys: dict[str, nw.Expr], sums: dict[str, nw.Expr]) -> Arrays:
+        totals = (nw.col(name).sum() for name in sums)
+        query = frame.select(**keys, **sums).group_by(*keys).agg(nw.len().alias("rows"), *totals)
+        found = self.scored.source.collect(query, self._purpose)
+        counts = {"rows", "bad", "broken", "fixed"}.intersection(found.columns)
+        found = found.with_columns(nw.col(*counts).cast(nw.Int64))
+        arrays = {name: found[name].to_numpy() for name in found.columns}
+        return {WEIGHT: arrays["rows"].astype(np.float64)} | arrays
+
+    def _refuse(self, frame: Frame, guards: Sequence[Guard]) -> None:
+        counts = {f"guard_{i}": _counted(guard.bad).sum() for i, guard in enumerate(guards)}
+        found = self.scored.source.collect(frame.select(**counts), "Counting bad values").row(0)
+        for guard, rows in zip(guards, map(int, found), strict=True):
+            if rows:
+                many = "1 row" if rows == 1 else f"{rows:,} rows"
+                raise ValueError(f"{guard.name} has {guard.problem} in {many}. {guard.fix}")
+        raise changed_table()
+
+
+def changed_table() -> ValueError:
+    return ValueError(
+        "The table's rows changed between two scans, so there is no result. Read a snapshot of "
+        "it, or store it first if its query samples or limits rows."
+    )
+
+
+def _counted(flags: nw.Expr) -> nw.Expr:
+    return flags.fill_null(True).cast(nw.Int32)
+
+
+def _operands(guards: Iterable[Guard]) -> list[Formula]:
+    """Return the computed values that these guards test."""
+    tests = (guard.bad[1] if guard.bad[0] == "invert" else guard.bad for guard in guards)
+    return [test[1] for test in tests if test[1][0] != "column"]
+
+
+def _with_formulas(frame: Frame, formulas: Iterable[Formula]) -> tuple[Frame, dict[Formula, str]]:
+    """Return the frame with a column for each formula. Each may use the earlier ones."""
+    known: dict[Formula, str] = {}
+    for formula in dict.fromkeys(formulas):
+        name = f"value_{len(known)}"
+        frame = frame.with_columns(as_number(formula, known).alias(name))
+        known[formula] = name
+    return frame, known

@@ -1,0 +1,205 @@
+"""An engine's columns as outcomes, predictions and weights, with guards against bad values.
+
+The sample was read as any rows are, and so has settled the task, the labels and their order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import add, or_
+from typing import Any, NamedTuple
+
+import narwhals as nw
+import numpy as np
+
+from ..data.class_columns import labels_from_names
+from ..data.labels import Labels, as_labels, in_order
+from ..data.scored import Scored
+from ..data.table import TRUE_CLASS
+from ..messages import listed
+from ..metrics.base import TableMetric
+from ..metrics.losses import UserLoss
+from ..metrics.rows import BINARY, ModelRows, PairedRows
+from ..stats.arrays import LARGEST
+from .drawing import Drawn
+from .roles import Roles
+from .source import Field, Frame, Source
+from .symbolic import Formula, columns
+
+OUTCOME, WEIGHT = "outcome", "weight"
+MAX_CLASSES = 20
+
+
+class Guard(NamedTuple):
+    """The rows on which `name` has a `problem`."""
+
+    name: str
+    bad: Any
+    problem: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class _SymbolicModel(ModelRows):
+    guards: list[Guard] = field(default_factory=list)
+
+    def at_outcome(self, by_class: Any) -> Any:
+        return by_class.at(self.y)
+
+    def refuse(self, name: str, bad: Any, problem: str, fix: str) -> None:
+        self.guards.append(Guard(name, bad.formula, problem, fix))
+
+
+@dataclass(frozen=True)
+class _SymbolicPair(PairedRows):
+    typical_outcome: float = 0.0
+
+
+class ScoredFrame:
+    """A `frame` with columns of floats for the outcome, the predictions and the weight."""
+
+    def __init__(self, drawn: Drawn, scored: Scored, classes: Any, slice_on_target: bool) -> None:
+        source, roles, labels = drawn.source, drawn.roles, scored.spec.labels or ()
+        if len(labels) > MAX_CLASSES:
+            raise ValueError(
+                f"There are {len(labels)} classes, and the limit in {source.engine} is "
+                f"{MAX_CLASSES}. Collect the table, or pass each row's loss to compare_losses."
+            )
+        self.source, self.scored, self.guards = source, scored, list(_missing_guards(drawn))
+        self._columns = {OUTCOME: nw.lit(0.0, nw.Float64)}
+        if roles.target is not None:
+            target = source.field(roles.target)
+            if slice_on_target:
+                source.fields[TRUE_CLASS] = target
+            self._columns[OUTCOME] = self._positions(target) if labels else self._number(target)
+        if roles.sample_weight is not None:
+            weight = self._columns[WEIGHT] = self._number(source.field(roles.sample_weight))
+            self._guard(
+                [roles.sample_weight], weight < 0, "a negative value", "Weights are 0 or more."
+            )
+        self._predictions = []
+        for role, model in zip(("baseline", "candidate"), scored.pair.models, strict=True):
+            read = self._read_model(drawn, roles.by_argument[role], model, classes)
+            named = {f"{role}_{position}": values for position, values in enumerate(read)}
+            self._columns |= named
+            self._predictions.append(columns(*named))
+        self.frame: Frame = drawn.frame.with_columns(**self._columns)
+
+    @property
+    def is_weighted(self) -> bool:
+        return WEIGHT in self._columns
+
+    def pair(self, guards: list[Guard] | None = None) -> PairedRows:
+        """Return both models as symbolic rows. What a metric refuses is added to `guards`."""
+        own, collected = self.scored.pair, [] if guards is None else guards
+        baseline, candidate = (
+            _SymbolicModel(
+                model.name,
+                columns(OUTCOME),
+                predictions,
+                model.threshold,
+                model.epsilon,
+                model.only_labels,
+                collected,
+            )
+            for model, predictions in zip(own.models, self._predictions, strict=True)
+        )
+        return _SymbolicPair(baseline, candidate, None, own.labelled, None, own.typical_outcome)
+
+    def summands(self, metric: TableMetric, guards: list[Guard] | None = None) -> list[Formula]:
+        """Return the formulas that a metric needs summed."""
+        refuse_custom(metric, self.source)
+        if metric.rests_on != "sums":
+            return []
+        symbolic: Sequence[Any] = metric.summands(self.pair(guards))
+        return [values.formula for values in symbolic]
+
+    def _read_model(
+        self, drawn: Drawn, names: Sequence[str], model: ModelRows, classes: Any
+    ) -> list[nw.Expr]:
+        spec, fields = self.scored.spec, [self.source.field(name) for name in names]
+        if spec.labels is None:
+            return [self._number(fields[0])]
+        if len(fields) > 1:
+            read = self._by_class(fields, spec.labels, classes)
+        elif spec.task == BINARY and _reads_as(drawn.sample[names[0]], model.predictions):
+            read = [self._probability(fields[0])]
+        else:
+            positions = self._positions(fields[0])
+            one_hot = [(positions == place).cast(nw.Float64) for place in range(len(spec.labels))]
+            return one_hot[1:] if spec.task == BINARY else one_hot
+        if model.only_labels:
+            fractional = reduce(or_, ((values != 0) & (values != 1) for values in read))
+            fix = "The sampled rows hold only 0 and 1. Pass labels or probabilities, not both."
+            self._guard(names, fractional, "another value than 0 or 1", fix)
+        return read
+
+    def _by_class(self, fields: Sequence[Field], labels: Labels, classes: Any) -> list[nw.Expr]:
+        names, values = [f.name for f in fields], [self._probability(f) for f in fields]
+        unnormalised = (reduce(add, values) - 1).abs() > 0.02
+        self._guard(names, unnormalised, "probabilities that do not sum to 1", "Normalise them.")
+        order = (
+            labels_from_names(names[0], names, labels) if classes is None else as_labels(classes)
+        )
+        own = dict(zip(order or in_order(labels), values, strict=True))
+        ordered = [own.get(label, nw.lit(0.0, nw.Float64)) for label in labels]
+        return ordered[1:] if self.scored.spec.task == BINARY else ordered
+
+    def _number(self, field: Field) -> nw.Expr:
+        values = field.values.cast(nw.Float64)
+        problem = f"infinity or a size above {LARGEST:g}"
+        self._guard([field.name], values.abs() > LARGEST, problem, "Drop or mend those rows.")
+        return values
+
+    def _probability(self, field: Field) -> nw.Expr:
+        values, fix = field.values.cast(nw.Float64), "Pass probabilities, not logits or margins."
+        self._guard([field.name], (values < 0) | (values > 1), "a probability outside 0 to 1", fix)
+        return values
+
+    def _positions(self, field: Field) -> nw.Expr:
+        """Return each row's position among the labels."""
+        labels = self.scored.spec.labels or ()
+        positions = nw.lit(None, nw.Float64)
+        for position, label in enumerate(labels):
+            if isinstance(label, str) == (field.kind == "text"):
+                value = nw.lit(int(label) if isinstance(label, bool) else label)
+                positions = (
+                    nw.when(field.values == value).then(float(position)).otherwise(positions)
+                )
+        positions = positions.cast(nw.Float64)
+        fix = "Mend those rows, or name every class with classes=."
+        self._guard([field.name], positions.is_null(), f"another label than {listed(labels)}", fix)
+        return positions
+
+    def _guard(self, names: Sequence[str], bad: nw.Expr, problem: str, fix: str) -> None:
+        self.guards.append(Guard(f"Column {listed(names)}", bad, problem, fix))
+
+
+def with_table_weights(scored: Scored, roles: Roles) -> Scored:
+    """Return a sample as weighted if its table is, even where its own weights are all equal."""
+    if roles.sample_weight is None or scored.weights is not None:
+        return scored
+    return replace(scored, pair=replace(scored.pair, weights=np.ones(len(scored.y))))
+
+
+def _missing_guards(drawn: Drawn) -> list[Guard]:
+    problem, fix = "a missing value (null or NaN)", "Drop or fill those rows."
+    fields = map(drawn.source.field, drawn.roles.names)
+    return [Guard(f"Column {f.name!r}", f.missing, problem, fix) for f in fields]
+
+
+def _reads_as(raw: Any, probabilities: Any) -> bool:
+    """Return whether a column was taken for probabilities, and not for labels."""
+    return raw.dtype.kind in "biuf" and np.array_equal(raw.to_numpy(np.float64), probabilities)
+
+
+def refuse_custom(metric: object, source: Source) -> None:
+    """Raise an error for a loss that is a Python function."""
+    if callable(metric) or isinstance(metric, UserLoss):
+        name = getattr(metric, "label", None) or getattr(metric, "__name__", repr(metric))
+        raise ValueError(
+            f"The custom loss {name!r} is Python code, which cannot run in {source.engine}. "
+            "Use a built-in metric, or collect the table."
+        )

@@ -1,0 +1,146 @@
+"""A table in another engine, and the little that differs between engines."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from ..data.table import as_frame
+from ..messages import suggestion
+from .progress import scan_bar
+
+Frame = nw.LazyFrame[Any]
+Kind = Literal["integer", "float32", "float", "boolean", "text", "date", "duration", "other"]
+
+KEY_BITS = 53
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column. Its `alias` is a name that no engine needs to quote.
+
+    Dates and durations are whole numbers of their `unit`, so that no engine's rules for time
+    zones come into play.
+    """
+
+    name: str
+    alias: str
+    kind: Kind
+    unit: str = "us"
+    zone: str | None = None
+
+    @property
+    def is_float(self) -> bool:
+        return self.kind in ("float32", "float")
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.kind in ("date", "duration")
+
+    @property
+    def values(self) -> nw.Expr:
+        """The column in the widest type of its kind."""
+        column = nw.col(self.alias)
+        if self.is_float:
+            return column.cast(nw.Float64)
+        if self.kind == "text":
+            return column.cast(nw.String)
+        return column.cast(nw.Int64) if self.kind == "boolean" else column
+
+    @property
+    def missing(self) -> nw.Expr:
+        """Whether each value is null or NaN, which engines tell apart and pandas does not."""
+        column = nw.col(self.alias)
+        return column.is_nan().fill_null(True) if self.is_float else column.is_null()
+
+
+class Source(ABC):
+    """A lazy `frame` whose columns are the aliases of its `fields`."""
+
+    engine: ClassVar[str]
+    frame: Frame
+    fields: dict[str, Field]
+    shows_progress = False
+
+    @abstractmethod
+    def with_key(self, frame: Frame, name: str, columns: Sequence[str], seed: int) -> Frame:
+        """Return the frame with a seeded hash of some columns, from 0 up to 2**KEY_BITS."""
+
+    @abstractmethod
+    def _run(self, frame: Frame) -> Any:
+        """Return a query's result, and stop the query on an interrupt."""
+
+    def share_done(self) -> float | None:
+        """Return how far the running query is, if the engine tells."""
+        return None
+
+    def field(self, name: str) -> Field:
+        if name not in self.fields:
+            raise ValueError(f"The table has no column {name!r}. {suggestion(name, self.fields)}")
+        return self.fields[name]
+
+    def collect(self, frame: Frame, purpose: str) -> nw.DataFrame[Any]:
+        """Return a query's whole result, or raise an error."""
+        with scan_bar(purpose, self.share_done, self.shows_progress):
+            try:
+                result: nw.DataFrame[Any] = nw.from_native(self._run(frame), eager_only=True)
+            except Exception as error:
+                cause = " ".join(str(error).strip().splitlines()[:2])
+                raise OSError(
+                    f"{self.engine} could not finish reading the table, so there is no result. "
+                    f"It said: {cause}"
+                ) from error
+        return result
+
+    def as_pandas(self, rows: nw.DataFrame[Any], names: Sequence[str]) -> pd.DataFrame:
+        """Return collected columns under their own names, and dates as dates again."""
+        columns = {name: _series(rows, self.fields[name]) for name in names}
+        return pd.DataFrame(columns, pd.RangeIndex(len(rows)), copy=False)
+
+
+def _series(rows: nw.DataFrame[Any], field: Field) -> pd.Series[Any]:
+    if not field.is_temporal:
+        return as_frame(rows.select(field.alias).to_native())[field.alias]
+    ticks = rows[field.alias].fill_null(_NOT_A_TIME).to_numpy()
+    kind = "datetime64" if field.kind == "date" else "timedelta64"
+    series: pd.Series[Any] = pd.Series(ticks.view(f"{kind}[{field.unit}]"))
+    return series.dt.tz_localize("UTC").dt.tz_convert(field.zone) if field.zone else series
+
+
+def read_fields(names: Sequence[str], dtypes: Sequence[Any]) -> dict[str, Field]:
+    """Return the fields of columns with these narwhals types."""
+    if len(set(names)) < len(names):
+        repeated = next(name for name in names if names.count(name) > 1)
+        raise ValueError(f"The table has two columns named {repeated!r}. Rename or drop one.")
+    return {
+        name: Field(
+            name,
+            f"c{position}",
+            _kind(dtype),
+            "ns" if getattr(dtype, "time_unit", None) == "ns" else "us",
+            getattr(dtype, "time_zone", None),
+        )
+        for position, (name, dtype) in enumerate(zip(names, dtypes, strict=True))
+    }
+
+
+def _kind(dtype: Any) -> Kind:
+    if dtype.is_numeric():
+        return "integer" if dtype.is_integer() else "float32" if dtype == nw.Float32 else "float"
+    kinds: dict[type, Kind] = {
+        nw.Boolean: "boolean",
+        nw.String: "text",
+        nw.Categorical: "text",
+        nw.Enum: "text",
+        nw.Date: "date",
+        nw.Datetime: "date",
+        nw.Duration: "duration",
+    }
+    return kinds.get(dtype.base_type(), "other")

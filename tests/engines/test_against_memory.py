@@ -1,0 +1,186 @@
+"""DuckDB and Polars give what memory gives."""
+
+import re
+import sys
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import modeldiff_nb as md
+from modeldiff_nb.engines.drawing import ROW_KEY, draw
+from modeldiff_nb.engines.opening import open_source
+from modeldiff_nb.engines.roles import Roles
+
+from .cases import COLUMNS, QUICK, assert_same_outcomes, columns_of, mixed, rules, scored, suite_of
+
+PRO = [("plan", "==", "pro")]
+MIXED = mixed()
+
+
+def folder_of(table, path, files=3):
+    path.mkdir(exist_ok=True)
+    for i in range(files):
+        table.iloc[i::files].to_parquet(path / f"part-{i}.parquet", index=False)
+    return path
+
+
+@pytest.fixture(params=["parquet", "polars"])
+def lazily(request, tmp_path):
+    if request.param == "polars":
+        return lambda table: pl.from_pandas(table).lazy()
+    return lambda table: folder_of(table, tmp_path / "rows")
+
+
+@pytest.fixture(scope="module")
+def mixed_tables(tmp_path_factory):
+    path = tmp_path_factory.mktemp("mixed") / "it's [1].parquet"
+    pq.write_table(MIXED, path)
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    return [path, pl.from_arrow(MIXED).lazy(), connection.from_arrow(MIXED)]
+
+
+@settings(max_examples=5)
+@given(st.lists(rules(MIXED.to_pandas()), min_size=20, max_size=20))
+def test_every_engine_selects_the_same_rows_with_the_same_sums(mixed_tables, slices):
+    for table in mixed_tables:
+        assert_same_outcomes(suite_of("regression", "mae", slices), table, MIXED, **COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("task", "metrics"),
+    [
+        ("binary", "log_loss brier accuracy recall precision f1 balanced_accuracy cost:1,5"),
+        ("multiclass", "log_loss brier accuracy macro_f1 prediction_shift flip_rate"),
+        ("regression", "mae rmse mape wape poisson_deviance pinball:0.9"),
+    ],
+)
+def test_weighted_checks_equal_those_in_memory(lazily, task, metrics):
+    table, metrics = scored(task, 1500), metrics.split()
+    suite = suite_of(task, metrics[0], [PRO, [("x", ">", 99)]], metrics)
+    assert_same_outcomes(suite, lazily(table), table, sample_weight="w", **columns_of(task))
+
+
+def test_checks_need_no_labels(lazily):
+    table = scored("binary").drop(columns="y")
+    suite = suite_of("binary", "prediction_shift", [PRO], ["prediction_shift", "flip_rate"])
+    result = assert_same_outcomes(suite, lazily(table), table, baseline="old", candidate="new")
+    assert result.overall_status == "fail"
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision"])
+def test_a_ranking_score_lies_within_its_stated_bound(lazily, metric):
+    table, suite = scored("binary"), suite_of("binary", metric, [[("x", ">", -1)]])
+    ours, exact = (md.check_table(suite, t, **COLUMNS).outcomes[0] for t in (lazily(table), table))
+    before, after = map(float, re.findall(r"at most (\S+)", ours.effect.method))
+    assert abs(ours.baseline_mean_loss - exact.baseline_mean_loss) <= before < 0.005
+    assert abs(ours.candidate_mean_loss - exact.candidate_mean_loss) <= after < 0.005
+    assert ours.suggested_tolerance == pytest.approx(exact.suggested_tolerance, rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [
+        ("binary", {"thresholds": (0.5, 0.6), "segments": ["plan"], "margin": "1%"}),
+        ("binary", {"metric": "f1", "validation_strategy": "group", "groups": "user"}),
+        ("multiclass", {"sample_weight": "w", "slice_on_target": True}),
+        ("regression", {"validation_strategy": "time", "time_values": "day"}),
+    ],
+)
+def test_a_comparison_has_the_figures_of_all_rows(tmp_path, task, options):
+    table, options = scored(task, 6000), options | columns_of(task) | {"config": QUICK}
+    ours = md.compare_table(folder_of(table, tmp_path), sample_size=3000, **options)
+    exact = md.compare_table(table, **options)
+    assert ours.sample_count == 6000 > ours.sampled_count > ours.discovery_count
+    assert (ours.verdict, ours.resampling_unit) == (exact.verdict, exact.resampling_unit)
+    assert 'plan = "pro"' in ours.regressions(significant_only=True)[0].description
+    for name, metric in exact.metrics.items():
+        room = 5e-3 if "bins" in ours.metrics[name].baseline.method else 1e-10
+        for side in ("baseline", "candidate", "difference"):
+            found, wanted = getattr(ours.metrics[name], side), getattr(metric, side)
+            assert found.value == pytest.approx(wanted.value, abs=room), name
+    width, wanted = (r.loss.difference.high - r.loss.difference.low for r in (ours, exact))
+    assert width == pytest.approx(wanted, rel=0.35)
+    for found, wanted in zip(ours.segments, exact.segments, strict=True):
+        assert (found.name, found.validation_support) == (wanted.name, wanted.validation_support)
+        assert found.validation.broken == wanted.validation.broken
+        assert found.validation_delta == pytest.approx(wanted.validation_delta)
+    assert len(ours.rows()) == ours.sampled_count
+    assert ours.explore().checks.checks
+
+
+@pytest.mark.parametrize("distinct", ["predictions", "features", "nothing"])
+def test_the_split_ignores_partitions_and_validates_no_discovery_row(tmp_path, distinct):
+    table = scored("binary")[["x", "y", "old", "new"]]
+    if distinct != "predictions":
+        table = table.round({"old": 0, "new": 0} | ({"x": 0} if distinct == "nothing" else {}))
+    shuffled = table.sample(frac=1, random_state=0)
+    for layouts in (
+        [folder_of(table, tmp_path / "one", 1), folder_of(shuffled, tmp_path / "five", 5)],
+        [pl.from_pandas(table).lazy(), pl.from_pandas(shuffled).lazy()],
+    ):
+        samples = []
+        for source in map(open_source, layouts):
+            drawn = draw(source, Roles("y", ("old",), ("new",)), ["x"], 1000, seed=0)
+            discovers, sampled, _ = drawn.split("random", 0.5, 0)
+            validated = source.collect(drawn.frame.filter(~discovers), "")[ROW_KEY].to_numpy()
+            assert np.array_equal(np.isin(drawn.keys[ROW_KEY], validated), ~sampled)
+            assert len(set(validated)) == len(validated) == pytest.approx(2000, abs=130)
+            samples.append(drawn.sample.assign(discovers=sampled))
+        pd.testing.assert_frame_equal(*samples)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("new", 1.5, "'new' has a probability outside 0 to 1 in 1 row"),
+        ("old", np.nan, "'old' has a missing value"),
+        ("y", "maybe", "'y' has another label than 'no', 'yes' in 1 row"),
+        ("w", -1.0, "'w' has a negative value in 1 row"),
+    ],
+)
+def test_one_bad_row_outside_the_sample_is_found(lazily, column, value, message):
+    table = scored("binary", 50_000)
+    table.loc[43_210, column] = value
+    suite = suite_of("binary", "log_loss", [PRO])
+    with pytest.raises(ValueError, match=message):
+        md.check_table(suite, lazily(table), sample_weight="w", sample_size=1000, **COLUMNS)
+
+
+def test_models_that_differ_in_one_row_are_not_identical(tmp_path):
+    table = scored("regression", 20_000).assign(new=lambda t: t["old"])
+    table.loc[7, "new"] += 1
+    report = md.compare_table(folder_of(table, tmp_path), sample_size=1000, config=QUICK, **COLUMNS)
+    assert not report.identical
+
+
+def test_what_cannot_run_is_refused_by_name(tmp_path):
+    table = scored("binary", 200)
+    folder = folder_of(table, tmp_path)
+    with pytest.raises(ValueError, match=r"'hypot' is Python code, which cannot run in DuckDB"):
+        md.compare_table(folder, metric=np.hypot, **COLUMNS)
+    with pytest.raises(ValueError, match=r"candidate names 'neww'.*Did you mean 'new'"):
+        md.compare_table(folder, **COLUMNS | {"candidate": "neww"})
+    with pytest.raises(FileNotFoundError, match="holds no Parquet file"):
+        md.compare_table(folder / "*.pq", **COLUMNS)
+    table.astype({"user": float}).to_parquet(folder / "part-9.parquet")
+    with pytest.raises(ValueError, match=r"'user' is int64 in .*part-0.*double in .*part-9"):
+        md.compare_table(folder, **COLUMNS)
+    table.to_parquet(folder / "part-9.parquet")
+    damaged = bytearray((folder / "part-9.parquet").read_bytes())
+    damaged[4:3000] = bytes(2996)
+    (folder / "part-9.parquet").write_bytes(damaged)
+    with pytest.raises(OSError, match=r"DuckDB could not finish.*no result"):
+        md.compare_table(folder, **COLUMNS)
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    folder = folder_of(scored("binary", 200), tmp_path)
+    monkeypatch.setitem(sys.modules, "duckdb", None)
+    with pytest.raises(ImportError, match="the extra 'duckdb'"):
+        md.compare_table(folder, **COLUMNS)
