@@ -92,6 +92,25 @@ def test_cross_validation_scores_every_row_out_of_fold(tmp_path):
     assert md.load_report(tmp_path / "r.json") == report
 
 
+def test_the_comparisons_seed_makes_the_folds_unless_the_settings_have_one(monkeypatch):
+    small, made, original = features(300), [], repeats._folds
+
+    def spy(*arguments):
+        made.append(original(*arguments))
+        return made[-1]
+
+    def folds(settings, **options):
+        report = stable(small, 0, md.StabilityConfig(n_folds=2, **settings), **options)
+        return report.split["random_state"], made[-1].tolist()
+
+    monkeypatch.setattr(repeats, "_folds", spy)
+    default, seeded = folds({}), folds({}, random_state=7)
+    assert (default[0], seeded[0]) == (2026, 7)
+    assert seeded[1] != default[1]
+    assert folds({"random_state": 7}) == seeded
+    assert folds({"random_state": 2026}, random_state=7) == default
+
+
 def test_five_folds_find_what_one_split_finds():
     small = [part[:5000] for part in md.datasets.make_example()]
     settings = md.StabilityConfig(n_folds=5)
