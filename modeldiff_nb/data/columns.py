@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import math
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -13,12 +14,14 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from ..stats.arrays import Ints, Mask
+from .times import mixed_zones_error
 
 Kind = Literal["number", "date", "duration", "category", "other"]
 Level = str | bool | int | float
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "period"}
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$)|[a-z]I[Dd]$")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,11 @@ def as_level(value: object) -> Level:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
+def is_id_name(name: str) -> bool:
+    """Return whether a column is named like an identifier, as `user_id` and `userId` are."""
+    return _ID_NAME.search(name) is not None
+
+
 def read_column(name: str, series: pd.Series[Any]) -> Column:
     """Return the column that a Series holds. Plain numbers are not copied."""
     dtype = series.dtype
@@ -91,40 +99,54 @@ def read_column(name: str, series: pd.Series[Any]) -> Column:
         durations = series.astype("timedelta64[ns]").to_numpy()
         cast = None if types.is_timedelta64_dtype(dtype) else "timedelta64[ns]"
         return Column(name, "duration", durations, cast=cast)
+    ordered = inferred in ("interval", "time")
     try:
-        codes, levels = pd.factorize(series, sort=inferred in ("interval", "time"))
+        codes, levels = pd.factorize(series, sort=ordered)
     except (TypeError, NotImplementedError):  # Lists, dicts and arrays cannot be hashed.
-        return Column(name, "other", -series.isna().to_numpy().astype(np.int8), ordered=False)
-    return _category(name, codes, levels, inferred in ("interval", "time"))
+        codes = np.where(series.isna(), -1, 0).astype(np.int8)
+        return Column(name, "other", codes, ordered=False)
+    return _category(name, codes, levels, ordered)
 
 
 def _number(name: str, series: pd.Series[Any], inferred: str) -> Column:
     if inferred == "integer" and series.dtype.kind in "iu" and not series.hasnans:
         return Column(name, "number", series.to_numpy(series.dtype.numpy_dtype))  # type: ignore[union-attr]
-    single = series.dtype.kind == "f" and getattr(series.dtype, "itemsize", 8) == 4
-    values = np.full(len(series), np.nan, np.float32 if single else np.float64)
+    is_float32 = series.dtype.kind == "f" and getattr(series.dtype, "itemsize", 8) == 4
+    values = np.full(len(series), np.nan, np.float32 if is_float32 else np.float64)
     present = series.notna().to_numpy()
     values[present] = series[present].to_numpy(values.dtype)
-    boxed = series.dtype.kind == "O" and inferred != "empty"
-    return Column(name, "number", values, cast="Float64" if boxed else None)
+    holds_objects = series.dtype.kind == "O" and inferred != "empty"
+    return Column(name, "number", values, cast="Float64" if holds_objects else None)
 
 
 def _date(name: str, series: pd.Series[Any]) -> Column:
-    plain = isinstance(series.dtype, np.dtype | pd.DatetimeTZDtype) and series.dtype.kind == "M"
     first = series.iloc[int(series.notna().to_numpy().argmax())]
     zone = getattr(first, "tzinfo", None)
-    if isinstance(first, pd.Period):
-        series = pd.Series(pd.PeriodIndex(series).to_timestamp())
-    cast = None if plain else "datetime64[us, UTC]" if zone else "datetime64[us]"
-    moments = pd.DatetimeIndex(pd.to_datetime(series if plain else series.astype(object), utc=True))
+    if isinstance(series.dtype, np.dtype | pd.DatetimeTZDtype) and series.dtype.kind == "M":
+        cast = None
+    else:
+        cast = "datetime64[us, UTC]" if zone else "datetime64[us]"
+        if isinstance(first, pd.Period):
+            series = pd.Series(pd.PeriodIndex(series).to_timestamp())
+        elif series.dtype == object:
+            _refuse_missing_zones(name, series.dropna().tolist())
+        series = series.astype(object)
+    moments = pd.DatetimeIndex(pd.to_datetime(series, utc=True))
     return Column(name, "date", moments.tz_localize(None).to_numpy(), zone=zone, cast=cast)
+
+
+def _refuse_missing_zones(name: str, moments: list[Any]) -> None:
+    zoned = [getattr(moment, "tzinfo", None) is not None for moment in moments]
+    if any(zoned) and not all(zoned):
+        raise mixed_zones_error(name, moments[zoned.index(True)], moments[zoned.index(False)])
 
 
 def _category(name: str, codes: NDArray[Any], levels: pd.Index[Any], ordered: bool) -> Column:
     if types.infer_dtype(levels) == "string":
         return Column(name, "category", codes, levels, ordered)
     originals = levels.tolist()
-    plain = [as_level(level) for level in originals]
-    as_text = any(isinstance(p, str) and p is not o for p, o in zip(plain, originals, strict=True))
-    cast = "str" if as_text and all(isinstance(p, str) for p in plain) else None
-    return Column(name, "category", codes, pd.Index(plain, dtype=object), ordered, cast=cast)
+    scalars = [as_level(level) for level in originals]
+    all_text = all(isinstance(scalar, str) for scalar in scalars)
+    converted = any(new is not old for new, old in zip(scalars, originals, strict=True))
+    cast = "str" if all_text and converted else None
+    return Column(name, "category", codes, pd.Index(scalars, dtype=object), ordered, cast=cast)

@@ -11,7 +11,7 @@ import pandas as pd
 from ..stats.arrays import Floats, Ints
 from ..stats.units import Units, group_units, row_units, time_units
 from .columns import Column, read_column
-from .times import parse_times, written_zones
+from .times import mixed_zones_error, parse_times, written_zones
 from .vectors import as_series
 
 ResamplingUnit = Literal["rows", "groups", "time"]
@@ -74,10 +74,12 @@ def read_timeline(time_values: Any) -> Timeline:
     """Return the order of numbers, dates, ISO date text, durations or ordered categories."""
     series = as_series("time_values", time_values)
     column = read_column("time_values", series)
-    if not column.ordered or (column.kind == "date" and series.dtype.kind == "O"):
-        _refuse_missing_zones(series.astype(str))
     if not column.ordered:
-        dates = parse_times(series.astype(str), "ISO8601")
+        texts = series.astype(str)
+        zoned = (written_zones(texts) != "").to_numpy()
+        if zoned.any() and not zoned.all():
+            raise mixed_zones_error("time_values", texts[zoned].iloc[0], texts[~zoned].iloc[0])
+        dates = parse_times(texts, "ISO8601")
         if dates is None or dates.hasnans:
             raise TypeError(
                 f"time_values holds values such as {series.iloc[0]!r}, whose order in time is not "
@@ -86,12 +88,3 @@ def read_timeline(time_values: Any) -> Timeline:
         column = read_column("time_values", dates)
     _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
     return Timeline(ranks, column.take(first_rows))
-
-
-def _refuse_missing_zones(texts: pd.Series[Any]) -> None:
-    zoned = (written_zones(texts) != "").to_numpy()
-    if zoned.any() and not zoned.all():
-        raise ValueError(
-            f"time_values holds times with a zone, such as {texts[zoned].iloc[0]!r}, and without, "
-            f"such as {texts[~zoned].iloc[0]!r}, so their order is not known. Give each its zone."
-        )

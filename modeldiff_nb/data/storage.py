@@ -14,8 +14,7 @@ import msgspec
 import numpy as np
 
 from ..messages import listed, suggestion
-from .writing import PathLike as PathLike
-from .writing import save as save
+from .writing import PathLike
 
 T = TypeVar("T")
 

@@ -26,33 +26,46 @@ def written_offsets(zones: pd.Series[Any]) -> set[dt.tzinfo | None]:
     return {pd.Timestamp(f"2000-01-01T00:00{offset}").tzinfo for offset in offsets}
 
 
+def mixed_zones_error(name: str, zoned: object, naive: object) -> ValueError:
+    """Return the error for a column in which only some times have a zone, with one of each."""
+    return ValueError(
+        f"Column {name!r} holds times with a zone, such as {str(zoned)!r}, and without, such as "
+        f"{str(naive)!r}, so their order is not known. Give each its zone."
+    )
+
+
 def parse_times(texts: pd.Series[Any], *formats: str) -> pd.Series[Any] | None:
     """Return the times under the first format that fits all of them, or None.
 
     One offset from UTC stays the zone of the result, and several give UTC. Times of which only
     some have a zone fit no format, since the others could be in any.
     """
-    for form in formats:
-        if form == "mixed" and any(map(_UNCLEAR_ZONE.search, texts)):
+    for time_format in formats:
+        if time_format == "mixed" and any(map(_UNCLEAR_ZONE.search, texts)):
             continue
         try:
             offsets = written_offsets(written_zones(texts))
-            if None in offsets and len(offsets) > 1:
+            all_zoned = None not in offsets
+            if not all_zoned and len(offsets) > 1:
                 return None
-            times = _parse(texts, form, utc=None not in offsets)
+            times = _parse(texts, time_format, utc=all_zoned)
         except ValueError:
             continue
-        return times.dt.tz_convert(*offsets) if len(offsets) == 1 and None not in offsets else times
+        if all_zoned and len(offsets) == 1:
+            times = times.dt.tz_convert(offsets.pop())
+        return times
     return None
 
 
-def _parse(texts: pd.Series[Any], form: str, utc: bool) -> pd.Series[Any]:
+def _parse(texts: pd.Series[Any], time_format: str, utc: bool) -> pd.Series[Any]:
     try:
-        return pd.to_datetime(texts, format=form, utc=utc)
+        return pd.to_datetime(texts, format=time_format, utc=utc)
     except pd.errors.OutOfBoundsDatetime:
         # pandas 2 parses a column to nanoseconds, which end in 2262, but not a single time.
         moments = [
-            pd.Timestamp(dt.datetime.strptime(text, form) if "%" in form else text).asm8
+            pd.Timestamp(
+                dt.datetime.strptime(text, time_format) if "%" in time_format else text
+            ).asm8
             for text in texts
         ]
     times = pd.Series(np.array(moments, "datetime64[us]"), texts.index)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from ..stats.arrays import Floats, Ints, count, stream
+from .columns import is_id_name
 from .doubts import CLEAR_Z, Doubt
 from .scored import Scored
 
@@ -18,7 +18,6 @@ _FEWEST_CLUSTERS = 30
 _REPEATED_SHARE = 0.1
 _INFLATION = 1.5  # From this ratio of variances, a 95% interval covers under 90%.
 _MOST_COLUMNS = 30
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$)|[a-z]I[Dd]$")
 
 
 def dependence_doubts(scored: Scored) -> Iterator[Doubt]:
@@ -79,7 +78,7 @@ def _are_copies(clusters: Ints, y: Ints) -> bool:
 
 def _shared_identifier(scored: Scored) -> str | None:
     """Look for a column such as `customer_id` whose rows' deltas go together."""
-    for name in [name for name in scored.table.names if _ID_NAME.search(name)][:_MOST_COLUMNS]:
+    for name in [name for name in scored.table.names if is_id_name(name)][:_MOST_COLUMNS]:
         codes = pd.factorize(scored.table[name].values)[0] + 1
         sizes = np.bincount(codes)
         if count(sizes > 1) < _FEWEST_CLUSTERS:

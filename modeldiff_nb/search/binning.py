@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.columns import Column
+from ..data.columns import Column, is_id_name
 from ..stats.arrays import Floats, Ints, Mask
 from .config import ModelDiffConfig
 from .constants import COMMON_VALUE, FEWEST_BINS, MOST_BINS, MOST_LEVELS, MOST_WHOLE_NUMBERS
 
 Codes = NDArray[np.unsignedinteger[Any]]
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uuid|index|rownames?|unnamed: \d+)$)|[a-z]I[Dd]$")
+_ROW_LABEL_NAME = re.compile(r"(?i)(^|[\W_])(key|index|rownames?|unnamed: \d+)$")
 _EXACT_INTEGERS = 2**53  # Beyond this, one float stands for many integers.
 _TABLE_SIZE = 2**16
 
@@ -50,7 +50,8 @@ def bin_column(column: Column, rows: Ints, sample: Ints, config: ModelDiffConfig
 
     if column.kind == "number":
         values = chosen.values.astype(np.float64, copy=False)
-        if _ID_NAME.search(column.name) and _is_serial(values[~missing]):
+        named_like_id = is_id_name(column.name) or _ROW_LABEL_NAME.search(column.name)
+        if named_like_id and _is_serial(values[~missing]):
             return "ID-like"
     else:
         values = np.where(missing, np.nan, chosen.values.astype(np.int64))

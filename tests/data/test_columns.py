@@ -70,6 +70,31 @@ def test_each_kind_gives_its_rule_in_every_form(column, expected, tmp_path):
     assert eval(repr(region.conditions), {"Condition": md.Condition}) == region.conditions
 
 
+NOON = dt.datetime(2024, 3, 1, 12)
+TOKYO_NOON = NOON.replace(tzinfo=dt.timezone(dt.timedelta(hours=9)))
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+@pytest.mark.parametrize("naive", [NOON, pd.Timestamp(NOON), NOON.date()])
+@pytest.mark.parametrize("step", [1, -1], ids=["zoned first", "naive first"])
+def test_dates_of_which_only_some_have_a_zone_are_refused(naive, step, dtype):
+    dates = pd.Series([TOKYO_NOON, None, naive][::step] * 20, dtype=object)
+    X = pd.DataFrame({"seen": dates.astype(dtype)})
+    message = r"'seen' holds times with a zone, such as '2024-03-01 12:00:00\+09:00', and without"
+    with pytest.raises(ValueError, match=message):
+        compare(X, 0)
+    with pytest.raises(ValueError, match=message):
+        md.Condition("seen", ">", "2024-03-01").apply(X)
+    with pytest.raises(ValueError, match="'time_values' holds times with a zone"):
+        md.make_split(40, strategy="time", time_values=X["seen"].dropna())
+
+
+def test_dates_in_several_zones_are_compared_as_instants():
+    utc_noon = NOON.replace(tzinfo=dt.UTC)
+    X = pd.DataFrame({"seen": pd.Series([TOKYO_NOON, None, utc_noon], dtype=object)})
+    assert md.Condition("seen", ">", TOKYO_NOON).apply(X).tolist() == [False, False, True]
+
+
 def test_converted_types_give_the_same_report():
     X = features()
     shift = 2 * ((X.age > 60) & (X.plan == "pro")) + 2 * X.score.isna()
