@@ -105,7 +105,9 @@ class CellTotals(UnitTotals):
         errors = []
         for model, totals in self.by_score():
             weights = np.asarray(totals.pair.weights)
-            by_class: list[Any] = [np.bincount(model.ranks, weights * (model.y == y)) for y in (0, 1)]
+            by_class: list[Any] = [
+                np.bincount(model.ranks, weights * (model.y == y)) for y in (0, 1)
+            ]
             errors.append(metric.binning_error(*by_class))
         return errors
 

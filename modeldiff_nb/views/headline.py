@@ -92,13 +92,14 @@ def _harms(report: ModelDiffReport, metric: Metric) -> str | None:
     named += sorted(segments, key=lambda segment: -segment.stake)
     everywhere = next((region for region in findings if not region.conditions), None)
     if named:
-        others = {r.conditions: r for r in named[1:] if r.conditions != named[0].conditions}
+        # A segment with a finding's rule takes its place, so that the user's own name is shown.
+        first, *others = {region.conditions: region for region in named}.values()
         further = [counted(len(others), "more region")] if others else []
-        if len(others) == 1 and (name := next(iter(others.values())).name):
-            further = [f"the segment {name!r}"]
+        if len(others) == 1 and others[0].name:
+            further = [f"the segment {others[0].name!r}"]
         further += ["the remaining rows"] if everywhere else []
         also = f"; also in {' and '.join(further)}" if further else ""
-        return f"Worse {_place(named[0])}: {_size(named[0].validation, metric)}{also}."
+        return f"Worse {_place(first)}: {_size(first.validation, metric)}{also}."
     if everywhere is not None:
         return _everywhere(report, everywhere, metric)
     if report.remainder and _is_worse(report.remainder, report, metric):

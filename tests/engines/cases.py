@@ -98,7 +98,9 @@ def rules(frame):
 
 def suite_of(task, metric, slices, metrics=(None,)):
     checks = [
-        md.SavedCheck(check_id=f"c{i}_{j}", name=f"c{i}_{j}", conditions=rule, metric=own, min_samples=1)
+        md.SavedCheck(
+            check_id=f"c{i}_{j}", name=f"c{i}_{j}", conditions=rule, metric=own, min_samples=1
+        )
         for i, rule in enumerate(slices)
         for j, own in enumerate(metrics)
     ]

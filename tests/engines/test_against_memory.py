@@ -87,7 +87,7 @@ def test_a_ranking_score_lies_within_its_stated_bound(lazily, metric):
     ("task", "options"),
     [
         ("binary", {"thresholds": (0.5, 0.6), "segments": ["plan"], "margin": "1%"}),
-        ("binary", {"metric": "f1", "validation_strategy": "group", "groups": "user"}),
+        ("binary", {"metric": "precision", "validation_strategy": "group", "groups": "user"}),
         ("multiclass", {"sample_weight": "w", "slice_on_target": True}),
         ("regression", {"validation_strategy": "time", "time_values": "day"}),
     ],
