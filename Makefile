@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lab lint oldest hosts bundle notebooks bench
+.PHONY: demo test lab lint oldest hosts spark postgresql bundle notebooks bench
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -20,7 +20,7 @@ demo: $(READY)  ## Compare two real models, print the summary, and write build/d
 # Tests that need Node, Chromium or pdftotext skip, with a reason, where those are absent.
 test: $(READY) $(if $(shell command -v npm),js/node_modules)  ## Run pytest and the tutorials
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=2 --dist=loadfile \
-		--nbval --nbval-current-env --ignore=tests/hosts tests notebooks
+		--nbval --nbval-current-env --ignore=tests/hosts --ignore=tests/servers tests notebooks
 
 lab: $(READY)  ## Open the tutorials in JupyterLab
 	$(BIN)/python -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/01-quickstart.ipynb \
@@ -45,6 +45,18 @@ hosts: $(READY)  ## Run the explorer in marimo and Voilà, and the saved page in
 	$(BIN)/uv pip install --quiet --python .venv-hosts/bin/python --editable . \
 		marimo voila ipykernel marionette-driver playwright pytest hypothesis
 	OMP_NUM_THREADS=1 .venv-hosts/bin/python -m pytest tests/hosts
+
+.venv-servers/.ready: $(READY)
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-servers
+	$(BIN)/uv pip install --quiet --python .venv-servers/bin/python --editable '.[spark,sql]' \
+		'psycopg[binary]' pytest hypothesis
+	touch $@
+
+spark: .venv-servers/.ready  ## Compare and gate on a Spark master with two workers; needs Java
+	OMP_NUM_THREADS=1 .venv-servers/bin/python -m pytest --capture=no tests/servers/test_spark.py
+
+postgresql: .venv-servers/.ready  ## Run the SQL of regions on a PostgreSQL server
+	.venv-servers/bin/python -m pytest tests/servers/test_postgresql.py
 
 bundle: $(READY) js/node_modules  ## Rebuild the explorer's front end
 	$(BIN)/python -m tests.views.typescript

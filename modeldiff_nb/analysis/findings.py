@@ -80,7 +80,7 @@ def _finished(
     region: RegionResult, describer: RegionDescriber, margin: float | None
 ) -> RegionResult:
     metric = describer.sample.scored.metric
-    if metric.is_movement and isinstance(describer, Describer):
+    if metric.is_movement:
         return as_movement(region, describer)
     region = beyond_reseeding(beyond_margin(region, metric, margin))
     return describer.with_metrics(region) if region.significant and region.conditions else region

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..data.doubts import Doubt
 from ..data.models import ModelRecord
 from ..data.scored import Scored
 from ..data.splits import SplitResult
+from ..engines.sample import EngineRows
+from ..inference.excess import excess_metric, with_excess
 from ..inference.margin import Margin
-from ..inference.sample import Measurable
+from ..metrics.movement import Movement
 from ..reports.suite import CheckSuite
 from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig, StabilityConfig
@@ -22,8 +24,8 @@ from ..stats.resampling import Resampler
 class TableRows:
     """A table in another engine: all its rows, its validation rows, and what to note of it."""
 
-    whole: Measurable
-    validation: Measurable
+    whole: EngineRows
+    validation: EngineRows
     notes: tuple[str, ...]
 
 
@@ -53,6 +55,19 @@ class Job:
     def searches(self) -> int | None:
         """How often discovery is repeated, if it is."""
         return (self.folds or self.stability.n_resamples) if self.stability else None
+
+    def as_tested(self) -> Job:
+        """Return what the search and the tests see: without outcomes, the excess of each move."""
+        if not isinstance(metric := self.scored.metric, Movement):
+            return self
+        excess, table = excess_metric(self.scored, metric, self.split.discovery_indices), self.table
+        if table is not None:
+            table = TableRows(
+                table.whole.with_deltas_of(excess),
+                table.validation.with_deltas_of(excess),
+                table.notes,
+            )
+        return replace(self, scored=with_excess(self.scored, excess), table=table)
 
 
 @dataclass

@@ -13,7 +13,7 @@ import numpy as np
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
 from ..inference.describing import Describer, RegionDescriber
-from ..inference.movement import flips, with_excess_movement
+from ..inference.movement import flips
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, SearchSummary
 from ..inference.recurrence import Stability
 from ..inference.repeats import Tick, on_folds, on_subsamples
@@ -41,11 +41,9 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     whole = _whole_sample(job, shared)
     for check in job.known_checks.checks if job.known_checks else ():
         members(check, whole)  # A suite that does not fit is refused before the long work.
-    # What the search and the tests see. Without outcomes, that is the excess of each move.
-    tested = whole
-    if scored.metric.is_movement:
-        tested = replace(whole, scored=with_excess_movement(scored, job.split.discovery_indices))
-    segments = declared_segments(job, tested)
+    tested_job = job.as_tested()
+    tested = whole if tested_job is job else replace(whole, scored=tested_job.scored)
+    segments = declared_segments(tested_job, tested)
     runs = [replace(whole, scored=run) for run in job.runs]
     measured = whole if job.table is None else job.table.whole
 
@@ -53,11 +51,11 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         pending = side.submit(overall_figures, measured, runs)
         found, extent = _discover(job, tested, shared, pool, tick)
         in_memory = _validation_describer(job, whole)
-        describer: RegionDescriber = in_memory
+        judge = describer = _on_all_rows(job, in_memory)
+        if tested is not whole:
+            judge = _on_all_rows(tested_job, _validation_describer(job, tested))
         if job.table is not None:
-            in_memory = replace(in_memory, table_rows=len(measured))
-            describer = RegionDescriber(job.table.validation, job.split.discovery_indices)
-        judge = describer if tested is whole else _validation_describer(job, tested)
+            in_memory = replace(in_memory, table_rows=len(measured), table=job.table.whole)
         validated = validate(list(found), judge, config.significance_level)
         all_rows = describer.briefly((), "exploratory")
         tick()
@@ -74,7 +72,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     if job.stability is not None:
         report_type = partial(StabilityReport, stability_configuration=job.stability.to_dict())
     if scored.metric.is_movement:
-        report_type = partial(ChangeReport, flips=flips(scored, slice(None)))
+        report_type = partial(ChangeReport, flips=flips(measured, measured.members(())))
     return report_type(
         task=scored.spec.task,
         metric=scored.spec.metric,
@@ -131,6 +129,13 @@ def _validation_describer(job: Job, whole: Sample) -> Describer:
         sample = whole.narrowed(job.split.validation_indices)
         discovery_rows = job.split.discovery_indices
     return describer_of(sample, discovery_rows, job.runs, job.config.significance_level)
+
+
+def _on_all_rows(job: Job, in_memory: Describer) -> RegionDescriber:
+    """Return what measures every validation row, where memory holds only a sample."""
+    if job.table is None:
+        return in_memory
+    return RegionDescriber(job.table.validation, job.split.discovery_indices)
 
 
 def _search_summary(

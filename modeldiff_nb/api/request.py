@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from ..analysis.job import Job
 from ..analysis.pipeline import run
 from ..data.dependence import read_dependence
@@ -20,6 +22,7 @@ from ..data.splits import SplitStrategy, split_rows
 from ..data.suspect_predictions import inferred_task_doubts, own_decision_doubts
 from ..data.table import Table
 from ..data.vectors import as_weights, check_aligned
+from ..engines.roles import Roles
 from ..inference.margin import read_margin
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.losses import CustomLoss
@@ -68,11 +71,20 @@ class Request:
         if not isinstance(settings, StabilityConfig):
             raise TypeError(f"stability_config must be a StabilityConfig, but is {settings!r}.")
         if isinstance(settings.random_state, UnsetSeed):
-            settings = replace(settings, random_state=self._config().random_state)
+            settings = replace(settings, random_state=self.seeded_config().random_state)
         if settings.n_folds and self.validation_strategy == "explicit":
             raise ValueError("n_folds makes its own folds. Drop it, or the explicit split.")
         known = None if known_checks is None else as_suite("known_checks", known_checks)
         return replace(self, stability=settings, known_checks=known)
+
+    def on_columns(self, frame: pd.DataFrame, roles: Roles, features: list[str]) -> Request:
+        """Return this request with a table's columns as its rows."""
+        arrays = roles.arrays(frame)
+        baseline, candidate = (
+            arrays.pop("baseline_predictions"),
+            arrays.pop("candidate_predictions"),
+        )
+        return replace(self, baseline=baseline, candidate=candidate, X=frame[features], **arrays)
 
     def report(self) -> ModelDiffReport:
         name = "candidate_predictions" if self.are_models is False else "candidate"
@@ -80,7 +92,7 @@ class Request:
 
     def jobs(self, candidates: Mapping[str, Any]) -> dict[str, Job]:
         """Return a job for each candidate, by its argument's name. All share one split."""
-        config, table = self._config(), Table(self.X)
+        config, table = self.seeded_config(), Table(self.X)
         if len(table) < 2:
             raise ValueError(f"X has {len(table)} rows, and a comparison needs at least two.")
         first = "baseline_predictions" if self.are_models is False else "baseline"
@@ -150,7 +162,7 @@ class Request:
         if not scored.spec.is_regression and not has_own:
             yield from own_decision_doubts(scored, pair)
 
-    def _config(self) -> ModelDiffConfig:
+    def seeded_config(self) -> ModelDiffConfig:
         config = ModelDiffConfig() if self.config is None else self.config
         if not isinstance(config, ModelDiffConfig):
             raise TypeError(f"config must be a ModelDiffConfig, but is {config!r}.")

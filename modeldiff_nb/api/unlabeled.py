@@ -52,17 +52,22 @@ def compare_unlabeled(
     >>> changes.regions(significant_only=True)[0].description
     'x3 > 1'
     """
-    for name in _NEEDS_OUTCOMES:
-        if (value := options.pop(name, None)) is not None and value is not False:
-            raise ValueError(f"{name} is for a comparison with outcomes. Use compare_predictions.")
-    if metric is not None and not find_metric(metric_name(metric)).is_movement:
-        raise ValueError(
-            f"metric {metric_name(metric)!r} needs outcomes. Pass y to compare_predictions, or "
-            "choose 'prediction_shift' or 'flip_rate'."
-        )
+    refuse_without_outcomes(metric, **{name: options.pop(name, None) for name in _NEEDS_OUTCOMES})
     pair = baseline_predictions, candidate_predictions
     are_models = None if any(map(is_model, pair)) else False
     request = Request(
         *pair, X, None, task, metric, are_models=are_models, unlabeled=True, **options
     )
     return cast(ChangeReport, request.report())
+
+
+def refuse_without_outcomes(metric: Any, **arguments: Any) -> None:
+    """Raise an error if the metric needs outcomes, or if any of these arguments is given."""
+    for name, value in arguments.items():
+        if value is not None and value is not False:
+            raise ValueError(f"{name} is for a comparison with outcomes. Use compare_predictions.")
+    if metric is not None and not find_metric(metric_name(metric)).is_movement:
+        raise ValueError(
+            f"metric {metric_name(metric)!r} needs outcomes. Pass y to compare_predictions, or "
+            "choose 'prediction_shift' or 'flip_rate'."
+        )

@@ -66,7 +66,7 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, does: str) -> argparse.ArgumentParser:
         usage = "%(prog)s --checks FILE " if name == "check" else "%(prog)s "
         usage += (
-            "--data FILE [--target COLUMN] --baseline-pred COLUMN --candidate-pred COLUMN [options]"
+            "--data PATH [--target COLUMN] --baseline-pred COLUMN --candidate-pred COLUMN [options]"
         )
         added = commands.add_parser(
             name, help=does, description=does, usage=usage, epilog=_EXIT_CODES
@@ -88,7 +88,13 @@ def parser() -> argparse.ArgumentParser:
 def _add_data(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("data")
     add = group.add_argument
-    add("--data", type=Path, required=True, metavar="FILE", help="CSV, TSV or Parquet table")
+    add(
+        "--data",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="CSV, TSV or Parquet file, or a Parquet folder or quoted glob",
+    )
     add("--target", metavar="COLUMN", help="true value or label; leave it out until there are any")
     about = "the {}'s value, label or positive probability, or one column a class"
     add(
@@ -125,6 +131,12 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add("--group-column", metavar="COLUMN", help="rows that belong together, such as a customer's")
     add("--time-column", metavar="COLUMN", help="each row's time")
     add("--weight-column", metavar="COLUMN", help="how much each row counts")
+    add(
+        "--sample-size",
+        type=int,
+        metavar="N",
+        help="rows to fetch from a folder, a glob or a large Parquet file",
+    )
 
     add = command.add_argument_group("reading text files").add_argument
     add(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..api.candidates import compare_candidates
 from ..api.checking import evaluate_checks
@@ -15,6 +15,7 @@ from ..api.comparing import compare_losses, compare_predictions
 from ..api.stable import compare_stable_predictions
 from ..api.unlabeled import compare_unlabeled
 from ..checks.check import SavedCheck
+from ..checks.policy import CheckDecisionPolicy
 from ..data.doubts import DOUBT_KINDS, Doubt
 from ..messages import short
 from ..metrics.catalog import find_metric, tasks_of
@@ -26,11 +27,11 @@ from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig, StabilityConfig
+from .in_duckdb import check_in_duckdb, compare_in_duckdb, in_duckdb_or_memory
 from .inputs import Inputs, for_check, for_comparison, is_leaderboard
-from .messages import refusals_with_flags, say, with_flags
+from .messages import Result, refusals_with_flags, say, with_flags_in_remarks
 from .outputs import check_outputs, deliver, export_checks, levels_text, suite_to_extend
 
-Result = TypeVar("Result", bound=ModelDiffReport | CheckEvaluationResult)
 _ONLY = "the candidate"
 
 
@@ -44,15 +45,12 @@ def compare(given: Namespace) -> int:
     config = _overridden(ModelDiffConfig(), given)
     existing = suite_to_extend(given, config)
     known = None if known_path is None else CheckSuite.load(known_path)
-    inputs = for_comparison(given, known)
-    with refusals_with_flags(inputs.features):
-        result = _comparison(given, inputs, config, known)
-    if isinstance(result, Leaderboard):
-        reports = {name: _with_remarks(report, inputs) for name, report in result.reports.items()}
-        result = replace(result, reports=reports)
-    else:
-        result = _with_remarks(result, inputs)
-        reports = {_ONLY: result}
+    result: ModelDiffReport | Leaderboard = in_duckdb_or_memory(
+        given.data,
+        partial(compare_in_duckdb, given, config),
+        partial(_compare_in_memory, given, config, known),
+    )
+    reports = result.reports if isinstance(result, Leaderboard) else {_ONLY: result}
     tables = [
         levels_text(report, column) for report in reports.values() for column in given.by or ()
     ]
@@ -77,6 +75,18 @@ def _refuse_conflicts(given: Namespace) -> None:
         )
     if given.command == "stability" and given.target is None:
         raise ValueError("stability needs --target. Without outcomes, run compare.")
+
+
+def _compare_in_memory(
+    given: Namespace, config: ModelDiffConfig, known: CheckSuite | None
+) -> ModelDiffReport | Leaderboard:
+    inputs = for_comparison(given, known)
+    with refusals_with_flags(inputs.features):
+        result = _comparison(given, inputs, config, known)
+    if not isinstance(result, Leaderboard):
+        return _with_remarks(result, inputs)
+    reports = {name: _with_remarks(report, inputs) for name, report in result.reports.items()}
+    return replace(result, reports=reports)
 
 
 def _comparison(
@@ -135,18 +145,28 @@ def check(given: Namespace) -> int:
         raise ValueError("check runs one candidate. Pass it as --candidate-pred.")
     suite = CheckSuite.load(given.checks)
     policy = _overridden(suite.decision_policy, given)
-    inputs = for_check(given, suite)
-    with refusals_with_flags(inputs.features):
-        result = evaluate_checks(
-            suite, inputs.baseline, inputs.candidate, inputs.X, inputs.y, policy, **inputs.options
-        )
-    result = _with_remarks(result, inputs)
+    result = in_duckdb_or_memory(
+        given.data,
+        partial(check_in_duckdb, given, suite, policy),
+        partial(_check_in_memory, given, suite, policy),
+    )
     deliver(
         result,
         [*_files(result, given), (given.junit, partial(result.to_junit_xml, strict=given.strict))],
     )
     code = _exit_code(_strict_gate(result.doubts, given))
     return code if result.overall_status == "pass" else 1
+
+
+def _check_in_memory(
+    given: Namespace, suite: CheckSuite, policy: CheckDecisionPolicy
+) -> CheckEvaluationResult:
+    inputs = for_check(given, suite)
+    with refusals_with_flags(inputs.features):
+        result = evaluate_checks(
+            suite, inputs.baseline, inputs.candidate, inputs.X, inputs.y, policy, **inputs.options
+        )
+    return _with_remarks(result, inputs)
 
 
 def _overridden(settings: Any, given: Namespace) -> Any:
@@ -156,9 +176,9 @@ def _overridden(settings: Any, given: Namespace) -> Any:
 
 def _with_remarks(result: Result, inputs: Inputs) -> Result:
     """Return the result with the reader's doubts and notes, and its own in terms of flags."""
-    doubts = [replace(d, message=with_flags(d.message, inputs.features)) for d in result.doubts]
-    notes = [with_flags(note, inputs.features) for note in result.notes]
-    return replace(result, doubts=(*inputs.doubts, *doubts), notes=(*inputs.notes, *notes))
+    result = with_flags_in_remarks(result, inputs.features)
+    doubts, notes = (*inputs.doubts, *result.doubts), (*inputs.notes, *result.notes)
+    return replace(result, doubts=doubts, notes=notes)
 
 
 def _files(

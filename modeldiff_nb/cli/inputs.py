@@ -21,7 +21,7 @@ from ..metrics.rows import REGRESSION
 from ..reports.suite import CheckSuite
 from ..rules.conditions import ORDERING, Condition
 
-_ROW_COLUMNS = {
+ROW_COLUMNS = {
     "groups": "group_column",
     "time_values": "time_column",
     "sample_weight": "weight_column",
@@ -71,7 +71,7 @@ def candidate_columns(given: Namespace) -> dict[str, list[str]]:
 def for_comparison(given: Namespace, known: CheckSuite | None) -> Inputs:
     """Read the file with every column as a feature, but those that a flag names."""
     file = _open(given, known, given.task)
-    roles = [getattr(given, flag) for flag in (*_ROW_COLUMNS.values(), "split_column")]
+    roles = [getattr(given, flag) for flag in (*ROW_COLUMNS.values(), "split_column")]
     named = [*_main_columns(given), *roles, *given.exclude]
     not_features = {file.find(name) for name in named if name is not None}
     features = [name for name in file.names if name not in not_features]
@@ -82,7 +82,7 @@ def for_comparison(given: Namespace, known: CheckSuite | None) -> Inputs:
     if given.segments:
         options["segments"] = [file.find(name) for name in given.segments]
     if given.pos_label is not None:
-        (options["pos_label"],) = _labels("--pos-label", [given.pos_label], y)
+        (options["pos_label"],) = typed_labels("--pos-label", [given.pos_label], y)
     if given.split_column is not None:
         options |= _explicit_split(file.column(given.split_column))
     baseline, candidates = _predictions(file, given)
@@ -250,20 +250,23 @@ def _columns(file: TableFile, flag: str, typed: Sequence[str]) -> pd.DataFrame:
 
 
 def _row_options(file: TableFile, given: Namespace) -> dict[str, Any]:
-    named = {argument: getattr(given, flag) for argument, flag in _ROW_COLUMNS.items()}
+    named = {argument: getattr(given, flag) for argument, flag in ROW_COLUMNS.items()}
     options: dict[str, Any] = {
         argument: file.column(name) for argument, name in named.items() if name is not None
     }
     if given.classes is not None:
-        options["classes"] = _labels("--classes", given.classes, _target(file, given))
+        options["classes"] = typed_labels("--classes", given.classes, _target(file, given))
     if given.thresholds is not None:
-        options["thresholds"] = (
-            given.thresholds[0] if len(given.thresholds) == 1 else given.thresholds
-        )
+        options["thresholds"] = thresholds_of(given)
     return options
 
 
-def _labels(flag: str, texts: Sequence[str], y: pd.Series[Any] | None) -> list[Any]:
+def thresholds_of(given: Namespace) -> Any:
+    is_one = given.thresholds is not None and len(given.thresholds) == 1
+    return given.thresholds[0] if is_one else given.thresholds
+
+
+def typed_labels(flag: str, texts: Sequence[str], y: pd.Series[Any] | None) -> list[Any]:
     """Return labels typed on the command line in the type that the target column has."""
     if y is None:
         return list(texts)

@@ -7,9 +7,14 @@ import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeVar
 
+from ..reports.check_result import CheckEvaluationResult
+from ..reports.report import ModelDiffReport
 from ..views.text import printable
 
+Result = TypeVar("Result", bound=ModelDiffReport | CheckEvaluationResult)
 _PACKAGE = __name__.partition(".")[0]
 
 # The library's messages name its arguments; here the reader has flags.
@@ -18,6 +23,7 @@ _FLAGS = {
     "baseline_predictions": "--baseline-pred",
     "candidate_predictions": "--candidate-pred",
     "baseline_runs": "--baseline-runs",
+    "sample_size": "--sample-size",
     "thresholds": "--thresholds",
     "time_values": "--time-column",
     "sample_weight": "--weight-column",
@@ -53,7 +59,7 @@ def is_refusal(error: BaseException) -> bool:
     A `ValueError` from within NumPy, or from an expression of ours that went wrong, is a crash.
     """
     origin = error.__traceback__
-    if origin is None or not isinstance(error, ValueError | TypeError):
+    if origin is None or not isinstance(error, ValueError | TypeError | ImportError):
         return False
     while origin.tb_next is not None:
         origin = origin.tb_next
@@ -80,6 +86,13 @@ def with_flags(message: str, features: Collection[str] = ()) -> str:
     return re.sub(rf"{_QUOTED}|(--validation-strategy|--task) '(\w+)'", _unquoted, translated)
 
 
+def with_flags_in_remarks(result: Result, features: Collection[str]) -> Result:
+    """Return the result with its doubts and notes in terms of flags."""
+    doubts = (replace(d, message=with_flags(d.message, features)) for d in result.doubts)
+    notes = (with_flags(note, features) for note in result.notes)
+    return replace(result, doubts=tuple(doubts), notes=tuple(notes))
+
+
 def _unquoted(match: re.Match[str]) -> str:
     return f"{match[1]} {match[2]}" if match[1] else match[0]
 
@@ -92,4 +105,5 @@ def refusals_with_flags(features: Collection[str]) -> Iterator[None]:
     except (ValueError, TypeError) as error:
         if not is_refusal(error):
             raise
-        raise ValueError(with_flags(str(error), features)) from None
+        error.args = (with_flags(str(error), features),)
+        raise

@@ -23,7 +23,7 @@ from ..rules.partition import MOST_VALUES
 from ..rules.segments import MAX_SEGMENTS, read_segments
 from ..stats.arrays import Ints, Mask
 from .roles import Roles
-from .source import KEY_BITS, Frame, Source
+from .source import KEY_BITS, EngineLimitError, Frame, Source
 
 ROW_KEY, GROUP_KEY, TIME = "row_key", "group_key", "time"
 # A key's lowest bits choose a row's bucket, its highest its side, and those between its sampling.
@@ -47,6 +47,18 @@ class Drawn:
     def has_few_groups(self) -> bool:
         return len(np.unique(self.keys[GROUP_KEY])) <= BUCKETS
 
+    def levels(self, name: str, most: int) -> Table:
+        """Return a column with each of its levels, even those too rare to be sampled.
+
+        A column of many numbers or dates is the sample's, from which its bins follow.
+        """
+        source, field = self.source, self.source.field(name)
+        is_ordered = field.kind != "text" and name in self.sample
+        if is_ordered and self.sample[name].nunique() > MOST_VALUES:
+            return Table(self.sample[[name]])
+        query = source.frame.select(field.alias).unique().head(most + 2)  # One may be missing.
+        return Table(source.as_pandas(source.collect(query, "Listing levels"), [name]))
+
     def units(self, dependence: Dependence, sampled: Any) -> tuple[nw.Expr, bool]:
         """Return each row's finest unit, and whether those are random buckets.
 
@@ -66,7 +78,7 @@ class Drawn:
     ) -> tuple[nw.Expr, Mask, SplitResult]:
         """Return which of the table's rows are for discovery, which of the sample's, and why."""
         if strategy == "explicit":
-            raise ValueError(
+            raise EngineLimitError(
                 f"validation_strategy='explicit' cannot run in {self.source.engine}, whose rows "
                 "have no positions. Use a random, group or time split."
             )
@@ -120,13 +132,9 @@ def listed_segments(drawn: Drawn, segments: Any) -> Any:
     names = [segments] if isinstance(segments, str) else segments
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
         return segments
-    source = drawn.source
     found: dict[str, Any] = {}
     for name in names:
-        query = source.frame.select(source.field(name).alias).unique().head(MAX_SEGMENTS + 1)
-        levels = source.as_pandas(source.collect(query, "Listing levels"), [name])
-        is_binned = source.field(name).kind != "text" and len(levels) > MOST_VALUES
-        found |= read_segments([name], Table(drawn.sample if is_binned else levels))
+        found |= read_segments([name], drawn.levels(name, MAX_SEGMENTS))
     return found
 
 
@@ -135,7 +143,7 @@ def _refuse_unusable(source: Source, roles: Roles) -> None:
         for field in map(source.field, names):
             if field.kind == "other" or (argument == "time_values" and field.kind == "text"):
                 wanted = "numbers or dates" if argument == "time_values" else "numbers or text"
-                raise TypeError(
+                raise EngineLimitError(
                     f"{argument} names {field.name!r}, whose type cannot serve for that in "
                     f"{source.engine}. Cast it to {wanted}."
                 )

@@ -16,6 +16,8 @@ from .spark import SparkSource
 
 def open_source(table: Any) -> Source | None:
     """Return a table in its engine, or None if it is in memory."""
+    if isinstance(table, Source):
+        return table
     if isinstance(table, str | os.PathLike):
         return ParquetSource(parquet_files(Path(table).expanduser()))
     if comes_from(table, "duckdb", "_duckdb") and hasattr(table, "project"):

@@ -66,10 +66,18 @@ def common_schema(files: Sequence[Path]) -> Any:
     return first
 
 
+def count_rows(file: Path) -> int:
+    return int(_metadata(file).num_rows)
+
+
 def _schema(file: Path) -> Any:
+    return _metadata(file).schema.to_arrow_schema()
+
+
+def _metadata(file: Path) -> Any:
     parquet = import_extra("pyarrow.parquet", "duckdb", "Reading Parquet where it lies")
     try:
-        return parquet.read_schema(file)
+        return parquet.read_metadata(file)
     except ValueError as error:
         raise ValueError(
             f"Cannot read {file}: it is damaged, or is not Parquet ({error}). Write it again, or "

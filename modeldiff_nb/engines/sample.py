@@ -16,12 +16,14 @@ from ..inference.sample import (
     Part,
     Sample,
     confusion_counts,
+    decision_counts,
     share_of_weight,
 )
-from ..metrics.base import TableMetric
-from ..metrics.catalog import table_metrics
+from ..metrics.base import Metric, TableMetric
+from ..metrics.catalog import find_metric, table_metrics
 from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT
-from ..rules.conditions import Conditions, bind
+from ..rules.conditions import MAX_LEVELS, Condition, Conditions, bind
+from ..rules.partition import MISSING_LABEL, partition
 from ..stats.arrays import Ints
 from ..stats.resampling import Resampler
 from ..stats.units import Tally, Units, time_units
@@ -46,6 +48,7 @@ class EngineRows(Measurable):
         frame = scored.frame if where is None else scored.frame.filter(where)
         purpose = "Scanning all rows" if where is None else "Scanning the validation rows"
         self.scored, self._scans = sample.scored, Scans(scored, frame, sample, unit, purpose)
+        self._drawn, self._metric = drawn, sample.scored.metric
         self._counted_rows = drawn.rows if where is None else None
         self._shared: dict[str, UnitKeys] = {}  # With the same rows under other metrics.
         self._parts: dict[tuple[str, Slice], Part] = {}
@@ -84,7 +87,22 @@ class EngineRows(Measurable):
     def with_metric(self, name: str) -> Self:
         other = copy.copy(self)
         other.scored = self.scored.with_metric(name)
+        other._metric = other.scored.metric
         return other
+
+    def with_deltas_of(self, metric: Metric) -> Self:
+        """Return the same rows and units, measured by a metric that was fitted to the sample."""
+        other = copy.copy(self)
+        other._metric = metric
+        return other
+
+    def levels(self, feature: str) -> list[tuple[Any, Conditions]]:
+        if feature not in self._drawn.sample:  # The true class, whose levels are all known.
+            return super().levels(feature)
+        strata = partition(self._drawn.levels(feature, MAX_LEVELS)[feature])
+        missing = (Condition(feature, "is_missing"),)
+        present = [(each.label, each.conditions) for each in strata if each.conditions != missing]
+        return [*present, (MISSING_LABEL, missing)]
 
     def members(self, conditions: Conditions) -> Slice:
         self._scans.sample.members(conditions)  # It refuses what does not fit the columns.
@@ -97,14 +115,14 @@ class EngineRows(Measurable):
         self, families: Iterable[Sequence[Conditions]], metrics: Sequence[TableMetric] = ()
     ) -> None:
         rules = (frozenset(self.members(c).rule for c in family if c) for family in families)
-        self._scans.expect(rules, metrics or [self.scored.metric])
+        self._scans.expect(rules, metrics or [self._metric])
 
     def slice_metrics(self) -> list[TableMetric]:
         # Ranking would take two more scans a finding.
         return [metric for metric in super().slice_metrics() if metric.rests_on != "scores"]
 
     def count(self, members: Slice) -> int:
-        cells = self._scans.cells(members.rules, [self.scored.metric])
+        cells = self._scans.cells(members.rules, [self._metric])
         return int(cells["rows"][cells.of(members)].sum())
 
     def totals(self, members: Slice, metrics: Sequence[TableMetric]) -> CellTotals:
@@ -112,7 +130,7 @@ class EngineRows(Measurable):
         return cell_totals(self._scans, members, cells, self._unit_keys)
 
     def part(self, members: Slice) -> Part:
-        metric = self.scored.metric
+        metric = self._metric
         if (metric.name, members) not in self._parts:
             totals = self.totals(members, [metric])
             before, after, gap = totals.tallies(metric)
@@ -121,10 +139,13 @@ class EngineRows(Measurable):
         return self._parts[metric.name, members]
 
     def confusions(self, part: Part) -> list[Ints]:
-        return confusion_counts(self.totals(part.rows, [self.scored.metric]).pair)
+        return confusion_counts(self.totals(part.rows, [self._metric]).pair)
+
+    def decisions(self, members: Slice) -> Ints:
+        return decision_counts(self.totals(members, [find_metric("accuracy")]).pair)
 
     def _broken_and_fixed(self, part: Part) -> tuple[int, int]:
-        cells = self._scans.cells(part.rows.rules, [self.scored.metric])
+        cells = self._scans.cells(part.rows.rules, [self._metric])
         chosen = cells.of(part.rows)
         if not cells.by_label:
             return int(cells["broken"][chosen].sum()), int(cells["fixed"][chosen].sum())
@@ -133,7 +154,7 @@ class EngineRows(Measurable):
         return pair.count(before & ~after), pair.count(after & ~before)
 
     def _effective_rows(self, part: Part) -> int:
-        cells = self._scans.cells(part.rows.rules, [self.scored.metric])
+        cells = self._scans.cells(part.rows.rules, [self._metric])
         chosen = cells.of(part.rows)
         total, squares = (float(cells[name][chosen].sum()) for name in (WEIGHT, "squared_weight"))
         return round(total**2 / (squares or 1))
@@ -142,9 +163,9 @@ class EngineRows(Measurable):
         return self.part(~part.rows)
 
     def _share_of_weight(self, part: Part) -> float:
-        cells = self._scans.cells(part.rows.rules, [self.scored.metric])
+        cells = self._scans.cells(part.rows.rules, [self._metric])
         pair = cells_as_rows(cells, cells.of(ALL_ROWS), self.scored.pair)
-        columns = self.scored.metric.paired_columns(pair)
+        columns = self._metric.paired_columns(pair)
         return share_of_weight(columns, pair.weights, cells.of(part.rows))
 
     @property
@@ -154,7 +175,7 @@ class EngineRows(Measurable):
         return self._shared["units"]
 
     def _find_units(self) -> UnitKeys:
-        metric, settings = self.scored.metric, self._scans.sample.resampler
+        metric, settings = self._metric, self._scans.sample.resampler
         cells = self._scans.cells(frozenset(), [metric])
         if self._counted_rows not in (None, cells["rows"].sum()):
             raise changed_table()

@@ -27,7 +27,7 @@ from .drawing import BUCKETS, binned
 from .predicates import predicate
 from .scoring import OUTCOME, WEIGHT, Guard, ScoredFrame
 from .slices import Rule, Slice
-from .source import Frame
+from .source import EngineLimitError, Frame
 from .symbolic import Formula, as_flag, as_number
 
 SCORE_BINS = 1024
@@ -135,7 +135,7 @@ class Scans:
     def _scan(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> Cells:
         scored, by_label, ordered = self.scored, self._by_label(metrics), list(rules)
         if len(ordered) > _MOST_RULES:
-            raise ValueError(
+            raise EngineLimitError(
                 f"{len(ordered)} regions are too many to judge together in "
                 f"{scored.source.engine}. Lower max_regions to {_MOST_RULES // 2}."
             )

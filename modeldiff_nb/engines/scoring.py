@@ -25,7 +25,7 @@ from ..metrics.rows import BINARY, ModelRows, PairedRows
 from ..stats.arrays import LARGEST
 from .drawing import Drawn
 from .roles import Roles
-from .source import Field, Frame, Source
+from .source import EngineLimitError, Field, Frame, Source
 from .symbolic import Formula, columns
 
 OUTCOME, WEIGHT = "outcome", "weight"
@@ -63,7 +63,7 @@ class ScoredFrame:
     def __init__(self, drawn: Drawn, scored: Scored, classes: Any, slice_on_target: bool) -> None:
         source, roles, labels = drawn.source, drawn.roles, scored.spec.labels or ()
         if len(labels) > MAX_CLASSES:
-            raise ValueError(
+            raise EngineLimitError(
                 f"There are {len(labels)} classes, and the limit in {source.engine} is "
                 f"{MAX_CLASSES}. Collect the table, or pass each row's loss to compare_losses."
             )
@@ -199,7 +199,7 @@ def refuse_custom(metric: object, source: Source) -> None:
     """Raise an error for a loss that is a Python function."""
     if callable(metric) or isinstance(metric, UserLoss):
         name = getattr(metric, "label", None) or getattr(metric, "__name__", repr(metric))
-        raise ValueError(
+        raise EngineLimitError(
             f"The custom loss {name!r} is Python code, which cannot run in {source.engine}. "
             "Use a built-in metric, or collect the table."
         )

@@ -22,6 +22,10 @@ KEY_BITS = 53
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
+class EngineLimitError(ValueError):
+    """Something that works on rows in memory, and cannot run in an engine."""
+
+
 @dataclass(frozen=True)
 class Field:
     """A column. Its `alias` is a name that no engine needs to quote.

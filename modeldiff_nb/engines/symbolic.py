@@ -27,6 +27,7 @@ _ARITHMETIC: dict[str, Callable[..., nw.Expr]] = {
     "absolute": lambda x: x.abs(),
     "square": lambda x: x * x,
     "log": lambda x: x.log(),
+    "exp": lambda x: x.exp(),
     "maximum": nw.max_horizontal,
     "minimum": nw.min_horizontal,
     "xlogy": lambda x, y: nw.when(x == 0).then(0.0).otherwise(x * y.log()),

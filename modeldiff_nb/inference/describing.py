@@ -137,6 +137,7 @@ class Describer(RegionDescriber):
 
     sample: Sample
     table_rows: int | None = None
+    table: Measurable | None = None
 
 
 def prefixes(conditions: Conditions) -> list[Conditions]:

@@ -20,6 +20,7 @@ from ..metrics.columns import PairedColumns
 from ..metrics.estimation import UnitTotals, approximated
 from ..metrics.rows import PairedRows, weighted
 from ..rules.conditions import Conditions, select
+from ..rules.partition import partition
 from ..stats.arrays import Floats, Ints, Mask, count
 from ..stats.estimate import Estimate
 from ..stats.resampling import (
@@ -149,6 +150,10 @@ class Measurable(ABC):
         An engine can then serve many from one scan. It changes no result.
         """
 
+    def levels(self, feature: str) -> list[tuple[Any, Conditions]]:
+        """Return the label and the rule of each of a column's levels or bins."""
+        return [(each.label, each.conditions) for each in partition(self.scored.table[feature])]
+
     def slice_metrics(self) -> list[TableMetric]:
         """Return the metrics that each finding shows on its own rows."""
         return main_metrics(self.scored.spec.task, self.scored.pair)
@@ -195,6 +200,10 @@ class Measurable(ABC):
     @abstractmethod
     def confusions(self, part: Part) -> list[Ints]:
         """Return each model's count of a part's rows by true and predicted class, flattened."""
+
+    @abstractmethod
+    def decisions(self, members: Members) -> Ints:
+        """Return the count of some rows by the baseline's class and the candidate's, flattened."""
 
     @abstractmethod
     def _broken_and_fixed(self, part: Part) -> tuple[int, int]: ...
@@ -294,6 +303,9 @@ class Sample(Measurable):
     def confusions(self, part: Part) -> list[Ints]:
         return confusion_counts(self.scored.pair.take(self.positions(part.rows)))
 
+    def decisions(self, members: Mask) -> Ints:
+        return decision_counts(self.scored.pair.take(self.positions(np.flatnonzero(members))))
+
     def _broken_and_fixed(self, part: Part) -> tuple[int, int]:
         changes = self._changes.take(part.rows)
         return count(changes > 0), count(changes < 0)
@@ -352,12 +364,18 @@ def share_of_weight(columns: PairedColumns, weights: Floats | None, rows: Ints) 
 
 def confusion_counts(pair: PairedRows) -> list[Ints]:
     """Return each model's count of rows by true and predicted class, flattened."""
+    return [_cross_counts(pair, pair.y, model.predicted_labels) for model in pair.models]
+
+
+def decision_counts(pair: PairedRows) -> Ints:
+    """Return the count of rows by the baseline's class and the candidate's, flattened."""
+    return _cross_counts(pair, *(model.predicted_labels for model in pair.models))
+
+
+def _cross_counts(pair: PairedRows, first: NDArray[Any], second: NDArray[Any]) -> Ints:
     classes = pair.baseline.class_count
-    actual = pair.y.astype(np.intp) * classes
-    return [
-        np.bincount(actual + model.predicted_labels, pair.counts, classes**2).astype(np.int64)
-        for model in pair.models
-    ]
+    cells = first.astype(np.intp) * classes + second
+    return np.bincount(cells, pair.counts, classes**2).astype(np.int64)
 
 
 def _noise(tally: Tally) -> float | None:

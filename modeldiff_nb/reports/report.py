@@ -365,8 +365,9 @@ class ModelDiffReport(Displayable, Plots):
         >>> report.by("plan").columns.tolist()
         ['rows', 'baseline', 'candidate', 'delta', 'low', 'high', 'note']
         """
-        sample = self._live().sample.whole()
-        return breakdown_frame(sample.with_metric(metric_name(metric or self.metric)), str(column))
+        describer = self._live()
+        rows = describer.sample.whole() if describer.table is None else describer.table
+        return breakdown_frame(rows.with_metric(metric_name(metric or self.metric)), str(column))
 
     def evaluate(self, conditions: Any) -> RegionResult:
         """Return a region of your own on the validation rows.

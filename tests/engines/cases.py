@@ -45,6 +45,13 @@ def scored(task, rows=4000, seed=0):
     return table
 
 
+def folder_of(table, path, files=3):
+    path.mkdir(exist_ok=True)
+    for i in range(files):
+        table.iloc[i::files].to_parquet(path / f"part-{i}.parquet", index=False)
+    return path
+
+
 def columns_of(task):
     if task != "multiclass":
         return COLUMNS

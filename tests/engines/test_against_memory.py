@@ -17,17 +17,20 @@ from modeldiff_nb.engines.drawing import ROW_KEY, draw
 from modeldiff_nb.engines.opening import open_source
 from modeldiff_nb.engines.roles import Roles
 
-from .cases import COLUMNS, QUICK, assert_same_outcomes, columns_of, mixed, rules, scored, suite_of
+from .cases import (
+    COLUMNS,
+    QUICK,
+    assert_same_outcomes,
+    columns_of,
+    folder_of,
+    mixed,
+    rules,
+    scored,
+    suite_of,
+)
 
 PRO = [("plan", "==", "pro")]
 MIXED = mixed()
-
-
-def folder_of(table, path, files=3):
-    path.mkdir(exist_ok=True)
-    for i in range(files):
-        table.iloc[i::files].to_parquet(path / f"part-{i}.parquet", index=False)
-    return path
 
 
 @pytest.fixture(params=["parquet", "polars"])
@@ -112,6 +115,32 @@ def test_a_comparison_has_the_figures_of_all_rows(tmp_path, task, options):
         assert found.validation_delta == pytest.approx(wanted.validation_delta)
     assert len(ours.rows()) == ours.sampled_count
     assert ours.explore().checks.checks
+
+
+@pytest.mark.parametrize(
+    ("task", "metric"),
+    [("binary", None), ("binary", "flip_rate"), ("multiclass", None), ("regression", None)],
+)
+def test_a_comparison_needs_no_labels(lazily, task, metric):
+    table = scored(task, 8000).drop(columns="y").query("plan != 'pro' or index < 3000")
+    options = columns_of(task) | {"target": None, "metric": metric, "segments": ["plan"]}
+    ours = md.compare_table(lazily(table), sample_size=2000, config=QUICK, **options)
+    exact = md.compare_table(table, config=QUICK, **options)
+    assert ours.regions(significant_only=True)[0].description == 'plan = "pro"'
+    assert ours.flips == exact.flips
+    assert ours.loss.difference.value == pytest.approx(exact.loss.difference.value)
+    for found, wanted in zip(ours.segments, exact.segments, strict=True):
+        assert (found.significant, found.flips) == (wanted.significant, wanted.flips)
+        assert found.validation_delta == pytest.approx(wanted.validation_delta)
+
+
+def test_a_breakdown_is_of_all_rows_and_has_levels_too_rare_to_sample(lazily):
+    table = scored("binary", 20_000)
+    table.loc[:1, "plan"] = ["rare", None]
+    ours = md.compare_table(lazily(table), sample_size=1000, config=QUICK, **COLUMNS)
+    found, wanted = (r.by("plan", "recall") for r in (ours, md.compare_table(table, **COLUMNS)))
+    pd.testing.assert_frame_equal(found[["rows", "delta"]], wanted[["rows", "delta"]])
+    assert ours.by("x")["rows"].sum() == len(table)
 
 
 @pytest.mark.parametrize("distinct", ["predictions", "features", "nothing"])

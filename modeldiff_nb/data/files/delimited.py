@@ -17,8 +17,9 @@ import pandas as pd
 from pandas.io.common import get_handle  # type: ignore[import-not-found]
 
 from ..table import MAX_COLUMNS
+from .names import folded
 from .numbers import MISSING_WORDS, as_numbers, merged_spellings, plain_pattern, present_cells
-from .preview import Preview, find_decimal, find_header, folded
+from .preview import Preview, find_decimal, find_header
 from .records import check_records
 
 _FIRST_LINES = 500

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .names import folded
 from .numbers import number_pattern, present_cells
 
 _SEPARATORS = (",", "\t", ";", "|")
@@ -27,11 +28,6 @@ class Preview:
     header_lines: int
     names: list[str]
     columns: list[list[str]]
-
-
-def folded(name: str) -> str:
-    """Return a column name without what people vary: letter case and stray spaces."""
-    return " ".join(name.casefold().split())
 
 
 def find_header(lines: Sequence[str], expected: Sequence[str], separator: str | None) -> Preview:

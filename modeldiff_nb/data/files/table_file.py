@@ -16,11 +16,11 @@ from typing import Any
 
 import pandas as pd
 
-from ...messages import listed, suggestion
+from ...messages import listed
 from ..doubts import Doubt
 from .columns import Reading, TextColumn
 from .delimited import read_cells
-from .preview import folded
+from .names import find_name, folded, matching_names
 
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
@@ -80,21 +80,11 @@ class TableFile:
 
     def matches(self, name: str) -> list[str]:
         """Return the columns that a name could mean."""
-        if name in self._frame.columns:
-            return [name]
-        return [known for known in self._frame.columns if folded(known) == folded(name)]
+        return matching_names(name, self._frame.columns)
 
     def find(self, name: str) -> str:
         """Return a column's name as the file spells it."""
-        matches = self.matches(name)
-        if len(matches) > 1:
-            raise ValueError(
-                f"{name!r} could be any of the columns {listed(matches)}. Spell one exactly."
-            )
-        if not matches:
-            hint = suggestion(name, self._frame.columns)
-            raise ValueError(f"{self.path} has no column {name!r}. {hint}")
-        return matches[0]
+        return find_name(name, self._frame.columns, self.path)
 
     def reading(self, name: str) -> Reading:
         name = self.find(name)

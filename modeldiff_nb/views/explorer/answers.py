@@ -110,8 +110,9 @@ class Answers:
         """Return which way any slice's predictions and decisions went."""
         describer, sample = self.describer, self.describer.sample
         region = describer.with_metrics(describer.briefly(conditions, "exploratory"))
-        rows = sample.positions(np.flatnonzero(sample.members(conditions)))
-        return list(movement_facts(replace(region, flips=flips(sample.scored, rows))))
+        return list(
+            movement_facts(replace(region, flips=flips(sample, sample.members(conditions))))
+        )
 
     def _commonest(self, name: str) -> list[int]:
         codes = self._profiler.levels(name)

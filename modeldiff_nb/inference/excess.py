@@ -1,0 +1,94 @@
+"""Without outcomes: by how much each row's prediction moved more than is usual."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
+from itertools import product
+from operator import add
+
+import numpy as np
+
+from ..data.scored import Scored
+from ..metrics.columns import PairedColumns
+from ..metrics.movement import Movement
+from ..metrics.rows import CLASSIFICATION, ModelRows
+from ..stats.arrays import Floats, Ints
+from .movement import MUCH_MORE
+
+_BINS, _SAMPLED_ROWS = 10, 20_000
+_POWERS = np.linspace(0, 1, 11)
+
+Distance = Callable[[ModelRows, ModelRows], Floats]
+
+
+def excess_metric(scored: Scored, metric: Movement, rows: Ints) -> Movement:
+    """Return a metric that is positive only on rows which moved more than is usual.
+
+    What is usual is learnt from these `rows`. The search and its tests then run on that metric:
+    the log of a move over the usual one, or a flip less a rate well above the usual one.
+    """
+    rows = rows[:: 1 + len(rows) // _SAMPLED_ROWS]
+    if metric.uses_threshold:
+        rate = scored.delta[rows].mean()
+        high_rate = min(MUCH_MORE * rate, (1 + rate) / 2)
+
+        def excess(baseline: ModelRows, candidate: ModelRows) -> Floats:
+            return metric.distance(baseline, candidate) - float(high_rate)
+
+    else:
+        scale = _natural_scale(scored, rows)
+        moves = scored.delta[rows] / scale(*scored.pair.take(rows).models)
+        floor = 0.1 * moves.mean() or 1.0  # Keeps the logarithm finite where nothing moved.
+        usual = np.median(moves) + 2 * floor
+
+        def excess(baseline: ModelRows, candidate: ModelRows) -> Floats:
+            move = metric.distance(baseline, candidate) / scale(baseline, candidate)
+            return np.log((move + floor) / usual)
+
+    return replace(metric, name=f"excess_{metric.name}", distance=excess)
+
+
+def with_excess(scored: Scored, metric: Movement) -> Scored:
+    """Return the rows with their excess as the delta."""
+    ones = np.ones(len(scored.y))  # The search weighs a delta against the baseline's loss.
+    return replace(scored, columns=PairedColumns(ones, ones + metric.distance(*scored.pair.models)))
+
+
+def _natural_scale(scored: Scored, rows: Ints) -> Distance:
+    """Return how far each prediction would move, up to a factor, if all moved alike.
+
+    A change may add to values or multiply them, and may act on probabilities or on log-odds.
+    Powers from 0 to 1 of a value's size, or of p and 1 − p, span all of those, and leave any
+    steeper pattern in view. The powers are fitted to bins' medians by least absolute deviations.
+    """
+    task = scored.spec.task
+    before = _sizes(scored.baseline[rows], task)
+    floors = [max(1e-3 * size.mean(), 1e-300) for size in before]
+    logs = np.log(np.column_stack(before) + floors)
+    bins = np.array_split(np.argsort(logs[:, 0], kind="stable"), min(_BINS, len(rows)))
+    sizes = np.array([np.median(logs[own], axis=0) for own in bins])
+    moves = np.array([np.median(scored.delta[rows[own]]) for own in bins])
+    best = np.zeros(len(floors))
+    if np.count_nonzero(moves) >= 2:
+        powers = np.array(list(product(_POWERS, repeat=len(floors))))
+        residuals = np.log(moves[moves > 0]) - powers @ sizes[moves > 0].T
+        misfit = np.abs(residuals - np.median(residuals, axis=1, keepdims=True)).sum(axis=1)
+        best = powers[misfit.round(6).argmin()]
+
+    def scale(baseline: ModelRows, candidate: ModelRows) -> Floats:
+        # A move is measured halfway along, or any step away from near zero would look vast.
+        halfway = _sizes((baseline.predictions + candidate.predictions) / 2, task)
+        terms = zip(best, halfway, floors, strict=True)
+        return np.exp(reduce(add, (power * np.log(size + floor) for power, size, floor in terms)))
+
+    return scale
+
+
+def _sizes(predictions: Floats, task: str) -> list[Floats]:
+    """Return each prediction's distance from each end of its range."""
+    if task not in CLASSIFICATION:
+        return [np.abs(predictions)]
+    top = predictions if predictions.ndim == 1 else predictions.max(axis=1)
+    return [top, np.abs(1 - top)]

@@ -1,0 +1,171 @@
+"""Comparisons, gates and SQL on a real Spark cluster. The last test destroys it."""
+
+import os
+import signal
+import threading
+import time
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyspark.sql import SparkSession
+
+import modeldiff_nb as md
+from modeldiff_nb.engines.drawing import draw
+from modeldiff_nb.engines.opening import open_source
+from modeldiff_nb.engines.roles import Roles
+
+from ..engines.cases import (
+    COLUMNS,
+    QUICK,
+    assert_same_outcomes,
+    columns_of,
+    folder_of,
+    mixed,
+    rules,
+    scored,
+    suite_of,
+)
+from ..engines.sql_cases import ROWS, assert_sql_selects_the_same_rows
+from .cluster import HOST, cluster, stop
+
+PRO = [("plan", "==", "pro")]
+SETTINGS = {
+    "spark.driver.host": HOST,
+    "spark.driver.bindAddress": HOST,
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.shuffle.partitions": "4",
+    "spark.sql.session.timeZone": "America/New_York",  # No result may depend on it.
+    "spark.task.maxFailures": "1",  # Otherwise Spark repeats a lost worker's tasks elsewhere.
+}
+# PySpark leaves sockets to the garbage collector, and uses parts of pandas that are deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:::pyspark", "ignore::ResourceWarning")
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("spark")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def spark(running):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", HOST)
+        with SparkSession.builder.master(running[0]).config(map=SETTINGS).getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture
+def stored(spark, tmp_path):
+    def stored(table, files=4):
+        table = table.astype({"day": "datetime64[us]"})
+        return spark.read.parquet(str(folder_of(table, tmp_path / str(files), files)))
+
+    return stored
+
+
+def from_arrow(spark, table):
+    return spark.createDataFrame(
+        table.rename_columns([f"c{i}" for i in range(table.num_columns)])
+    ).toDF(*table.column_names)
+
+
+def test_a_comparison_and_its_gate(spark, stored):
+    table = scored("binary", 200_000)
+    frame = stored(table)
+    report = md.compare_table(frame, sample_weight="w", sample_size=20_000, **COLUMNS)
+    print(f"\n{report.headline}")
+    assert report.regressions(significant_only=True)[0].description == 'plan = "pro"'
+    exact = md.compare_table(table, sample_weight="w", config=QUICK, **COLUMNS)
+    for name in ("log_loss", "recall", "brier"):
+        assert report.metrics[name].candidate.value == pytest.approx(
+            exact.metrics[name].candidate.value
+        )
+    gate = assert_same_outcomes(report.export_checks(), frame, table, sample_weight="w", **COLUMNS)
+    print(gate.headline)
+    assert gate.overall_status == "fail"
+    executors = spark.sparkContext._jsc.sc().statusTracker().getExecutorInfos()
+    assert len(executors) == 3  # The driver, and one on each worker.
+
+
+@pytest.mark.parametrize(
+    ("task", "options"),
+    [
+        ("multiclass", {"validation_strategy": "group", "groups": "user"}),
+        ("regression", {"validation_strategy": "time", "time_values": "day"}),
+        ("binary", {"target": None, "exclude": ["y"], "segments": ["plan"]}),
+    ],
+)
+def test_groups_time_and_no_labels(stored, task, options):
+    table, options = scored(task, 8000), columns_of(task) | options | {"config": QUICK}
+    ours, exact = (md.compare_table(t, sample_size=3000, **options) for t in (stored(table), table))
+    assert ours.regressions(significant_only=True)[0].description == 'plan = "pro"'
+    assert ours.resampling_unit == exact.resampling_unit
+    assert ours.loss.difference.value == pytest.approx(exact.loss.difference.value)
+
+
+def test_it_selects_the_same_rows_with_the_same_sums(spark):
+    table = mixed()
+    frame = from_arrow(spark, table)
+
+    @settings(max_examples=3)
+    @given(st.lists(rules(table.to_pandas()), min_size=30, max_size=30))
+    def compare(slices):
+        assert_same_outcomes(suite_of("regression", "mae", slices), frame, table, **COLUMNS)
+
+    compare()
+
+
+def test_the_split_ignores_partitions(stored):
+    table, samples = scored("binary"), []
+    for frame in (stored(table, 1), stored(table.sample(frac=1, random_state=0), 7)):
+        drawn = draw(open_source(frame), Roles("y", ("old",), ("new",)), ["x"], 1000, seed=0)
+        samples.append(drawn.sample.assign(discovers=drawn.split("random", 0.5, 0)[1]))
+    pd.testing.assert_frame_equal(*samples)
+
+
+def test_one_bad_row_outside_the_sample_is_found(stored):
+    table = scored("binary", 50_000)
+    table.loc[43_210, "new"] = 1.5
+    suite = suite_of("binary", "log_loss", [PRO])
+    with pytest.raises(ValueError, match="'new' has a probability outside 0 to 1 in 1 row"):
+        md.check_table(suite, stored(table), sample_size=1000, **COLUMNS)
+
+
+def test_its_sql(spark):
+    from_arrow(spark, ROWS).createOrReplaceTempView("t")
+
+    def positions_where(expressions):
+        lists = ", ".join(f"collect_list(CASE WHEN {sql} THEN i END)" for sql in expressions)
+        return spark.sql(f"SELECT {lists} FROM t").first()
+
+    assert_sql_selects_the_same_rows("spark", positions_where)
+
+
+def check_endless_rows(spark, meanwhile):
+    """Run a gate that would take days, and call `meanwhile` once both workers are busy with it."""
+    rows = spark.range(0, 10**13, numPartitions=2)
+    endless = rows.selectExpr("id % 7 AS y", "sin(id) AS old", "cos(id) AS new")
+    tracker = spark.sparkContext.statusTracker()
+
+    def act():
+        while sum(tracker.getStageInfo(i).numActiveTasks for i in tracker.getActiveStageIds()) < 2:
+            time.sleep(0.2)
+        meanwhile()
+
+    threading.Thread(target=act, daemon=True).start()
+    md.check_table(suite_of("regression", "mae", [[]]), endless, **COLUMNS)
+
+
+def test_an_interrupt_stops_the_job(spark):
+    with pytest.raises(KeyboardInterrupt):
+        check_endless_rows(spark, lambda: os.kill(os.getpid(), signal.SIGINT))
+    assert spark.range(10).count() == 10  # It would wait for a free core.
+
+
+def test_a_lost_worker_gives_an_error_and_no_result(spark, running):
+    with pytest.raises(OSError, match=r"Spark could not finish .* no result.*Executor"):
+        check_endless_rows(spark, lambda: stop(running[1][0]))
