@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,7 @@ class SparkSource(Source):
     def __init__(self, frame: Any) -> None:
         import_extra("pyarrow", "spark", "Reading a Spark DataFrame")
         self._functions = import_extra("pyspark.sql.functions", "spark", "Reading from Spark")
+        self._session = frame.sparkSession
         renamed = frame.toDF(*(f"c{position}" for position in range(len(frame.columns))))
         kinds = {column.name: column.dataType.typeName() for column in renamed.schema}
         dtypes = [
@@ -47,5 +49,20 @@ class SparkSource(Source):
         keyed: Frame = nw.from_native(frame.to_native().withColumn(name, key))
         return keyed
 
+    def share_done(self) -> float | None:
+        if "sparkContext" not in vars(type(self._session)):  # Spark Connect draws its own bar.
+            return None
+        tracker = self._session.sparkContext.statusTracker()
+        stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
+        return min((s.numCompletedTasks / max(s.numTasks, 1) for s in stages), default=None)
+
     def _run(self, frame: Frame) -> Any:
-        return frame.to_native().toArrow()
+        tag = f"modeldiff-{uuid.uuid4().hex}"
+        self._session.addTag(tag)
+        try:
+            return frame.to_native().toArrow()
+        except KeyboardInterrupt:
+            self._session.interruptTag(tag)
+            raise
+        finally:
+            self._session.removeTag(tag)

@@ -38,7 +38,16 @@ def where(conditions: Sequence[Condition], dialect: str | None = None) -> str:
     if target not in DIALECTS.values():
         raise ValueError(f"dialect {dialect!r} is unknown. {suggestion(str(dialect), DIALECTS)}")
     import_extra("sqlglot", "sql", "SQL in a dialect")
-    return " AND ".join(_test(c, target).sql(target) for c in plain) or "1 = 1"
+    sql = " AND ".join(_test(c, target).sql(target) for c in plain) or "1 = 1"
+    return _without_spark_variables(sql, plain) if target == "spark" else sql
+
+
+def _without_spark_variables(sql: str, conditions: Sequence[Condition]) -> str:
+    """Spark fills in `${name}` before it parses, even between quotes. Only text has an escape."""
+    for name in (condition.feature for condition in conditions):
+        if "${" in name:
+            raise ValueError(f"Spark SQL reads '${{' in column {name!r} as a variable. Rename it.")
+    return sql.replace("${", r"$\u007b")
 
 
 def _standard(condition: Condition) -> str:

@@ -46,8 +46,16 @@ def test_sqlite():
 def test_every_dialect_parses_back_to_the_same_names_and_texts(dialect, rule):
     rule = [*rule, md.Condition("text", "in", TEXTS)]
     (parsed,) = sqlglot.parse(f"SELECT 1 FROM t WHERE {where(rule, dialect)}", DIALECTS[dialect])
-    assert {column.name for column in parsed.find_all(exp.Column)} == {c.feature for c in rule}
-    assert {literal.name for literal in parsed.find_all(exp.Literal)} >= set(TEXTS)
+    # BigQuery reads a dot in a name as the path to a field.
+    names = {".".join(part.name for part in c.parts) for c in parsed.find_all(exp.Column)}
+    assert names == {condition.feature for condition in rule}
+    texts = {literal.name.replace(r"\u007b", "{") for literal in parsed.find_all(exp.Literal)}
+    assert texts >= set(TEXTS)
+
+
+def test_a_name_that_spark_would_take_for_a_variable_is_refused():
+    with pytest.raises(ValueError, match="as a variable. Rename it"):
+        where([md.Condition("${x}", "==", 1)], "spark")
 
 
 def test_a_region_writes_the_dialect_that_is_asked_for(report):

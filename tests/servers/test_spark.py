@@ -161,6 +161,7 @@ def check_endless_rows(spark, meanwhile):
 
 
 def test_an_interrupt_stops_the_job(spark):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # As Jupyter does before each cell.
     with pytest.raises(KeyboardInterrupt):
         check_endless_rows(spark, lambda: os.kill(os.getpid(), signal.SIGINT))
     assert spark.range(10).count() == 10  # It would wait for a free core.
