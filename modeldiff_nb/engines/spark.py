@@ -50,7 +50,7 @@ class SparkSource(Source):
         return keyed
 
     def share_done(self) -> float | None:
-        if "sparkContext" not in vars(type(self._session)):  # Spark Connect draws its own bar.
+        if not hasattr(self._session, "sparkContext"):  # Spark Connect draws its own bar.
             return None
         tracker = self._session.sparkContext.statusTracker()
         stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))

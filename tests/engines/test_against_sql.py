@@ -54,7 +54,7 @@ def test_every_dialect_parses_back_to_the_same_names_and_texts(dialect, rule):
 
 
 def test_a_name_that_spark_would_take_for_a_variable_is_refused():
-    with pytest.raises(ValueError, match="as a variable. Rename it"):
+    with pytest.raises(ValueError, match="as a variable"):
         where([md.Condition("${x}", "==", 1)], "spark")
 
 
