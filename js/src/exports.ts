@@ -4,7 +4,9 @@ import type { SuiteState } from "./payload";
 const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
 const listed = (items: string[]) => indented(items.map((item) => `${item},`));
 
-export function suiteAsPython({ checks, code, imports }: SuiteState): string {
+export function suiteAsPython({ checks, code, columns, imports }: SuiteState): string {
+  const used = new Set(checks.flatMap(({ slice }) => slice.features));
+  const summaries = Object.entries(columns).flatMap(([name, line]) => (used.has(name) ? line : []));
   const saved = checks.flatMap(({ slice, settings }) => {
     const own = Object.entries(settings)
       .filter(([name, value]) => value !== null && !(name === "severity" && value === "fail"))
@@ -17,6 +19,7 @@ export function suiteAsPython({ checks, code, imports }: SuiteState): string {
     "suite = CheckSuite(",
     ...listed(code),
     ...indented(["checks=[", ...indented(saved), "],"]),
+    ...(summaries.length ? indented(["columns={", ...listed(summaries), "},"]) : []),
     ")",
     "",
   ].join("\n");

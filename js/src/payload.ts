@@ -74,6 +74,8 @@ export interface Slice {
   label: string;
   stored: string;
   code: string[];
+  features: string[];
+  sampled: boolean;
   figures: Figures;
   losses: Losses;
 }
@@ -120,6 +122,7 @@ export interface Overview {
   choices: Metric[];
   has_curves: boolean;
   rows: string;
+  sampled: boolean;
   cross_validated: boolean;
   confidence: number;
   significance: number;
@@ -162,6 +165,7 @@ export interface SuiteState {
   gate: Gate;
   stored: string;
   code: string[];
+  columns: Record<string, string>;
   imports: string[];
   methods: string[];
 }
@@ -212,6 +216,7 @@ export interface Receipt {
 export interface Findings {
   metric: Metric;
   root: Slice;
+  sampled_root: Slice | null;
   regions: Region[];
 }
 

@@ -1,4 +1,4 @@
-import type { Branch, Figures, Region, Slice } from "./payload";
+import type { Branch, Figures, Findings, Region, Slice } from "./payload";
 
 export interface TreeNode {
   slice: Slice;
@@ -11,6 +11,10 @@ export interface TreeNode {
 
 /** The region itself, which ends its tree. */
 export const sliceOf = (region: Region) => (region.branches.at(-1) as Branch).kept;
+
+/** All the rows that a region's tree divides. */
+export const rootOf = (region: Region, { root, sampled_root }: Findings) =>
+  (sliceOf(region).sampled && sampled_root) || root;
 
 /** A slice in words. "All rows" would be taken for the whole table, so `rows` says which. */
 export const ruleOf = (slice: Slice, root: Slice, rows: string) =>

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..data.storage import plain_fields
@@ -92,6 +92,8 @@ class CheckOutcome(Selection):
     limit: float | None = None
     severity: Severity = "fail"
     candidate: Estimate | None = None
+    # The `Measure` behind it, unless reopened. Loading inspects each field's type, hence Any.
+    _measure: Any = field(default=None, compare=False, repr=False)
 
     @property
     def id(self) -> str:
@@ -192,4 +194,5 @@ def _outcome(
         limit=check.limit,
         severity=check.severity,
         candidate=measure.candidate if enough else None,
+        _measure=measure,
     )

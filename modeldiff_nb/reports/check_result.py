@@ -193,6 +193,10 @@ class CheckEvaluationResult(Displayable):
         }
         return {key: plain(value) for key, value in data.items()}
 
+    @property
+    def _is_sampled(self) -> bool:
+        return self._sample is not None and len(self._sample) < self.sample_count
+
     def _count(self, status: str) -> int:
         deciding = (o for o in self.outcomes if o.severity == "fail" or o.status == "pass")
         return sum(outcome.status == status for outcome in deciding)
@@ -265,7 +269,9 @@ class CheckEvaluationResult(Displayable):
             if scored.dependence.independent
             else scored.dependence.unit,
         )
-        return Explorer(Subject(overview, root, regions, scored_as, describer))
+        return Explorer(
+            Subject(overview, root, regions, scored_as, describer, self.sample_count, self.outcomes)
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

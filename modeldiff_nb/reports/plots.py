@@ -23,6 +23,10 @@ class Plots:
     def _report(self) -> ModelDiffReport:
         return cast("ModelDiffReport", self)
 
+    @property
+    def _rows_at_hand(self) -> str:
+        return "the sampled rows" if self._report._is_sampled else "all rows"
+
     def plot_regions(self, significant_only: bool = True) -> alt.LayerChart:
         """Draw the change in each finding and declared segment, with its interval.
 
@@ -83,7 +87,8 @@ class Plots:
 
         sample = self._report._live().sample
         bars = Profiler(sample).along(str(name), ())
-        return profile_chart(bars, str(name), sample.scored.metric, "validation rows")
+        rows = "sampled validation rows" if self._report._is_sampled else "validation rows"
+        return profile_chart(bars, str(name), sample.scored.metric, rows)
 
     def plot_time(self, region: Any = ()) -> alt.LayerChart:
         """Draw the change over ``time_values``, on both sides of the split.
@@ -107,7 +112,8 @@ class Plots:
                 "or call plot_feature on a date column."
             )
         bars = Profiler(sample.whole()).over_time(conditions)
-        return profile_chart(bars, "time", sample.scored.metric, describe(conditions))
+        rows = describe(conditions) + (" in the sample" if self._report._is_sampled else "")
+        return profile_chart(bars, "time", sample.scored.metric, rows)
 
     def plot_calibration(self) -> alt.LayerChart:
         """Draw both classifiers' reliability curves with their intervals, on all rows.
@@ -136,7 +142,8 @@ class Plots:
         sample = self._report._live().sample
         if lack := curves.why_no_calibration(sample.scored):
             raise ValueError(f"plot_calibration needs {lack}.")
-        return calibration_chart(curves.reliability_curves(sample.whole()), sample.scored.spec.task)
+        both = curves.reliability_curves(sample.whole())
+        return calibration_chart(both, sample.scored.spec.task, self._rows_at_hand)
 
     def plot_thresholds(self, cost: Cost | None = None) -> alt.VConcatChart:
         """Draw precision, recall and cost over the threshold, on all rows.
@@ -168,4 +175,5 @@ class Plots:
         if not isinstance(cost, Cost | None):
             raise TypeError(f"cost must be a Cost, such as Cost(1, 5), but is {cost!r}.")
         both = [curves.operating_curve(model, scored.weights) for model in scored.pair.models]
-        return thresholds_chart(both, cost or curves.prices_of(scored.spec.metric))
+        prices = cost or curves.prices_of(scored.spec.metric)
+        return thresholds_chart(both, prices, self._rows_at_hand)

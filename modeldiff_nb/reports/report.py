@@ -234,9 +234,18 @@ class ModelDiffReport(Displayable, Plots):
     def sampled_count(self) -> int | None:
         """How many of a table's `sample_count` rows were fetched, if they lay in another engine.
 
-        The search, `rows`, `by`, `evaluate`, the charts and the explorer see only those.
+        The search, `rows`, `evaluate`, and the explorer's what-ifs, columns and curves see only
+        those, and so do all charts but `plot_regions` and `plot_metrics`.
         """
         return self.split.get("sampled_count")
+
+    @property
+    def _is_sampled(self) -> bool:
+        return self.sampled_count not in (None, self.sample_count)
+
+    def _marked(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Return a frame of the rows at hand, which says in its corner if they are a sample."""
+        return frame.rename_axis(columns="in the sample") if self._is_sampled else frame
 
     def _document(self) -> Document:
         return report_document(self)
@@ -336,13 +345,13 @@ class ModelDiffReport(Displayable, Plots):
         """
         scored = self._live().sample.scored
         rows = np.flatnonzero(select(as_conditions(region, "region"), scored.table))
-        return frame_of(self._live(), worst_first(scored, rows), scored.table.names)
+        return self._marked(frame_of(self._live(), worst_first(scored, rows), scored.table.names))
 
     def by(self, column: str, metric: str | None = None) -> pd.DataFrame:
         """Return both models' figures for each level of a column, on all rows.
 
         The intervals are descriptive and uncorrected. To test the levels, pass the column in
-        ``segments``.
+        ``segments``. A table in an engine is scanned again, so these figures are not a sample's.
 
         Parameters
         ----------
@@ -372,7 +381,8 @@ class ModelDiffReport(Displayable, Plots):
     def evaluate(self, conditions: Any) -> RegionResult:
         """Return a region of your own on the validation rows.
 
-        It is exploratory and has no q-value. To test a region, declare it in ``segments``.
+        It is exploratory and has no q-value. To test a region, declare it in ``segments``. Of a
+        table in an engine, only the sampled validation rows are used.
 
         Parameters
         ----------
@@ -485,9 +495,13 @@ class ModelDiffReport(Displayable, Plots):
 
     def _subject(self) -> Subject:
         scored = self._describer.sample.scored if self._describer else None
-        overview = report_overview(self, scored)
         return Subject(
-            overview, self.all_rows, listed_regions(self), self.export_checks(), self._describer
+            report_overview(self, scored),
+            self.all_rows,
+            listed_regions(self),
+            self.export_checks(),
+            self._describer,
+            self.all_rows.validation_support,
         )
 
 

@@ -66,7 +66,7 @@ class CheckSuite(Displayable):
     resampling_unit : {"rows", "groups", "time"}, optional
         What was independent in the rows that it came from.
     columns : dict, optional
-        What those rows' columns were like. A later change in them raises a doubt.
+        What those rows' columns were like, as in `to_dict`. A later change in them raises a doubt.
 
     Examples
     --------
@@ -117,6 +117,7 @@ class CheckSuite(Displayable):
                 f"resampling_unit must be one of {listed(get_args(ResamplingUnit))}, "
                 f"but is {self.resampling_unit!r}."
             )
+        object.__setattr__(self, "columns", _as_summaries(self.columns))
         object.__setattr__(self, "thresholds", self.loss_spec().thresholds)
         object.__setattr__(
             self, "checks", tuple(in_suite(c, self.metric, self.task) for c in self.checks)
@@ -490,6 +491,13 @@ class _StoredSuite:
     thresholds: tuple[float, float] | None = None
     resampling_unit: ResamplingUnit | None = None
     columns: dict[str, ColumnSummary] = field(default_factory=dict)
+
+
+def _as_summaries(columns: Mapping[str, Any]) -> dict[str, ColumnSummary]:
+    try:
+        return convert(dict(columns), dict[str, ColumnSummary])
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"columns must be as in a suite's to_dict(): {error}") from None
 
 
 def _refuse_too_many(count: int) -> None:

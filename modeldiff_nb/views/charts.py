@@ -216,7 +216,9 @@ def _model_lines(chart: alt.Chart) -> alt.Chart:
     return lines
 
 
-def calibration_chart(curves: Sequence[Sequence[ReliabilityBin]], task: str) -> alt.LayerChart:
+def calibration_chart(
+    curves: Sequence[Sequence[ReliabilityBin]], task: str, rows: str
+) -> alt.LayerChart:
     records = [
         [model, b.predicted, b.observed.value, b.observed.low, b.observed.high, b.observed.n]
         for model, curve in zip(("baseline", "candidate"), curves, strict=True)
@@ -242,11 +244,11 @@ def calibration_chart(curves: Sequence[Sequence[ReliabilityBin]], task: str) -> 
         observed.mark_circle(opacity=1).encode(tooltip=[f"{c}:Q" for c in [*figures, "rows"]]),
     ]
     estimates = [b.observed for curve in curves for b in curve]
-    title = _title("Calibration on all rows", estimates, "A calibrated model lies on the diagonal")
+    title = _title(f"Calibration on {rows}", estimates, "A calibrated model lies on the diagonal")
     return _OfflineLayers(data=frame, layer=layers, title=title, width=320, height=320)
 
 
-def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost) -> alt.VConcatChart:
+def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost, rows: str) -> alt.VConcatChart:
     frames = []
     for model, curve in zip(("baseline", "candidate"), curves, strict=True):
         figures = {"precision": curve.precision, "recall": curve.recall, "cost": curve.cost(prices)}
@@ -263,7 +265,7 @@ def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost) -> alt.VCon
         own = own.encode(tooltip=[f"{column}:Q" for column in ["threshold", *figures]])
         panels.append(alt.layer(_model_lines(base), own, width=_WIDTH, height=120))
     title = _title(
-        "Precision, recall and cost on all rows",
+        f"Precision, recall and cost on {rows}",
         [],
         "A point marks each model's own threshold",
         f"Mean cost a row, at {prices.false_positive:g} for a false positive and "

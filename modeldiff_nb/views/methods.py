@@ -155,11 +155,8 @@ def _design(report: ModelDiffReport) -> Iterator[str]:
     audit = f", validation from {split['time_boundary']}" if "time_boundary" in split else seed
     if "group_count" in split:
         audit += f", {counted(split['group_count'], 'group')}"
-    yield (
-        f"{capitalised(split['strategy'])} split{audit}: regions were found on "
-        f"{counted(report.discovery_count, 'row')} and judged on the other "
-        f"{report.validation_count:,}."
-    )
+        audit += " in the sample" if report._is_sampled else ""
+    yield f"{capitalised(split['strategy'])} split{audit}: {_sides(report)}"
     if settings := getattr(report, "stability_configuration", None):
         yield (
             f"Discovery ran on {settings['n_resamples']} subsamples of "
@@ -167,6 +164,18 @@ def _design(report: ModelDiffReport) -> Iterator[str]:
             f"regions found in at least {settings['min_selection_frequency']:.0%} of them "
             "were validated once."
         )
+
+
+def _sides(report: ModelDiffReport) -> str:
+    found, judged = report.discovery_count, report.validation_count
+    if not report._is_sampled:
+        return f"regions were found on {counted(found, 'row')} and judged on the other {judged:,}."
+    sampled = report.sampled_count or 0
+    return (
+        f"regions were found on a sample of {found:,} of the {report.sample_count - judged:,} "
+        f"discovery rows, and judged on all {judged:,} validation rows. The sample of "
+        f"{sampled:,} rows also holds {sampled - found:,} of those."
+    )
 
 
 def _tests(report: ModelDiffReport) -> Iterator[str]:

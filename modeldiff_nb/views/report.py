@@ -96,10 +96,11 @@ def rest(report: ModelDiffReport) -> Iterator[str]:
         yield f"{where}, the candidate is {word}: {fare(remainder, metric)}."
     if not (report.search.shortage or any(r.conditions for r in report.regressions(True))):
         search, depth = report.search, report.configuration["max_depth"]
+        rows = "sampled discovery row" if report._is_sampled else "discovery row"
         yield (
             f"No region stands out as worse among rules of up to {counted(depth, 'condition')} on "
             f"{counted(len(search.features), 'feature')} that hold at least "
-            f"{counted(search.fewest_rows, 'discovery row')}."
+            f"{counted(search.fewest_rows, rows)}."
         )
         reach = {TYPICAL_SHARE: search.detectable, RARE_SHARE: search.detectable_if_rare}
         harms = [

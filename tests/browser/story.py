@@ -11,6 +11,13 @@ from modeldiff_nb.data.doubts import Doubt
 
 HOSTILE = "</script><b>O'Brien|=1+1 $x$"
 BUG = "age > 60 and plan == 'basic'"
+IN_TABLE = {
+    "target": "y",
+    "baseline": "old",
+    "candidate": "new",
+    "sample_size": 8000,
+    "progress": False,
+}
 
 
 def arguments(seed=0, n=24_000):
@@ -95,6 +102,19 @@ def reseeded_report():
         y + rng.normal(0, 0.5, len(X)) + quirk * (X.age > 60) for quirk in (0, 0.6, 0.2, 0.9, 0.5)
     )
     return md.compare_predictions(baseline, candidate, X, y, baseline_runs=runs, progress=False)
+
+
+def table_report(folder):
+    """A table that stays in its engine, of which a third is fetched."""
+    baseline, candidate, X, y = arguments()
+    X.assign(y=y, old=baseline, new=candidate).to_parquet(f"{folder}/scored.parquet")
+    quick = md.ModelDiffConfig(n_bootstrap=300, n_permutations=300, max_regions=2)
+    segments = {"Top plan": [("plan", "==", "pro")]}
+    return md.compare_table(f"{folder}/scored.parquet", config=quick, segments=segments, **IN_TABLE)
+
+
+def table_result(folder, suite):
+    return md.check_table(suite, f"{folder}/scored.parquet", **IN_TABLE)
 
 
 def leaderboard():

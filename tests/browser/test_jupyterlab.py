@@ -418,6 +418,33 @@ def test_without_labels_nothing_is_judged_and_flips_are_checked(notebook):
     assert re.findall("better|wors[et]|regression|improve", said, re.IGNORECASE) == []
 
 
+def test_of_a_table_in_an_engine_every_figure_names_its_rows(notebook):
+    view = notebook.show("big = story.table_report('.'); explorer = big.explore(); explorer")
+    held_out, sampled, in_finding = notebook.python(
+        "for n in (big.validation_count, big.sampled_count - big.discovery_count, "
+        "explorer.selected.validation_support): print(f'{n:,}')"
+    ).split()
+    root = view.get_by_role("treeitem").first
+    expect(root).to_contain_text(f"all validation rows100% {held_out}")
+    expect(view.get_by_text("on the sampled validation rows. Drag")).to_be_visible()
+    expect(view.get_by_text("among the sampled rows that")).to_be_visible()
+    retype(view.get_by_label("age > value"), "70", "Enter")
+    expect(root).to_contain_text(f"all sampled validation rows100% {sampled}")
+    expect(view.get_by_text("Condition, on the sampled validation rows")).to_be_visible()
+    view.get_by_role("button", name="Make a check").click()
+    view.get_by_role("tab", name="Checks").click()
+    expect(view.locator(".mdn-check").first).to_contain_text(f"{in_finding} validation rows")
+    expect(view.locator(".mdn-check").last).to_contain_text("sampled validation rows")
+    expect(view.get_by_text("1 check is previewed on the sample")).to_be_visible()
+    for tab, title in {"Columns": "age", "Curves": "Calibration"}.items():
+        view.get_by_role("tab", name=tab).click()
+        expect(view.get_by_text(f"{title}, on the sampled rows")).to_be_visible()
+    view.get_by_role("tab", name="Regions").click()
+    expect(view.get_by_text("Region, on the validation rows")).to_be_visible()
+    view.get_by_label("Metric shown").press("r")
+    expect(view.get_by_text("Region, on the sampled validation rows")).to_be_visible()
+
+
 def test_any_candidate_is_opened_and_keeps_its_checks(notebook):
     view = notebook.show("widget = story.leaderboard().explore(); widget")
     expect(notebook.page.locator(".modeldiff-nb")).to_contain_text(f"Where {MAIN}")
@@ -457,7 +484,7 @@ def test_the_suite_is_copied_and_downloaded(notebook, view):
     view.get_by_role("button", name="Copy as Python").click()
     expect(view.get_by_text("Copied.")).to_be_visible()
     exec(notebook.page.evaluate("navigator.clipboard.readText()"), fresh := {})
-    assert fresh["suite"] == tuned
+    assert fresh["suite"].to_json() == tuned.to_json()
     assert downloaded(view).read_text(encoding="utf-8").strip() == tuned.to_json()
 
 
@@ -562,7 +589,8 @@ def test_the_quickstart_filters_and_outlives_its_kernel(open_notebook):
     notebook = open_notebook("01-quickstart.ipynb")
     notebook.run_all()
     view = notebook.page.locator(".mdn")
-    expect(listed(view).first).to_have_text('lead_time ≤ 7 and country = "prt"')
+    first = notebook.python("print(report.regressions()[0].description)")
+    expect(listed(view).first).to_have_text(first)
     regions = "(report.regressions() + report.improvements())"
     view.get_by_label("Largest q-value").press("End")
     expect(listed(view)).to_have_count(int(notebook.python(f"print(len({regions}))")))

@@ -157,4 +157,5 @@ def test_the_page_writes_any_suite_as_code_and_as_a_file():
     saved = md.CheckSuite.from_json(*on_the_page("exports", "suiteAsJson", state))
     assert saved.to_dict() == suite.to_dict()
     exec(*on_the_page("exports", "suiteAsPython", state), fresh := {})
-    assert fresh["suite"] == suite
+    assert fresh["suite"].to_dict() == suite.to_dict()
+    assert set(fresh["suite"].columns) == {"age", "token"}

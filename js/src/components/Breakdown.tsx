@@ -4,6 +4,7 @@ import type { Editor } from "../editor";
 import { capitalised, counted, percent } from "../format";
 import { useAnswer } from "../kernel";
 import type { Breakdown as Answer, BreakdownQuestion, Overview } from "../payload";
+import { bothSides, rowsOf, theRows } from "../rows";
 import { FromTo, IntervalBar, Notice, Pager, Segments, Size, Ticks } from "./parts";
 import { Cell, Row, Table } from "./Table";
 
@@ -103,7 +104,7 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
           heading
           label={
             <>
-              <bdi>{feature}</bdi>, on all rows
+              <bdi>{feature}</bdi>, on {bothSides(overview)}
             </>
           }
         >
@@ -143,7 +144,7 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
       <div class="mdn-title mdn-subtitle">
         <p class="mdn-quiet">
           The {percent(overview.confidence)} intervals are descriptive and uncorrected. Checks are
-          tuned on the {overview.rows}.
+          tuned on {theRows(rowsOf(overview))}.
         </p>
         <button
           type="button"

@@ -8,13 +8,14 @@ import { Ticks } from "./parts";
 interface Props {
   curves: ReliabilityBin[][];
   binary: boolean;
+  rows: string;
   confidence: number;
 }
 
 const describe = ({ predicted, observed, rows }: ReliabilityBin) =>
   `predicted ${number(predicted)}, observed ${point(observed, false)} (${interval(observed, false)}), ${counted(rows, "row")}`;
 
-export function Calibration({ curves, binary, confidence }: Props) {
+export function Calibration({ curves, binary, rows, confidence }: Props) {
   const bins = curves.flat();
   const axis = axisFor(
     bins.map((bin) => bin.observed),
@@ -30,7 +31,7 @@ export function Calibration({ curves, binary, confidence }: Props) {
   return (
     <div class="mdn-card">
       <p class="mdn-card-title">
-        <b>Calibration, on all rows</b>
+        <b>Calibration, on {rows}</b>
         <span>
           <Key model="baseline" /> <Key model="candidate" />
         </span>

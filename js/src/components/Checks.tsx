@@ -3,10 +3,11 @@ import type { Editor } from "../editor";
 import { counted, percent } from "../format";
 import { statusTone } from "../gate";
 import type { Overview } from "../payload";
+import { rowsOf, theRows } from "../rows";
 import { suiteStanding } from "../standing";
 import { kindOf, tolerance, toleranceOf } from "../tolerances";
 import { CheckCard } from "./CheckCard";
-import { Lines, Pill } from "./parts";
+import { Lines, Notice, Pill } from "./parts";
 import { TakeAway } from "./TakeAway";
 
 export function Checks({ editor, overview }: { editor: Editor; overview: Overview }) {
@@ -21,6 +22,9 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
   const raise = () => editor.changeChecks(Object.fromEntries(raises), "the raised tolerances");
   // Noise cannot make predictions move, so it says nothing of a check on movement.
   const judged = !overview.metric.is_movement;
+  const sampled = checks.filter(({ slice }) => slice.sampled).length;
+  const isMixed = sampled > 0 && sampled < checks.length;
+  const where = isMixed ? "" : ` on ${theRows(rowsOf(overview, sampled > 0))}`;
   const cards = useRef<HTMLDivElement>(null);
 
   return (
@@ -30,8 +34,7 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
           <Pill tone={statusTone(status)} provisional={provisional}>
             Suite: {status.replace("_", " ")}
           </Pill>{" "}
-          {count > 0 &&
-            `${passing} of ${counted(count, "check")} passing on the ${overview.rows}. `}
+          {count > 0 && `${passing} of ${counted(count, "check")} passing${where}. `}
           {warned > 0 && `${counted(warned, "warn-only check")} did not pass. `}
           {noise !== null && judged && (
             <>
@@ -67,6 +70,12 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
       </div>
       {unmeasured > 0 && (
         <p class="mdn-empty">The kernel has yet to measure {counted(unmeasured, "new check")}.</p>
+      )}
+      {sampled > 0 && (
+        <Notice>
+          {counted(sampled, "check")} {sampled > 1 ? "are" : "is"} previewed on the sample, where a
+          slice has fewer rows and more noise. <code>check_table</code> decides on all rows.
+        </Notice>
       )}
       {count ? (
         <>

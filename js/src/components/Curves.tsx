@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import { useAnswer } from "../kernel";
 import type { Model } from "../model";
 import type { Curves as Answer, Overview } from "../payload";
+import { bothSides } from "../rows";
 import { Calibration } from "./Calibration";
 import { OperatingPoints } from "./OperatingPoints";
 import { Notice } from "./parts";
@@ -20,10 +21,16 @@ export function Curves({ model, overview, open }: Props) {
   if (problem) return <Notice alert>{problem}</Notice>;
   if (!answer) return <p class="mdn-empty">Asking the kernel…</p>;
   const binary = answer.operating.length > 0;
+  const rows = bothSides(overview);
   return (
     <div class="mdn-cards">
-      {binary && <OperatingPoints curves={answer} />}
-      <Calibration curves={answer.reliability} binary={binary} confidence={overview.confidence} />
+      {binary && <OperatingPoints curves={answer} rows={rows} />}
+      <Calibration
+        curves={answer.reliability}
+        binary={binary}
+        rows={rows}
+        confidence={overview.confidence}
+      />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import type { Editor } from "../editor";
 import { capitalised, changeIn } from "../format";
 import { useUniqueId } from "../ids";
 import type { Details, Overview } from "../payload";
+import { rowsOf, theRows } from "../rows";
 import { Columns } from "./Columns";
 import { FeatureCard } from "./FeatureCard";
 import { Mark } from "./parts";
@@ -33,8 +34,8 @@ export function Features({ editor, overview, details }: Props) {
         <p>
           <b>What if</b>{" "}
           <span class="mdn-quiet">
-            {capitalised(changeIn(editor.metric))} on the {overview.rows}. Drag a threshold, or add
-            or drop a condition.
+            {capitalised(changeIn(editor.metric))} on {theRows(rowsOf(overview))}. Drag a threshold,
+            or add or drop a condition.
           </span>
         </p>
         <span class="mdn-actions">

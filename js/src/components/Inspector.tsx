@@ -3,7 +3,8 @@ import { checkWhatIf, editsSuite } from "../changes";
 import { focusInvalid } from "../focus";
 import { count, counted, probability } from "../format";
 import type { Edit, Metric, Region } from "../payload";
-import { nodesOf, ruleOf, sliceOf, type TreeNode } from "../tree";
+import { bothSides, rowsOf, theRows } from "../rows";
+import { nodesOf, rootOf, ruleOf, sliceOf, type TreeNode } from "../tree";
 import { Features } from "./Features";
 import { Lines, Mark, Pill } from "./parts";
 import { type Browsing, regionTone } from "./RegionList";
@@ -52,15 +53,18 @@ function factsOf(region: Region, { slice }: TreeNode, rows: string, further: str
     broken === null ? [] : [`${counted(broken, "row")} broken, ${count(fixed ?? 0)} fixed.`];
   const [first, ...rest] = own && region.facts.length ? region.facts : [...changes, ...further];
   if (!first) return [];
-  const where = (own && region.rows) || `the ${rows}`;
+  const where = (own && region.rows) || theRows(rows);
   return [`On ${where}: ${first.charAt(0).toLowerCase()}${first.slice(1)}`, ...rest];
 }
 
 /** The selected region: its tree, and whatever the kernel can add from the rows. */
-export function Inspector({ editor, overview, findings: { root, metric } }: Browsing) {
+export function Inspector({ editor, overview, findings }: Browsing) {
+  const { metric } = findings;
   const { sync } = editor;
   const { region, key, details } = sync.shown.inspected;
-  const nodes = nodesOf(region, root, overview.rows);
+  const root = rootOf(region, findings);
+  const rows = rowsOf(overview, root.sampled);
+  const nodes = nodesOf(region, root, rows);
   const node = nodes.find(({ slice }) => slice.key === key) ?? (nodes[0] as TreeNode);
   const own = node.slice === sliceOf(region);
   const unmeasured = editor.pendingSelection === "what_if";
@@ -84,7 +88,7 @@ export function Inspector({ editor, overview, findings: { root, metric } }: Brow
       {unmeasured && <Mark>These figures are from before your what-if</Mark>}
       <div class="mdn-title mdn-inspected">
         <p aria-busy={unmeasured}>
-          <b>{ruleOf(node.slice, root, overview.rows)}</b>{" "}
+          <b>{ruleOf(node.slice, root, rows)}</b>{" "}
           <Evidence
             region={region}
             own={own}
@@ -97,11 +101,11 @@ export function Inspector({ editor, overview, findings: { root, metric } }: Brow
         </button>
       </div>
       <div aria-busy={unmeasured}>
-        <Lines of={factsOf(region, node, overview.rows, fresh ? details.facts : [])} />
+        <Lines of={factsOf(region, node, rows, fresh ? details.facts : [])} />
         <Tree
           key={region.uid}
           nodes={nodes}
-          rows={overview.rows}
+          rows={rows}
           selected={node}
           metric={metric.label}
           onSelect={({ slice }) => editor.select(region, slice.key)}
@@ -112,7 +116,7 @@ export function Inspector({ editor, overview, findings: { root, metric } }: Brow
         {details && <Features editor={editor} overview={overview} details={details} />}
       </div>
       {details ? (
-        <WorstRows model={sync.model} sliceKey={key} metric={metric} />
+        <WorstRows model={sync.model} sliceKey={key} metric={metric} rows={bothSides(overview)} />
       ) : (
         <p class="mdn-empty">
           This view holds no rows. For charts along each feature, what-ifs and single rows, run the

@@ -22,7 +22,7 @@ interface Operated {
 }
 
 /** Each model's threshold, to drag over its curves. This changes neither report nor checks. */
-export function OperatingPoints({ curves }: { curves: Curves }) {
+export function OperatingPoints({ curves, rows }: { curves: Curves; rows: string }) {
   const { operating } = curves;
   const own = operating.map((curve) => curve.thresholds[curve.own] ?? 0);
   const [chosen, setChosen] = useState(own);
@@ -55,7 +55,7 @@ export function OperatingPoints({ curves }: { curves: Curves }) {
   return (
     <div class="mdn-card">
       <p class="mdn-card-title">
-        <b>Thresholds, on all rows</b>
+        <b>Thresholds, on {rows}</b>
         <button type="button" aria-disabled={!moved} onClick={() => setChosen(own)}>
           Reset
         </button>

@@ -4,6 +4,7 @@ import type { Editor } from "../editor";
 import { type Filters, matchingParts, type Order, passes, sorted } from "../filters";
 import { capitalised, changeIn, counted, number, probability, type Tone } from "../format";
 import type { Findings, Metric, Overview, Region } from "../payload";
+import { rowsOf, theRows } from "../rows";
 import { ruleOf, sliceOf } from "../tree";
 import { FilterBar } from "./FilterBar";
 import { FromTo, Glyph, IntervalBar, Lines, Size, Ticks } from "./parts";
@@ -25,8 +26,9 @@ export function regionTone(region: Region, metric: Metric): Tone {
 const NO_FILTERS: Filters = { q: 1, direction: "both", share: 0, search: "" };
 
 export function RegionList(props: Browsing) {
-  const { significance, kind, metric: tested, rest, rows } = props.overview;
-  const { regions, metric } = props.findings;
+  const { significance, kind, metric: tested, rest } = props.overview;
+  const { regions, metric, root } = props.findings;
+  const rows = rowsOf(props.overview, root.sampled);
   const switched = metric.name !== tested.name;
   const [filters, setFilters] = useState({ ...NO_FILTERS, q: significance });
   const [order, setOrder] = useState<Order | null>(null);
@@ -73,7 +75,7 @@ export function RegionList(props: Browsing) {
       )}
       {shown.length ? (
         <Table label="Regions" class="mdn-regions">
-          <Row heading label={found.length ? `Region, on the ${foundOn}` : "Region"}>
+          <Row heading label={found.length ? `Region, on ${theRows(foundOn)}` : "Region"}>
             {heading("rows", "Rows", "Sort by size")}
             {heading("delta", capitalised(metric.label), `Sort by the ${changeIn(metric)}`)}
             <Cell class="mdn-bars">
@@ -91,7 +93,7 @@ export function RegionList(props: Browsing) {
           {segments.length > 0 && (
             <Row
               heading
-              label={`Declared segments, on ${segments[0]?.rows || `the ${rows}`}, with Holm-corrected p-values`}
+              label={`Declared segments, on ${segments[0]?.rows || theRows(rows)}, with Holm-corrected p-values`}
             />
           )}
           {segments.map(row)}
@@ -140,7 +142,8 @@ interface RowProps extends Browsing {
 function RegionRow({ region, axis, search, editor, overview, findings }: RowProps) {
   const { name, figures } = region;
   const slice = sliceOf(region);
-  const rule = ruleOf(slice, findings.root, region.origin === "segment" ? "rows" : overview.rows);
+  const rows = region.rows === "all rows" ? "rows" : rowsOf(overview, slice.sampled);
+  const rule = ruleOf(slice, findings.root, rows);
   const tone = regionTone(region, overview.metric);
   const switched = findings.metric.name !== overview.metric.name;
   const current = editor.sync.shown.inspected.region.uid === region.uid;

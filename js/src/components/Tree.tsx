@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { axisFor } from "../axis";
 import { capitalised } from "../format";
+import { theRows } from "../rows";
 import type { TreeNode } from "../tree";
 import { FromTo, IntervalBar, Size, Ticks } from "./parts";
 
@@ -49,7 +50,7 @@ export function Tree({ nodes, selected, metric, rows, onSelect }: Props) {
   return (
     <div class="mdn-tree">
       <div class="mdn-row mdn-heading" aria-hidden="true">
-        <span>Condition, on the {rows}</span>
+        <span>Condition, on {theRows(rows)}</span>
         <span class="mdn-figures">
           <span>Rows</span>
           <span>{capitalised(metric)}</span>

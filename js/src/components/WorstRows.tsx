@@ -9,6 +9,7 @@ interface Props {
   model: Model;
   sliceKey: string;
   metric: Metric;
+  rows: string;
 }
 
 const titleFor = (metric: Metric) => (metric.is_movement ? "Rows that moved most" : "Worst rows");
@@ -20,7 +21,7 @@ export function WorstRows(props: Props) {
       <summary>
         <b>{titleFor(props.metric)}</b>{" "}
         <span class="mdn-quiet">
-          by their part in the {changeIn(props.metric)}, among all rows that meet the conditions
+          by their part in the {changeIn(props.metric)}, among {props.rows} that meet the conditions
         </span>
       </summary>
       {open && <Pages {...props} />}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...checks.check import SavedCheck
 from ...compat import SUITE_VERSIONS
-from ...data.storage import to_json
+from ...data.storage import plain, to_json
 from ...rules.conditions import Condition
 from . import payload
 
@@ -50,6 +50,15 @@ def suite_code(suite: CheckSuite) -> tuple[list[str], list[str]]:
     arguments = _arguments(suite, ("checks", "schema_version"))
     classes = {type(value).__name__ for value in arguments.values() if is_dataclass(value)}
     return _code(arguments), sorted({"CheckSuite", "Condition", "SavedCheck", *classes})
+
+
+def columns_code(suite: CheckSuite, features: Collection[str]) -> dict[str, str]:
+    """Return the entry of `columns` for each of these features that the suite describes."""
+    return {
+        name: f"{name!r}: {plain(summary)!r}"
+        for name, summary in suite.columns.items()
+        if name in features
+    }
 
 
 def _arguments(record: Any, but: Collection[str]) -> dict[str, Any]:

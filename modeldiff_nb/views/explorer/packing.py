@@ -71,7 +71,7 @@ def pack_losses(check: SavedCheck, measure: Measure) -> payload.Losses:
 
 
 def pack_slice(
-    check: SavedCheck, measure: Measure, metric: Metric, label: str = ""
+    check: SavedCheck, measure: Measure, metric: Metric, label: str = "", sampled: bool = False
 ) -> payload.Slice:
     return payload.Slice(
         id=check.id,
@@ -81,6 +81,8 @@ def pack_slice(
         label=label,
         stored=stored_check(check),
         code=check_code(check),
+        features=[condition.feature for condition in check.conditions],
+        sampled=sampled,
         figures=pack_figures(measure, metric),
         losses=pack_losses(check, measure),
     )
@@ -91,7 +93,8 @@ class RegionTree:
     """A region, with the `steps` of its tree and its own `measure` on the explorer's rows.
 
     `rows` names the rows of the region's own figures where they are others. `other_metric` is
-    set where it was measured again, in another metric than the one that found it.
+    set where it was measured again, in another metric than the one that found it. The tree is
+    `sampled` if it is on the sample of a table that lies in an engine.
     """
 
     region: RegionResult
@@ -99,10 +102,11 @@ class RegionTree:
     measure: Measure
     rows: str = ""
     other_metric: str | None = None
+    sampled: bool = False
 
     @classmethod
-    def of(cls, region: RegionResult) -> RegionTree:
-        return cls(region, region.tree, region.validation)
+    def of(cls, region: RegionResult, sampled: bool = False) -> RegionTree:
+        return cls(region, region.tree, region.validation, sampled=sampled)
 
     @property
     def uid(self) -> str:
@@ -133,7 +137,8 @@ def pack_region(tree: RegionTree, metric: Metric) -> payload.Region:
 
     def part(other: RegionResult, label: str) -> payload.Slice:
         measure = tree.measure if other is region else other.validation
-        return pack_slice(check_under(other, tree.other_metric), measure, metric, label)
+        check = check_under(other, tree.other_metric)
+        return pack_slice(check, measure, metric, label, tree.sampled)
 
     nodes = zip([*tree.inner_nodes(), region], clauses(region.conditions), tree.steps, strict=False)
     branches = [
@@ -193,6 +198,7 @@ def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.O
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, ())],
         has_curves=scored is not None and not why_no_calibration(scored),
         rows="rows" if cross_validated else "validation rows",
+        sampled=report._is_sampled,
         cross_validated=cross_validated,
         confidence=report.loss.difference.confidence,
         significance=report.configuration["significance_level"],
@@ -226,6 +232,7 @@ def result_overview(result: CheckEvaluationResult, scored: Scored) -> payload.Ov
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, in_use)],
         has_curves=not why_no_calibration(scored),
         rows="rows",
+        sampled=result._is_sampled,
         cross_validated=False,
         confidence=result.decision_policy.confidence_level,
         significance=1,

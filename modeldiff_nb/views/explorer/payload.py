@@ -101,6 +101,7 @@ class Slice:
     """Rows that can be selected and made a check. `label` is what it adds to its parent.
 
     `stored` and `code` hold such a check but for its settings, as JSON and as Python arguments.
+    It is `sampled` if its figures are on the sample of a table that lies in an engine.
     """
 
     id: str
@@ -110,6 +111,8 @@ class Slice:
     label: str
     stored: str
     code: list[str]
+    features: list[str]
+    sampled: bool
     figures: Figures
     losses: Losses
 
@@ -164,7 +167,8 @@ class Overview:
     """What never changes. `rows` names the rows that trees, charts and checks are on.
 
     `choices` are the metrics that figures can be shown in, and `has_curves` says whether a
-    `CurvesQuestion` has an answer.
+    `CurvesQuestion` has an answer. If it is `sampled`, the kernel holds only a sample of the rows,
+    and all that it measures is on those.
     """
 
     kind: Literal["report", "checks"]
@@ -176,6 +180,7 @@ class Overview:
     choices: list[Metric]
     has_curves: bool
     rows: str
+    sampled: bool
     cross_validated: bool
     confidence: float
     significance: float
@@ -227,13 +232,17 @@ class Gate:
 
 @dataclass(frozen=True)
 class SuiteState:
-    """`stored` and `code` hold the suite but for its checks, as JSON and as Python arguments."""
+    """`stored` and `code` hold the suite but for its checks, as JSON and as Python arguments.
+
+    `columns` holds, by a feature's name, its entry in the argument of that name.
+    """
 
     checks: list[Check]
     defaults: CheckSettings
     gate: Gate
     stored: str
     code: list[str]
+    columns: dict[str, str]
     imports: list[str]
     methods: list[str]
 
@@ -302,10 +311,14 @@ class Receipt:
 
 @dataclass(frozen=True)
 class Findings:
-    """The list of regions. Its `metric` is the one that trees and charts are shown in too."""
+    """The list of regions. Its `metric` is the one that trees and charts are shown in too.
+
+    Where the `root` is not sampled and some trees are, those start from `sampled_root`.
+    """
 
     metric: Metric
     root: Slice
+    sampled_root: Slice | None
     regions: list[Region]
 
 

@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...checks.check import SavedCheck
-from ...checks.evaluation import measure_checks
+from ...checks.evaluation import CheckOutcome, measure_checks
 from ...data.storage import plain
 from ...inference.describing import Describer
 from ...inference.result import RegionResult
-from ...metrics.catalog import find_metric
+from ...inference.sample import Measure
+from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from . import payload
 from .figures import pack_metric
@@ -27,13 +28,19 @@ _KEPT_METRICS = 4  # Each holds columns as long as the table.
 
 @dataclass(frozen=True)
 class Subject:
-    """A report or a check result, as the explorer needs it. A reopened one has no `describer`."""
+    """A report or a check result, as the explorer needs it. A reopened one has no `describer`.
+
+    Checks are tuned on `row_count` rows, of which the describer may hold only a sample.
+    `outcomes` are those of a check result.
+    """
 
     overview: payload.Overview
     root: RegionResult
     regions: list[RegionResult]
     suite: CheckSuite
     describer: Describer | None
+    row_count: int
+    outcomes: tuple[CheckOutcome, ...] = ()
     _describers: dict[str, Describer] = field(default_factory=dict, init=False)
 
     @property
@@ -47,7 +54,24 @@ class Subject:
     @cached_property
     def trees(self) -> list[RegionTree]:
         """The tree of each region, and last that of all rows."""
-        return [*map(self._tree, self.regions), RegionTree.of(self.root)]
+        return [*map(self._tree, self.regions), self._tree(self.root)]
+
+    @cached_property
+    def from_engine(self) -> dict[tuple[Conditions, str], Measure]:
+        """What is known beyond the sample, by conditions and by the name of the loss."""
+        if not self.overview.sampled:
+            return {}
+        if self.overview.kind == "checks":
+            return {
+                (o.conditions, loss_label(o.metric or self.metric)): o._measure
+                for o in self.outcomes
+            }
+        loss = loss_label(self.metric)
+        return {
+            (part.conditions, loss): part.held_out or part.validation
+            for tree in self.trees
+            for part in ([tree.region] if tree.sampled else tree.parts())
+        }
 
     def other(self, metric: str) -> str | None:
         """Return a metric as a check names it: not at all, if it is the suite's."""
@@ -66,8 +90,9 @@ class Subject:
             self._describers[metric] = self.describer.under(metric)
         return self._describers[metric]
 
-    def explored(self, conditions: Conditions, metric: str) -> RegionResult:
-        return self.describer_under(metric).explored(conditions)
+    def explored(self, conditions: Conditions) -> RegionTree:
+        region = self.describer_under(self.metric).explored(conditions)
+        return RegionTree.of(region, self.overview.sampled)
 
     def measured(self, rules: list[Conditions], metric: str) -> list[RegionResult]:
         """Return regions with the figures that `explored` gives, but sooner and without trees."""
@@ -85,9 +110,15 @@ class Subject:
         trees, definition = self.trees, find_metric(metric)
         if self.other(metric):
             again = self.measured([tree.region.conditions for tree in trees], metric)
-            trees = [_with_figures(t.region, new) for t, new in zip(trees, again, strict=True)]
+            trees = [self._with_figures(t.region, new) for t, new in zip(trees, again, strict=True)]
         *regions, root = (pack_region(tree, definition) for tree in trees)
-        return payload.Findings(pack_metric(definition), root.branches[0].kept, regions)
+        sampled_root = None
+        if self.overview.sampled and self.describer and not trees[-1].sampled:
+            tree = RegionTree.of(self.describer.briefly((), "exploratory"), sampled=True)
+            sampled_root = pack_region(tree, definition).branches[0].kept
+        return payload.Findings(
+            pack_metric(definition), root.branches[0].kept, sampled_root, regions
+        )
 
     def packed(self, tree: RegionTree, metric: str) -> payload.Region:
         """Return a region with its whole tree, in any metric."""
@@ -105,7 +136,7 @@ class Subject:
                 hot_spots=again(region.hot_spots),
                 alternatives=again(region.alternatives),
             )
-            tree = _with_figures(region, measured)
+            tree = self._with_figures(region, measured)
         return pack_region(tree, find_metric(metric))
 
     def offline_state(self) -> dict[str, Any]:
@@ -127,21 +158,22 @@ class Subject:
         elif self.overview.cross_validated and region.conditions:
             rows = "out-of-fold rows"
         else:
-            return RegionTree.of(region)
+            # A result's regions were measured for the explorer, and a report's in the engine.
+            return RegionTree.of(region, self.overview.sampled and self.overview.kind == "checks")
         if self.describer is None:
             return RegionTree(region, (), region.held_out or region.validation, rows)
         again = self.describer.explored(region.conditions)
-        return RegionTree(region, again.tree, again.validation, rows)
+        return RegionTree(region, again.tree, again.validation, rows, sampled=self.overview.sampled)
 
-
-def _with_figures(region: RegionResult, measured: RegionResult) -> RegionTree:
-    """Return the tree of a region that keeps its standing, and takes another metric's figures."""
-    shown = replace(
-        region,
-        metric=measured.metric,
-        validation=measured.validation,
-        held_out=None,
-        hot_spots=measured.hot_spots,
-        alternatives=measured.alternatives,
-    )
-    return RegionTree(shown, measured.tree, measured.validation, other_metric=measured.metric)
+    def _with_figures(self, region: RegionResult, measured: RegionResult) -> RegionTree:
+        """Return the tree of a region that keeps its standing, with another metric's figures."""
+        shown = replace(
+            region,
+            metric=measured.metric,
+            validation=measured.validation,
+            held_out=None,
+            hot_spots=measured.hot_spots,
+            alternatives=measured.alternatives,
+        )
+        tree = RegionTree.of(measured, self.overview.sampled)
+        return replace(tree, region=shown, other_metric=measured.metric)

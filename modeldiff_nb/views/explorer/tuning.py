@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -28,7 +29,7 @@ from ...rules.conditions import Conditions
 from ...stats.estimate import without_interval
 from ..checks import suite_methods
 from . import payload
-from .exports import settings_of, stored_suite, suite_code
+from .exports import columns_code, settings_of, stored_suite, suite_code
 from .figures import pack_metric
 from .packing import noise_basis, pack_losses, pack_slice
 
@@ -64,16 +65,23 @@ class Tuner:
         """Return a new check on each rule, which knows its noise on these rows."""
         regions = self.subject.measured(rules, metric)
         self._measures.update({(r.conditions, loss_label(metric)): r.validation for r in regions})
-        return [check_of(region, metric=self.subject.other(metric)) for region in regions]
+        known, checks = self.subject.from_engine, []
+        for region in regions:
+            measure = known.get((region.conditions, loss_label(metric)), region.validation)
+            region = replace(region, validation=measure)
+            checks.append(check_of(region, metric=self.subject.other(metric)))
+        return checks
 
     def state(self, suite: CheckSuite) -> payload.SuiteState:
         code, imports = suite_code(suite)
+        features = {c.feature for rule, _ in self._measures for c in rule}
         return payload.SuiteState(
             checks=[self._packed(check, suite) for check in suite.checks],
             defaults=settings_of(SavedCheck()),
             gate=pack_gate(suite.decision_policy, len(suite.checks) + _SPARE_CHECKS),
-            stored=stored_suite(suite, {c.feature for rule, _ in self._measures for c in rule}),
+            stored=stored_suite(suite, features),
             code=code,
+            columns=columns_code(suite, features),
             imports=imports,
             methods=suite_methods(suite),
         )
@@ -81,14 +89,27 @@ class Tuner:
     def _packed(self, check: SavedCheck, suite: CheckSuite) -> payload.Check:
         policy, count = suite.decision_policy, len(suite.checks)
         metric = find_metric(check.metric or suite.metric)
-        measure = self._deciding_measure(check, policy, count)
-        drift = slice_drift(check, measure.share, self.subject.root.validation_support)
-        piece = pack_slice(check, measure, metric)
+        known = self._from_engine(check, policy, count)
+        measure = known or self._deciding_measure(check, policy, count)
+        describer = self.subject.describer
+        rows = self.subject.row_count if known or not describer else len(describer.sample)
+        drift = slice_drift(check, measure.share, rows)
+        piece = pack_slice(check, measure, metric, "", self.subject.overview.sampled and not known)
         if self.subject.overview.kind == "checks":  # A result goes by its fresh rows' noise.
             check = replace(check, provenance={})
             piece = replace(piece, losses=pack_losses(check, measure))
         ruling = ruling_on(check, measure, policy, count, metric)
         return payload.Check(piece, pack_metric(metric), settings_of(check), drift, ruling)
+
+    def _from_engine(
+        self, check: SavedCheck, policy: CheckDecisionPolicy, count: int
+    ) -> Measure | None:
+        """Return a check's figures beyond the sample, if they are known and can decide it."""
+        key = check.conditions, loss_label(check.metric or self.subject.metric)
+        known = self.subject.from_engine.get(key)
+        if known is None or policy.method == "observed" or self.subject.describer is None:
+            return known
+        return known if math.isclose(known.delta.confidence, check_level(policy, count)) else None
 
     @cached_property
     def _measures(self) -> dict[tuple[Conditions, str], Measure]:
@@ -129,7 +150,7 @@ class Tuner:
             # The page may add a limit at any time, so the candidate's interval is always drawn.
             limited = replace(check, limit=0)
             (found,) = measure_checks([limited], replace(sample, resampler=resampler))
-            measure = self._measure(check)
+            measure = found if self.subject.overview.sampled else self._measure(check)
             self._deciding[key] = replace(measure, delta=found.delta, candidate=found.candidate)
         return self._deciding[key]
 

@@ -134,7 +134,7 @@ class Explorer(anywidget.AnyWidget):
         return self._tree_of(part) or self._subject.trees[-1], part or self._subject.root
 
     def _explored(self, conditions: Conditions) -> RegionTree:
-        tree = RegionTree.of(self._subject.explored(conditions, self._subject.metric))
+        tree = self._subject.explored(conditions)
         self._trees[tree.uid] = tree
         return tree
 
