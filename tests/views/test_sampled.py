@@ -50,7 +50,8 @@ def test_frames_and_charts_name_the_sample(big):
         for shown in (*(chart.title for chart in charts), report.rows()):
             assert ("sample" in str(shown)) == is_named
     levels = big.by("plan")
-    assert levels.rows.sum() == big.sample_count and "sample" not in str(levels)
+    assert levels.rows.sum() == big.sample_count
+    assert "sample" not in str(levels)
 
 
 def test_a_tree_starts_from_the_rows_that_it_divides(big):
@@ -95,7 +96,8 @@ def test_a_result_opens_with_the_statuses_of_all_rows(big, folder, method):
     assert statuses == [outcome.status for outcome in result.outcomes]
     assert checks_of(explorer) == [(outcome.support_count, False) for outcome in result.outcomes]
     listed = sizes(region["branches"][-1]["kept"] for region in explorer._findings["regions"])
-    assert listed[0][0] < 2000 and all(sampled for _, sampled in listed)
+    assert listed[0][0] < 2000
+    assert all(sampled for _, sampled in listed)
     explorer.checks = explorer.checks.with_check([("age", "<", 30)])
     assert checks_of(explorer)[-1][1]
 

@@ -16,7 +16,7 @@ interface Props {
 
 type Choices = Omit<BreakdownQuestion, "kind" | "metric">;
 
-/** Any column level by level, as `report.by` gives it. */
+/** Any column level by level, as `report.by` gives it for the rows that the kernel holds. */
 export function Breakdown({ editor, overview, open }: Props) {
   const { metric, sync } = editor;
   const [chosen, setChosen] = useState<Choices | null>(null);
@@ -145,6 +145,12 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
         <p class="mdn-quiet">
           The {percent(overview.confidence)} intervals are descriptive and uncorrected. Checks are
           tuned on {theRows(rowsOf(overview))}.
+          {overview.sampled && overview.kind === "report" && (
+            <>
+              {" "}
+              <code>report.by</code> measures the levels on all rows.
+            </>
+          )}
         </p>
         <button
           type="button"
