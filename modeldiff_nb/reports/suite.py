@@ -102,10 +102,11 @@ class CheckSuite(Displayable):
                 f"decision_policy must be a CheckDecisionPolicy, but is {self.decision_policy!r}."
             )
         _refuse_too_many(len(self.checks))
-        if twice := [name for name, n in Counter(c.id for c in self.checks).items() if n > 1]:
+        counts = Counter(check.id for check in self.checks)
+        if twice := next((check for check in self.checks if counts[check.id] > 1), None):
             raise ValueError(
-                f"checks has the id {listed(twice)} twice. "
-                "Add each check once, or change it with with_check_settings."
+                f"The suite would have the check {twice.name!r} twice. Add each check once, "
+                f"or change it with with_check_settings({twice.id!r}, ...)."
             )
         if self.labels is not None:
             object.__setattr__(self, "labels", labels := as_labels(self.labels))
@@ -260,6 +261,8 @@ class CheckSuite(Displayable):
     ) -> Self:
         """Return a new suite with one more check for each level of a column.
 
+        A level that already has the same check, as from an exported finding, keeps it.
+
         Parameters
         ----------
         X : table
@@ -301,6 +304,9 @@ class CheckSuite(Displayable):
             )
             for stratum in strata
         ]
+        # A finding is often one of these levels. With other bounds it is refused as a repeat.
+        present = set(map(_demands, self.checks))
+        checks = [check for check in checks if _demands(check) not in present]
         summary = summarise_columns(table, (), [column])
         return replace(self, checks=(*self.checks, *checks), columns={**summary, **self.columns})
 
@@ -498,6 +504,12 @@ def _as_summaries(columns: Mapping[str, Any]) -> dict[str, ColumnSummary]:
         return convert(dict(columns), dict[str, ColumnSummary])
     except (TypeError, ValueError) as error:
         raise ValueError(f"columns must be as in a suite's to_dict(): {error}") from None
+
+
+def _demands(check: SavedCheck) -> tuple[object, ...]:
+    """Return what a check asks. Its id stands for its slice, metric and severity."""
+    bounds = check.max_loss_increase, check.max_relative_increase, check.limit
+    return check.id, check.min_samples, *bounds
 
 
 def _refuse_too_many(count: int) -> None:

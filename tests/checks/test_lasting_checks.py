@@ -89,6 +89,14 @@ def test_one_check_for_each_level_with_enough_rows():
     assert [o.support_count for o in run(suite).outcomes] == X.plan.value_counts()[:2].tolist()
 
 
+def test_a_level_that_is_already_checked_keeps_its_check_unless_the_bounds_differ():
+    known = SUITE.with_check([("plan", "==", "pro")], name="Top plan", max_loss_increase=0.02)
+    suite = known.with_checks_by(X, "plan", max_loss_increase=0.02)
+    assert [c.name for c in suite.checks] == ["Top plan", 'plan = "basic"', 'plan = "plus"']
+    with pytest.raises(ValueError, match=rf"'Top plan' twice.*{known.checks[0].id}"):
+        known.with_checks_by(X, "plan", max_loss_increase=0.01)
+
+
 def test_a_worse_segment_is_exported_once():
     rows = features()
     segments = {
