@@ -99,6 +99,9 @@ def _against_tolerance(
             f"The interval{of_what} {ends} {relation} {bound}.",
         )
     value, is_score = delta.value or 0.0, metric.greater_is_better
+    if metric.is_movement:
+        relation = "above" if status == "fail" else "within"
+        return Decision(status, f"The {metric.label} is {short(value)}, {relation} {bound}.")
     subject = f"The {metric.label}" if is_score else "The mean loss"
     if status == "fail":
         return Decision(

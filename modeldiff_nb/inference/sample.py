@@ -52,7 +52,8 @@ class Measure:
     contribution : float
         What they add to the delta of all rows: their share of the weight times their delta.
     noise : float or None
-        The delta's standard error, widened by Student's factor where there are few units.
+        The delta's standard error, widened by Student's factor where there are few units. None
+        for a movement.
     baseline_loss, candidate_loss : float or None
         Each model's loss.
     broken, fixed : int or None
@@ -163,19 +164,21 @@ class Measurable(ABC):
         tally, before = part.tally, part.baseline_loss
         has_labels = self.scored.pair.labelled and not self.scored.spec.is_regression
         broken, fixed = self._broken_and_fixed(part) if has_labels else (None, None)
+        # An equally good candidate moves predictions too, by more than any standard error shows.
+        has_noise = not self.scored.metric.is_movement
         return Measure(
             rows=tally.rows,
             share=tally.rows / len(self),
             delta=approximated(delta or self.resampler.t_interval(tally), part.approximation),
             contribution=self._contribution(part),
-            noise=_noise(tally),
+            noise=_noise(tally) if has_noise else None,
             baseline_loss=before,
             candidate_loss=None if before is None else before + (tally.mean or 0.0),
             broken=broken,
             fixed=fixed,
             effective_rows=None if self.scored.weights is None else self._effective_rows(part),
             candidate=approximated(self.resampler.t_interval(part.candidate), part.approximation),
-            candidate_noise=_noise(part.candidate),
+            candidate_noise=_noise(part.candidate) if has_noise else None,
         )
 
     def contrast(self, part: Part) -> Statistic:

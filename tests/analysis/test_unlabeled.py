@@ -45,6 +45,15 @@ def test_a_bug_is_named_once_and_becomes_a_check_without_labels(options):
     md.evaluate_checks(suite, OLD, SOUND, X, **rows).raise_for_status(strict=True)
 
 
+def test_a_check_on_movement_suggests_no_tolerance_that_a_sound_retrain_would_fail():
+    suite = changes().export_checks().with_check(metric="flip_rate", limit=0.5)
+    assert suite.with_suggested_tolerances() == suite
+    result = md.evaluate_checks(suite, OLD, SOUND, X)
+    assert result.noise_chance is None
+    assert [outcome.suggested_tolerance for outcome in result.outcomes] == [None, None]
+    assert result.outcomes[0].explanation.startswith("The prediction shift is 0.0")
+
+
 def test_it_says_how_far_and_which_way_and_never_judges(tmp_path):
     report = changes(segments=["plan"])
     (region,), judged = report.regions(True), np.zeros(len(X), bool)
