@@ -75,7 +75,8 @@ def overlaps(case, regions):
 def each(function, *choices):
     """Return the function's value for every combination of the choices, in a Series."""
     combinations = list(product(*choices))
-    with ProcessPoolExecutor(os.cpu_count(), initializer=threadpool_limits, initargs=(1,)) as pool:
+    processes = int(os.environ.get("BENCH_PROCESSES", os.cpu_count()))
+    with ProcessPoolExecutor(processes, initializer=threadpool_limits, initargs=(1,)) as pool:
         values = list(pool.map(function, *zip(*combinations, strict=True), chunksize=3))
     return pd.Series(values, pd.MultiIndex.from_tuples(combinations))
 
