@@ -35,6 +35,9 @@ PREDICTIONS = {
     "04": "one, fifteen, result.baseline_spread.values, result.candidate_spread.values",
     "05": "baseline.predict_proba(X), candidate.predict_proba(X)",
     "06": "baseline(X), candidate(X)",
+    "07": "old, new, served",
+    "08": "baseline(table), candidate(table), served(table)",
+    "09": "baseline, *candidates.values(), *runs",
 }
 
 PROBE = """
