@@ -39,11 +39,18 @@ PARTS = {
 def headline():
     recovery, bugs = published("recovery").loc["all"], published("bugs")
     nulls, million = published("nulls"), published("speed").loc["1,000,000"]
+    drawn = published("wild").query("Tables == 'All'")
     columns = {
         package: {
+            **{
+                f"Random bugs in {low * 100:g}% to {high * 100:g}% of rows, named first": (
+                    drawn.loc[size, f"{package}: named first"]
+                )
+                for size, (low, high) in wild.SHARES.items()
+            },
             "Planted causes recovered": recovery[f"{package}: recovered"],
             "Findings for each cause": recovery[f"{package}: per cause"],
-            "Serving bugs named by the first finding": (
+            "Scripted serving bugs, named first": (
                 f"{sum(float(cell.split()[0]) >= RECOVERED for cell in bugs[package])} "
                 f"of {len(BUGS | MORE_BUGS)}"
             ),

@@ -23,7 +23,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from .quality import OURS, compare, each, members, significant
+from .quality import OURS, THEIRS, compare, each, members, significant
 from .scenarios import Case, Mask
 
 COMMON, RARE = (0.04, 0.3), (0.003, 0.015)  # A bug's share of the rows.
@@ -208,26 +208,28 @@ def outcome(case: WildCase, package: str = OURS) -> tuple[bool, bool, int]:
     return any(named[:1]), any(named), len(regions)
 
 
-def _outcomes(index: int, first_seed: int, package: str) -> list[tuple]:
+def _outcomes(index: int, first_seed: int, packages: tuple[str, ...]) -> list[tuple]:
     source = (SOURCES + MORE_SOURCES)[index]
+    tables = f"First {len(SOURCES)}" if source in SOURCES else f"Other {len(MORE_SOURCES)}"
     seeds, found = range(first_seed, first_seed + RUNS), []
     for size, baseline, seed in product(SHARES, BASELINES, seeds):
         if case := draw(source, baseline, SHARES[size], seed):
-            tables = f"First {len(SOURCES)}" if source in SOURCES else f"Other {len(MORE_SOURCES)}"
-            found.append((tables, size, *outcome(case, package)))
+            found += [(size, tables, package, *outcome(case, package)) for package in packages]
     return found
 
 
-def table(first_seed: int = 0, package: str = OURS) -> pd.DataFrame:
-    """Return how often bugs are named, and the findings a bug, by set of tables and size of bug."""
-    work = partial(_outcomes, first_seed=first_seed, package=package)
+def table(first_seed: int = 0, packages: tuple[str, ...] = (OURS, THEIRS)) -> pd.DataFrame:
+    """Return how often bugs are named, and the findings a bug, by size of bug and set of tables."""
+    work = partial(_outcomes, first_seed=first_seed, packages=packages)
     runs = each(work, range(len(SOURCES + MORE_SOURCES))).sum()
-    frame = pd.DataFrame(runs, columns=["Tables", "Bugs", "first", "three", "findings"])
-    groups = frame.groupby(["Tables", "Bugs"])
-    columns = {
-        "Drawn": groups.size(),
-        "Named first": groups["first"].mean().map("{:.0%}".format),
-        "In the first three": groups["three"].mean().map("{:.0%}".format),
-        "Findings a bug": groups["findings"].mean().map("{:.2f}".format),
-    }
+    frame = pd.DataFrame(runs, columns=["Bugs", "Tables", "package", "first", "three", "findings"])
+    frame, columns = pd.concat([frame, frame.assign(Tables="All")]), {}
+    for package in packages:
+        groups = frame[frame.package == package].groupby(["Bugs", "Tables"])
+        columns |= {
+            "Drawn": groups.size().map(str),
+            f"{package}: named first": groups["first"].mean().map("{:.1%}".format),
+            f"{package}: in the first three": groups["three"].mean().map("{:.1%}".format),
+            f"{package}: findings a bug": groups["findings"].mean().map("{:.2f}".format),
+        }
     return pd.DataFrame(columns).reset_index()
