@@ -184,9 +184,10 @@ def _remarks(
     # A metric that has a check on all rows is judged there, by the tolerance that was chosen.
     guarded = {check.metric or suite.metric for check in suite.checks if not check.conditions}
     unguarded = [metric for name, metric in metrics.items() if name not in guarded]
+    passed = all(each.status == "pass" or each.severity == "warn" for each in outcomes)
     doubts = [
         *row_doubts(scored),
-        *disagreement_doubts(loss, unguarded),
+        *disagreement_doubts(loss, unguarded, passed),
         *model_doubts,
         *settings_doubts(suite, scored),
     ]

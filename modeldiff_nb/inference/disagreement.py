@@ -18,10 +18,13 @@ _SURELY_BETTER = 2.8  # A z-score that equal models reach in one run of 400.
 
 
 def clearly_worse(
-    loss: MetricComparison, metrics: Iterable[MetricComparison]
+    loss: MetricComparison, metrics: Iterable[MetricComparison], passed: bool = False
 ) -> list[MetricComparison]:
-    """Return the metrics that got clearly and materially worse, while the chosen one did not."""
-    if loss.verdict == "worse":
+    """Return the metrics that got clearly and materially worse, while the chosen one did not.
+
+    Where a suite has `passed`, a worse chosen metric stops nothing, so the others still count.
+    """
+    if loss.verdict == "worse" and not passed:
         return []
     # Two losses weigh large errors differently, and often part ways when neither model is better.
     is_better = loss.verdict == "better" and _z_score(loss) > _SURELY_BETTER
@@ -52,14 +55,17 @@ def _is_clearly_worse(metric: MetricComparison) -> bool:
 
 
 def disagreement_doubts(
-    loss: MetricComparison, metrics: Iterable[MetricComparison]
+    loss: MetricComparison, metrics: Iterable[MetricComparison], passed: bool = False
 ) -> Iterator[Doubt]:
     """Yield a doubt if another metric contradicts the chosen one."""
-    if worse := clearly_worse(loss, metrics):
+    if worse := clearly_worse(loss, metrics, passed):
         moves = [f"{m.label} {m.baseline.value:#.3g} → {m.candidate.value:#.3g}" for m in worse]
+        fine = f"is no worse overall on {loss.label}"
+        if loss.verdict == "worse":
+            fine = "is within these checks"
         yield Doubt(
             "metrics_disagree",
-            f"The candidate is no worse overall on {loss.label}, but clearly worse on "
+            f"The candidate {fine}, but clearly worse on "
             f"{', '.join(moves)}. Decide which matters for this release.",
             summary=f"{' and '.join(moves[:2])} got worse",
         )

@@ -137,3 +137,18 @@ def test_a_relative_tolerance_is_suggested_as_a_share():
 def test_bad_settings_are_refused(settings, said):
     with pytest.raises(ValueError, match=said):
         SUITE.with_check(**settings)
+
+
+def test_a_tolerated_fall_does_not_hide_another_metrics_collapse():
+    old, _, X, y = md.datasets.make_example(20_000)
+    flagged = np.random.default_rng(0).random(len(y)) < np.mean(old[y == 1] >= 0.5) - 0.04
+    coin = np.where(flagged, 0.6, 0.4)
+    assert md.compare_predictions(old, coin, X, y, metric="recall").verdict == "worse"
+
+    def doubts(tolerance):
+        suite = md.CheckSuite("binary_classification", "recall")
+        result = md.evaluate_checks(suite.with_check(max_loss_increase=tolerance), old, coin, X, y)
+        return result.overall_status, [doubt.kind for doubt in result.doubts]
+
+    assert doubts(0.1) == ("pass", ["metrics_disagree"])
+    assert doubts(0) == ("fail", [])
