@@ -10,7 +10,17 @@ from ..inference.result import Flip, RegionResult
 from ..metrics.base import Metric
 from ..metrics.calibration import MEAN_PREDICTION
 from ..metrics.catalog import find_metric
-from .document import Axis, Cell, Document, Row, Section, Tone, doubt_sections, estimate_cell
+from .document import (
+    Axis,
+    Cell,
+    Document,
+    Row,
+    Section,
+    Tone,
+    doubt_sections,
+    estimate_cell,
+    name_cell,
+)
 from .figures import from_to
 from .methods import brief_methods, context, report_methods
 from .numbers import (
@@ -111,7 +121,7 @@ def changes_document(report: ChangeReport) -> Document:
 
 def _row(region: RegionResult, axis: Axis) -> Row:
     cells = [
-        Cell(region.name or region.description),
+        name_cell(region),
         Cell(percent(region.validation_fraction), f"{region.validation_support:,}"),
         estimate_cell(region.effect),
         Cell(probability(region.q_value)),
@@ -154,7 +164,7 @@ def movement_facts(region: RegionResult) -> Iterator[str]:
     if (mean := region.metrics.get(MEAN_PREDICTION.name)) is not None:
         way = {1: "rose", -1: "fell", 0: "moved both ways"}[mean.difference.sign]
         figures = from_to(mean.baseline.value, mean.candidate.value)
-        yield f"Predictions {way}: their mean {figures} ({with_interval(mean.difference, True)})."
+        yield f"Predictions {way}: mean {figures} ({with_interval(mean.difference, True)})."
     yield from flip_lines(region.flips)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -13,6 +14,7 @@ from .document import COLOURS, Document, Section
 from .text import printable
 
 _DIGIT = 8.3  # Pixels, in the widest of the usual fonts. Untrusted notebooks drop the unit `ch`.
+_WORD = re.compile(r"\S+(?: →)?")  # An arrow alone on a line says nothing.
 
 
 @cache
@@ -49,6 +51,12 @@ def as_page(document: Document, title: str, explorer: dict[str, Any] | None = No
     return template.render(title=title, body=body, explorer=explorer, bundle=bundle)
 
 
+def _digits(text: str) -> float:
+    """Return how many digits are about as wide as a text."""
+    wide, narrow = (sum(map(text.count, characters)) for characters in ("%→+−<", " .,"))
+    return len(text) + 0.55 * wide - 0.45 * narrow
+
+
 def _widths(section: Section) -> list[tuple[int, int]]:
     """Return each column's least and best width in pixels: its longest word, and longest line.
 
@@ -60,10 +68,10 @@ def _widths(section: Section) -> list[tuple[int, int]]:
         # Details, headers and badges are in smaller type. A badge has padding, and never wraps.
         lines = [(cell.text, 1.0) for cell in cells if not cell.tone]
         lines += [(cell.detail, 0.85) for cell in cells]
-        words = [len(word) * size for text, size in lines for word in text.split()]
+        words = [_digits(word) * size for text, size in lines for word in _WORD.findall(text)]
         words += [len(word) * 0.8 + 0.5 for word in header.split()]
         badges = [len(cell.text) * 0.8 + 2 for cell in cells if cell.tone]
         least = max([*words, *badges], default=0)
-        best = max(least, *(len(text) * size for text, size in lines))
+        best = max(least, *(_digits(text) * size for text, size in lines))
         widths.append((math.ceil(least * _DIGIT), math.ceil(best * _DIGIT)))
     return widths

@@ -59,17 +59,16 @@ def named_estimates(metrics: Iterable[MetricComparison]) -> Iterator[tuple[str, 
 
 def context(report: ModelDiffReport) -> str:
     """Return what was compared, and what of that was chosen for the user."""
-    task, metric = (
-        getattr(report, name).replace("_classification", " classification")
-        + (" (chosen from the data)" if name in report.inferred else "")
-        for name in ("task", "metric")
-    )
+    task = report.task.replace("_classification", " classification")
     parts = [counted(report.sample_count, "weighted row" if report.weighted else "row"), task]
     if report.labels and report.task == BINARY:
         parts.append(f"positive label {report.labels[1]!r}")
     if report.thresholds:
         parts.append("thresholds {:g} and {:g}".format(*report.thresholds))
-    return " · ".join([*parts, f"metric {metric}"])
+    parts.append(f"metric {report.metric}")
+    if chosen := [name for name in ("task", "metric") if name in report.inferred]:
+        parts.append(f"{' and '.join(chosen)} chosen from the data")
+    return " · ".join(parts)
 
 
 def report_methods(report: ModelDiffReport) -> list[str]:

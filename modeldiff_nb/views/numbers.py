@@ -76,6 +76,15 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
+def percent_between(share: Estimate) -> str:
+    """Return such as `22.1% (21.8% to 22.4%)`, with the digits that keep its ends apart."""
+    if share.value is None or share.low is None or share.high is None or not width_of(share):
+        return percent(share.value)
+    width = 100 * (share.high - share.low)
+    value, low, high = (number(100 * v, width=width) for v in (share.value, share.low, share.high))
+    return f"{value}% ({low}% to {high}%)"
+
+
 def probability(p: float | None) -> str:
     """Return a p- or q-value."""
     if p is None:

@@ -13,7 +13,7 @@ from ..metrics.catalog import TABLE_METRICS, find_metric
 from ..metrics.precomputed import GIVEN_LOSS
 from ..rules.expressions import describe, value_text
 from .changes import movement_facts
-from .document import Axis, Cell, Row, Section, Tone, estimate_cell
+from .document import Axis, Cell, Row, Section, Tone, estimate_cell, name_cell
 from .figures import change_of, figures_of, from_to
 from .numbers import (
     capitalised,
@@ -42,15 +42,11 @@ def regions_section(
 
 def _region_row(region: RegionResult, metric: Metric, axis: Axis) -> Row:
     tone: Tone = ("worse" if region.sign > 0 else "better") if region.significant else "neutral"
-    name = Cell(region.description if region.conditions else "all validation rows")
-    if region.name and region.name != region.description:
-        name = Cell(region.name, region.description)
     change = change_of(region.validation, metric)
     notes = list(facts(region)) if region.significant or region.note == WITHIN_NOISE else []
     if region.origin == "segment":
-        notes.insert(
-            0, f"{capitalised(tone)}." if region.significant else f"Not confirmed: {region.note}."
-        )
+        said = f"Confirmed as {tone}." if region.significant else f"Not confirmed: {region.note}."
+        notes.insert(0, said)
     notes += [
         f"Hot spot: {added_by(region, spot)} ({fare(spot.validation, metric)})."
         for spot in region.hot_spots
@@ -60,7 +56,7 @@ def _region_row(region: RegionResult, metric: Metric, axis: Axis) -> Row:
         for other in region.alternatives
     ]
     cells = [
-        name,
+        name_cell(region),
         Cell(percent(region.validation_fraction), f"{region.validation_support:,}"),
         Cell(*figures_of(region.validation, metric)),
         estimate_cell(change, signed=True),
@@ -99,10 +95,14 @@ def facts(region: RegionResult) -> Iterator[str]:
     if found := region.reseeding:
         ends = f"{number(found.low, True)} to {number(found.high, True)}"
         yield f"Reseeding alone changes its {metric.loss_label} by {ends}."
-    parts = [f"Adds {number(region.contribution, signed=True)} to the overall {metric.loss_label}"]
+    adds, contrast, label = region.contribution, region.contrast, metric.loss_label
+    if metric.greater_is_better:  # A fall in a score is negative, as it is in the table.
+        adds, label = 0.0 - adds, metric.label
+        contrast = contrast and metric.figure_change(0, contrast)
+    parts = [f"Adds {number(adds, signed=True)} to the overall {label}"]
     if region.broken is not None:
         parts.append(f"{counted(region.broken, 'row')} broken, {region.fixed:,} fixed")
-    if (contrast := region.contrast) and contrast.value is not None:
+    if contrast and contrast.value is not None:
         gap = f"{point(contrast, True)} ({interval(contrast, True)})"
         parts.append(f"against the remaining rows {gap}")
     yield "; ".join(parts) + "."
@@ -125,7 +125,7 @@ def _main_metrics(region: RegionResult, chosen: Metric) -> Iterator[str]:
         if row.ideal is not None:
             way = {1: "rose", -1: "fell", 0: "did not clearly move"}[row.difference.sign]
             yield (
-                f"Predictions {way}: their mean {from_to(before, after)}, and the mean outcome "
+                f"Predictions {way}: mean {from_to(before, after)}, beside a mean outcome of "
                 f"{number(row.ideal)}."
             )
         elif name != chosen.name and before is not None:

@@ -28,7 +28,7 @@ from .numbers import (
     counted,
     equals,
     number,
-    percent,
+    percent_between,
     probability,
     width_of,
     with_interval,
@@ -60,7 +60,7 @@ def report_document(report: ModelDiffReport) -> Document:
             *doubt_sections(report.doubts, report.notes),
             regions_section("Where the candidate is worse", worse, metric, axis),
             regions_section("Where the candidate is better", better, metric, axis),
-            regions_section(f"No findings: {WITHIN_NOISE}", noisy, metric, axis),
+            regions_section(f"Regions {WITHIN_NOISE}", noisy, metric, axis),
             Section(
                 "The other rows" if worse or better else "No findings", lines=list(rest(report))
             ),
@@ -126,8 +126,7 @@ def agreement(report: ModelDiffReport) -> Iterator[str]:
     """Yield how often two classifiers disagree, and which is then right."""
     if (rate := report.disagreement_rate) is None or rate.value is None:
         return
-    ends = "" if rate.low is None else f" ({percent(rate.low)} to {percent(rate.high)})"
-    yield f"The models predict different labels for {percent(rate.value)}{ends} of the rows."
+    yield f"The models predict different labels for {percent_between(rate)} of the rows."
     for test in (metric.test for metric in report.metrics.values()):
         if test and test.odds_ratio and test.odds_ratio.value is not None:
             yield (

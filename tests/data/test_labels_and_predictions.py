@@ -101,7 +101,7 @@ def test_identical_models_are_called_that():
 
 def test_task_and_metric_are_chosen_and_said():
     assert (PLAIN.task, PLAIN.metric) == ("binary_classification", "log_loss")
-    assert "chosen from the data" in PLAIN.summary()
+    assert "task and metric chosen from the data" in " ".join(PLAIN.summary().split())
     assert run(*harmed(features(300), 0)).task == "regression"
 
 

@@ -1,3 +1,9 @@
+import re
+from dataclasses import replace
+
+import modeldiff_nb as md
+from modeldiff_nb.views.numbers import percent_between
+
 from ..cases import compare, features
 
 
@@ -8,3 +14,15 @@ def test_names_keep_their_script_and_their_spaces_in_every_format():
     assert name in report.summary()
     assert name in report._repr_html_()
     assert name.replace("  ", " &nbsp;") in report.to_markdown()
+
+
+def test_a_fall_in_a_score_is_negative_in_every_sentence():
+    report = md.compare_predictions(*md.datasets.make_example(6000), metric="recall")
+    said = " ".join(report.summary().split())
+    assert re.search(r"Adds −\S+ to the overall recall;.*? against the remaining rows −", said)
+
+
+def test_a_narrow_interval_of_a_share_keeps_its_ends_apart():
+    share = replace(compare(features(), 0).loss.difference, degenerate=False)
+    share = replace(share, value=0.2194, low=0.2163, high=0.2226)
+    assert percent_between(share) == "21.94% (21.63% to 22.26%)"
