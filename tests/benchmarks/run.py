@@ -22,6 +22,7 @@ PARTS = {
     "recovery": quality.recovery,
     "bugs": quality.bugs,
     "wild": wild.table,
+    "wild-fresh": wild.fresh,
     "nulls": quality.nulls,
     "doubts": doubts.table_of_doubts,
     "coverage": coverage.table,

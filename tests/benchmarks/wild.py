@@ -61,7 +61,8 @@ MORE_SOURCES = [
     Source("carData", "GSSvocab", "vocab"),
     Source("Ecdat", "Computers", "price"),
 ]
-SHARES, BASELINES, RUNS = {"common": COMMON, "rare": RARE}, ("retrain", "upgrade"), 4
+SHARES, BASELINES = {"common": COMMON, "rare": RARE}, ("retrain", "upgrade")
+SEEDS, FRESH_SEEDS = range(4), range(100, 106)  # Never tune the search on the fresh ones.
 
 
 @dataclass
@@ -208,19 +209,19 @@ def outcome(case: WildCase, package: str = OURS) -> tuple[bool, bool, int]:
     return any(named[:1]), any(named), len(regions)
 
 
-def _outcomes(index: int, first_seed: int, packages: tuple[str, ...]) -> list[tuple]:
+def _outcomes(index: int, seeds: range, packages: tuple[str, ...]) -> list[tuple]:
     source = (SOURCES + MORE_SOURCES)[index]
     tables = f"First {len(SOURCES)}" if source in SOURCES else f"Other {len(MORE_SOURCES)}"
-    seeds, found = range(first_seed, first_seed + RUNS), []
+    found = []
     for size, baseline, seed in product(SHARES, BASELINES, seeds):
         if case := draw(source, baseline, SHARES[size], seed):
             found += [(size, tables, package, *outcome(case, package)) for package in packages]
     return found
 
 
-def table(first_seed: int = 0, packages: tuple[str, ...] = (OURS, THEIRS)) -> pd.DataFrame:
+def table(seeds: range = SEEDS, packages: tuple[str, ...] = (OURS, THEIRS)) -> pd.DataFrame:
     """Return how often bugs are named, and the findings a bug, by size of bug and set of tables."""
-    work = partial(_outcomes, first_seed=first_seed, packages=packages)
+    work = partial(_outcomes, seeds=seeds, packages=packages)
     runs = each(work, range(len(SOURCES + MORE_SOURCES))).sum()
     frame = pd.DataFrame(runs, columns=["Bugs", "Tables", "package", "first", "three", "findings"])
     frame, columns = pd.concat([frame, frame.assign(Tables="All")]), {}
@@ -233,3 +234,8 @@ def table(first_seed: int = 0, packages: tuple[str, ...] = (OURS, THEIRS)) -> pd
             f"{package}: findings a bug": groups["findings"].mean().map("{:.2f}".format),
         }
     return pd.DataFrame(columns).reset_index()
+
+
+def fresh() -> pd.DataFrame:
+    """Return the same for draws that played no part in the design of the search."""
+    return table(FRESH_SEEDS, (OURS,))
