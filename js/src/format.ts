@@ -66,3 +66,7 @@ export const changeIn = ({ label, is_movement }: Metric) =>
 
 /** Without outcomes, predictions have only "moved". */
 export type Tone = Difference["tone"] | "caution";
+
+/** A number of many decimals, cut and marked so. It is never rounded, so each digit is its own. */
+export const abridged = (text: string) =>
+  text.replace(/^(-?(?:0\.0*[1-9]|[1-9]\d*\.\d)\d{4})\d{4,}$/, "$1…");

@@ -130,6 +130,7 @@ export interface Overview {
   features: string[];
   rest: string[];
   agreement: string[];
+  reseeded: boolean;
   doubts: string[];
   notes: string[];
   methods: string[];

@@ -69,7 +69,7 @@ def _widths(section: Section) -> list[tuple[int, int]]:
         lines = [(cell.text, 1.0) for cell in cells if not cell.tone]
         lines += [(cell.detail, 0.85) for cell in cells]
         words = [_digits(word) * size for text, size in lines for word in _WORD.findall(text)]
-        words += [len(word) * 0.8 + 0.5 for word in header.split()]
+        words += [len(word) * 0.75 + 1.5 for word in header.split()]
         badges = [len(cell.text) * 0.8 + 2 for cell in cells if cell.tone]
         least = max([*words, *badges], default=0)
         best = max(least, *(_digits(text) * size for text, size in lines))

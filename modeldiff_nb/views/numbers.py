@@ -76,13 +76,13 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
 
 
-def percent_between(share: Estimate) -> str:
-    """Return such as `22.1% (21.8% to 22.4%)`, with the digits that keep its ends apart."""
+def percent_and_ends(share: Estimate) -> tuple[str, str]:
+    """Return such as `22.1%` and `21.8% to 22.4%`, with the digits that keep the ends apart."""
     if share.value is None or share.low is None or share.high is None or not width_of(share):
-        return percent(share.value)
+        return percent(share.value), interval(share)
     width = 100 * (share.high - share.low)
     value, low, high = (number(100 * v, width=width) for v in (share.value, share.low, share.high))
-    return f"{value}% ({low}% to {high}%)"
+    return f"{value}%", f"{low}% to {high}%"
 
 
 def probability(p: float | None) -> str:

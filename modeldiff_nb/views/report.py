@@ -28,7 +28,7 @@ from .numbers import (
     counted,
     equals,
     number,
-    percent_between,
+    percent_and_ends,
     probability,
     width_of,
     with_interval,
@@ -69,7 +69,7 @@ def report_document(report: ModelDiffReport) -> Document:
             metrics_section(
                 "Metrics on all rows",
                 list(report.metrics.values()),
-                [*agreement(report), *_noise_lines(report)],
+                [*agreement(report), *reseeding_lines(report)],
             ),
             Section(
                 "Methods and seeds",
@@ -114,7 +114,7 @@ def rest(report: ModelDiffReport) -> Iterator[str]:
         yield f"Validation did not confirm {counted(unconfirmed, 'region')} that the search found."
 
 
-def _noise_lines(report: ModelDiffReport) -> Iterator[str]:
+def reseeding_lines(report: ModelDiffReport) -> Iterator[str]:
     if found := report.reseeding:
         yield (
             f"Reseeding alone changes the {loss_label(report.metric)} by {number(found.low, True)} "
@@ -126,7 +126,8 @@ def agreement(report: ModelDiffReport) -> Iterator[str]:
     """Yield how often two classifiers disagree, and which is then right."""
     if (rate := report.disagreement_rate) is None or rate.value is None:
         return
-    yield f"The models predict different labels for {percent_between(rate)} of the rows."
+    share, ends = percent_and_ends(rate)
+    yield f"The models predict different labels for {share} ({ends}) of the rows."
     for test in (metric.test for metric in report.metrics.values()):
         if test and test.odds_ratio and test.odds_ratio.value is not None:
             yield (

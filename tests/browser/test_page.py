@@ -82,6 +82,7 @@ def test_retraining_noise_is_named_and_is_in_the_suggested_tolerance(show):
     page = show(report := story.reseeded_report())
     row = page.get_by_role("row").filter(has_text="age > 60").first
     expect(row).to_contain_text("Within retraining noise")
+    expect(page.locator(".mdn-caption")).to_contain_text("retraining noise is not allowed for")
     row.get_by_role("checkbox").check()
     page.get_by_role("tab", name="Checks").click()
     page.get_by_role("button", name="Raise to suggested tolerances").click()

@@ -2,7 +2,7 @@ import re
 from dataclasses import replace
 
 import modeldiff_nb as md
-from modeldiff_nb.views.numbers import percent_between
+from modeldiff_nb.views.numbers import percent_and_ends
 
 from ..cases import compare, features
 
@@ -25,4 +25,4 @@ def test_a_fall_in_a_score_is_negative_in_every_sentence():
 def test_a_narrow_interval_of_a_share_keeps_its_ends_apart():
     share = replace(compare(features(), 0).loss.difference, degenerate=False)
     share = replace(share, value=0.2194, low=0.2163, high=0.2226)
-    assert percent_between(share) == "21.94% (21.63% to 22.26%)"
+    assert percent_and_ends(share) == ("21.94%", "21.63% to 22.26%")

@@ -63,7 +63,7 @@ export function App({ editor }: { editor: Editor }) {
         </p>
       </div>
       <Doubts of={overview.doubts} />
-      <MetricStrip metrics={overview.metrics} />
+      <MetricStrip overview={overview} />
       <Notes of={overview.notes} />
       <Tabs
         current={tab}
@@ -87,7 +87,11 @@ export function App({ editor }: { editor: Editor }) {
           Curves: overview.has_curves && (
             <Curves model={sync.model} overview={overview} open={tab === "Curves"} />
           ),
-          Methods: <Lines of={methods} />,
+          Methods: (
+            <div class="mdn-methods">
+              <Lines of={methods} />
+            </div>
+          ),
         }}
       </Tabs>
       <Silence sync={sync} />

@@ -5,7 +5,7 @@ import { capitalised, counted, percent } from "../format";
 import { useAnswer } from "../kernel";
 import type { Breakdown as Answer, BreakdownQuestion, Overview } from "../payload";
 import { bothSides, rowsOf, theRows } from "../rows";
-import { FromTo, IntervalBar, Notice, Pager, Segments, Size, Ticks } from "./parts";
+import { FromTo, Glyph, IntervalBar, Notice, Pager, Segments, Size, Ticks } from "./parts";
 import { Cell, Row, Table } from "./Table";
 
 interface Props {
@@ -116,7 +116,15 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
           <Cell role="columnheader">Check</Cell>
         </Row>
         {levels.map((level) => (
-          <Row key={level.id} label={<b>{level.label}</b>}>
+          <Row
+            key={level.id}
+            label={
+              <>
+                <Glyph tone={level.change.tone} />
+                <b>{level.label}</b>
+              </>
+            }
+          >
             <Cell>
               <Size of={level} />
             </Cell>

@@ -34,8 +34,10 @@ export function Features({ editor, overview, details }: Props) {
         <p>
           <b>What if</b>{" "}
           <span class="mdn-quiet">
-            {capitalised(changeIn(editor.metric))} on {theRows(rowsOf(overview))}. Drag a threshold,
-            or add or drop a condition.
+            {capitalised(changeIn(editor.metric))} on {theRows(rowsOf(overview))}.{" "}
+            {profiles.length
+              ? "Drag a threshold, or add or drop a condition."
+              : "Add a feature to see it along that feature, and to cut a region of your own."}
           </span>
         </p>
         <span class="mdn-actions">

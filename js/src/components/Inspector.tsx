@@ -3,7 +3,7 @@ import { checkWhatIf, editsSuite } from "../changes";
 import { focusInvalid } from "../focus";
 import { count, counted, probability } from "../format";
 import type { Edit, Metric, Region } from "../payload";
-import { bothSides, rowsOf, theRows } from "../rows";
+import { rowsOf, theRows } from "../rows";
 import { nodesOf, rootOf, ruleOf, sliceOf, type TreeNode } from "../tree";
 import { Features } from "./Features";
 import { Lines, Mark, Pill } from "./parts";
@@ -54,7 +54,8 @@ function factsOf(region: Region, { slice }: TreeNode, rows: string, further: str
   const [first, ...rest] = own && region.facts.length ? region.facts : [...changes, ...further];
   if (!first) return [];
   const where = (own && region.rows) || theRows(rows);
-  return [`On ${where}: ${first.charAt(0).toLowerCase()}${first.slice(1)}`, ...rest];
+  const clause = first.replace(/^Adds/, "it adds").replace(/^./, (start) => start.toLowerCase());
+  return [`On ${where}, ${clause}`, ...rest];
 }
 
 /** The selected region: its tree, and whatever the kernel can add from the rows. */
@@ -116,7 +117,13 @@ export function Inspector({ editor, overview, findings }: Browsing) {
         {details && <Features editor={editor} overview={overview} details={details} />}
       </div>
       {details ? (
-        <WorstRows model={sync.model} sliceKey={key} metric={metric} rows={bothSides(overview)} />
+        <WorstRows
+          model={sync.model}
+          sliceKey={key}
+          metric={metric}
+          overview={overview}
+          inRule={editor.rule.map(({ feature }) => feature)}
+        />
       ) : (
         <p class="mdn-empty">
           This view holds no rows. For charts along each feature, what-ifs and single rows, run the

@@ -23,14 +23,18 @@ const FIRST_LOOK = [
 ];
 
 /** The chosen metric and the usual others, at a glance. */
-export function MetricStrip({ metrics: [chosen, ...others] }: { metrics: MetricRow[] }) {
+export function MetricStrip({ overview }: { overview: Overview }) {
+  const [chosen, ...others] = overview.metrics;
   if (!chosen) return null;
   const usual = FIRST_LOOK.flatMap((label) => others.filter((metric) => metric.label === label));
   const unjudged = others.filter((metric) => !metric.verdict && !usual.includes(metric));
   return (
     <>
       <p class="mdn-caption">
-        <small>On all rows</small>
+        <small>
+          On all rows
+          {overview.reseeded && ", for these two fits alone: retraining noise is not allowed for"}
+        </small>
       </p>
       <dl class="mdn-strip">
         {[chosen, ...usual, ...unjudged].slice(0, 4).map((metric) => (

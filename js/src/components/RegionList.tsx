@@ -74,7 +74,10 @@ export function RegionList(props: Browsing) {
         />
       )}
       {shown.length ? (
-        <Table label="Regions" class="mdn-regions">
+        <Table
+          label="Regions"
+          class={kind === "report" ? "mdn-regions" : "mdn-regions mdn-untested"}
+        >
           <Row heading label={found.length ? `Region, on ${theRows(foundOn)}` : "Region"}>
             {heading("rows", "Rows", "Sort by size")}
             {heading("delta", capitalised(metric.label), `Sort by the ${changeIn(metric)}`)}
@@ -86,7 +89,8 @@ export function RegionList(props: Browsing) {
               "Adds",
               `What it adds to the overall ${metric.is_root ? `mean ${metric.loss_label}` : metric.label}`,
             )}
-            {heading("q", "q", "p-value corrected for the number of regions tested")}
+            {kind === "report" &&
+              heading("q", "q", "p-value corrected for the number of regions tested")}
             <Cell role="columnheader">Check</Cell>
           </Row>
           {found.map(row)}
@@ -180,7 +184,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
         <IntervalBar of={figures.change} axis={axis} tone={switched ? figures.change.tone : tone} />
       </Cell>
       <Cell class="mdn-by-adds">{number(figures.contribution, true)}</Cell>
-      <Cell>{probability(region.q_value)}</Cell>
+      {overview.kind === "report" && <Cell>{probability(region.q_value)}</Cell>}
       <Cell>
         <input
           type="checkbox"

@@ -77,7 +77,7 @@ export function Tree({ nodes, selected, metric, rows, onSelect }: Props) {
               <span class={node.hasChildren ? "mdn-twist" : "mdn-twig"} aria-hidden="true" />
               <span title={node.slice.description}>
                 {node.tag && <span class="mdn-tag">{node.tag}</span>}
-                {node.label}
+                <span class="mdn-whole">{node.label}</span>
               </span>
             </span>
             <span class="mdn-figures">

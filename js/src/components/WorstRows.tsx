@@ -1,15 +1,18 @@
 import { useState } from "preact/hooks";
-import { changeIn, counted } from "../format";
+import { abridged, changeIn, counted } from "../format";
 import { useAnswer } from "../kernel";
 import type { Model } from "../model";
-import type { Metric, RowsPage } from "../payload";
+import type { Metric, Overview, RowsPage } from "../payload";
+import { bothSides } from "../rows";
 import { Notice, Pager } from "./parts";
 
 interface Props {
   model: Model;
   sliceKey: string;
   metric: Metric;
-  rows: string;
+  overview: Overview;
+  /** Features that are read against a threshold, and so keep every digit. */
+  inRule: string[];
 }
 
 const titleFor = (metric: Metric) => (metric.is_movement ? "Rows that moved most" : "Worst rows");
@@ -21,7 +24,8 @@ export function WorstRows(props: Props) {
       <summary>
         <b>{titleFor(props.metric)}</b>{" "}
         <span class="mdn-quiet">
-          by their part in the {changeIn(props.metric)}, among {props.rows} that meet the conditions
+          by their part in the {changeIn(props.metric)}, among {bothSides(props.overview)} that meet
+          the conditions
         </span>
       </summary>
       {open && <Pages {...props} />}
@@ -29,7 +33,7 @@ export function WorstRows(props: Props) {
   );
 }
 
-function Pages({ model, sliceKey, metric }: Props) {
+function Pages({ model, sliceKey, metric, overview, inRule }: Props) {
   const [wanted, setWanted] = useState({ sliceKey, page: 0 });
   const page = wanted.sliceKey === sliceKey ? wanted.page : 0;
   const { answer, stale, problem } = useAnswer<RowsPage>(model, {
@@ -50,16 +54,23 @@ function Pages({ model, sliceKey, metric }: Props) {
           <thead>
             <tr>
               {answer.columns.map((name, column) => (
-                <th key={column}>{name}</th>
+                <th key={column}>{column === 0 && overview.sampled ? "sample row" : name}</th>
               ))}
             </tr>
           </thead>
           <tbody>
             {answer.cells.map((cells, row) => (
               <tr key={row}>
-                {cells.map((cell, column) => (
-                  <td key={column}>{cell}</td>
-                ))}
+                {cells.map((cell, column) => {
+                  const shown = inRule.includes(answer.columns[column] ?? "")
+                    ? cell
+                    : abridged(cell);
+                  return (
+                    <td key={column} title={shown === cell ? undefined : cell}>
+                      {shown}
+                    </td>
+                  );
+                })}
               </tr>
             ))}
           </tbody>

@@ -173,7 +173,7 @@ export function Ticks({ axis, about = 3 }: { axis: Axis; about?: number }) {
   return (
     <span class="mdn-ticks" aria-hidden="true">
       {ticksOf(axis, about).map(({ at, label }) => (
-        <small key={label} style={{ left: `${at}%` }}>
+        <small key={label} style={{ "--at": at }}>
           {label}
         </small>
       ))}

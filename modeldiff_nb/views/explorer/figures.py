@@ -12,7 +12,7 @@ from ...metrics.estimation import MetricComparison
 from ...stats.estimate import Estimate
 from ..figures import from_to
 from ..methods import method_of
-from ..numbers import capitalised, interval, percent, point, width_of
+from ..numbers import capitalised, interval, percent_and_ends, point
 from . import payload
 
 _TONES: dict[int, Any] = {1: "worse", -1: "better", 0: "neutral"}
@@ -49,10 +49,8 @@ def pack_difference(
 ) -> payload.Difference:
     """Return a `change` in the figure that people know, with that figure `before` and `after`."""
     if metric.is_movement:
-        size, ends = point(change), interval(change)
-        if metric.is_rate:
-            size = percent(change.value)
-            ends = f"{percent(change.low)} to {percent(change.high)}" if width_of(change) else ends
+        in_units = point(change), interval(change)
+        size, ends = percent_and_ends(change) if metric.is_rate else in_units
         return _difference(change, size, "moved", [ends])
     worse = -change.sign if metric.greater_is_better else change.sign
     return _difference(change, from_to(before, after, metric.is_rate), _TONES[worse])

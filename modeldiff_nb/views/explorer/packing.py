@@ -24,7 +24,7 @@ from ..headline import badge
 from ..methods import context, report_methods
 from ..numbers import percent
 from ..regions import added_by, facts, stand_in
-from ..report import agreement, rest
+from ..report import agreement, reseeding_lines, rest
 from . import payload
 from .exports import check_code, stored_check
 from .figures import pack_bounds, pack_figures, pack_metric, pack_metric_row
@@ -205,9 +205,10 @@ def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.O
         metrics=[pack_metric_row(row, chosen) for row in metrics],
         features=list(scored.table.names) if scored else [],
         rest=list(changes_rest(report) if chosen.is_movement else rest(report)),
-        agreement=list(
-            flip_lines(getattr(report, "flips", ())) if chosen.is_movement else agreement(report)
-        ),
+        agreement=list(flip_lines(getattr(report, "flips", ())))
+        if chosen.is_movement
+        else [*agreement(report), *reseeding_lines(report)],
+        reseeded=report.reseeding is not None,
         doubts=[doubt.message for doubt in report.doubts],
         notes=list(report.notes),
         methods=report_methods(report),
@@ -240,6 +241,7 @@ def result_overview(result: CheckEvaluationResult, scored: Scored) -> payload.Ov
         features=list(scored.table.names),
         rest=[],
         agreement=[],
+        reseeded=False,
         doubts=[doubt.message for doubt in result.doubts],
         notes=list(result.notes),
         methods=result_methods(result),

@@ -168,7 +168,8 @@ class Overview:
 
     `choices` are the metrics that figures can be shown in, and `has_curves` says whether a
     `CurvesQuestion` has an answer. If it is `sampled`, the kernel holds only a sample of the rows,
-    and all that it measures is on those.
+    and all that it measures is on those. If it is `reseeded`, the headline allows for retraining
+    noise, which the metrics' own verdicts do not.
     """
 
     kind: Literal["report", "checks"]
@@ -188,6 +189,7 @@ class Overview:
     features: list[str]
     rest: list[str]
     agreement: list[str]
+    reseeded: bool
     doubts: list[str]
     notes: list[str]
     methods: list[str]
