@@ -66,4 +66,6 @@ def test_the_page_reads_at_any_width_and_exports_what_was_typed(firefox, tmp_pat
     firefox.find_element("xpath", "//button[text()='Download suite']").click()
     saved = tmp_path / "checks.json"
     Wait(firefox, 20).until(lambda _: saved.exists() and saved.stat().st_size)
-    assert md.CheckSuite.load(saved) == report.export_checks(max_loss_increase=1234.5)
+    suite = report.export_checks()
+    tuned = suite.with_check_settings(suite.checks[0].id, max_loss_increase=1234.5)
+    assert md.CheckSuite.load(saved).to_json() == tuned.to_json()
