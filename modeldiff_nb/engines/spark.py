@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import narwhals as nw
@@ -27,8 +28,10 @@ class SparkSource(Source):
 
     def __init__(self, frame: Any) -> None:
         import_extra("pyarrow", "spark", "Reading a Spark DataFrame")
+        self._pyspark = import_extra("pyspark", "spark", "Reading from Spark")
         self._functions = import_extra("pyspark.sql.functions", "spark", "Reading from Spark")
         self._session = frame.sparkSession
+        self._context = getattr(self._session, "sparkContext", None)  # Spark Connect has none.
         renamed = frame.toDF(*(f"c{position}" for position in range(len(frame.columns))))
         kinds = {column.name: column.dataType.typeName() for column in renamed.schema}
         dtypes = [
@@ -50,19 +53,27 @@ class SparkSource(Source):
         return keyed
 
     def share_done(self) -> float | None:
-        if not hasattr(self._session, "sparkContext"):  # Spark Connect draws its own bar.
+        if self._context is None:
             return None
-        tracker = self._session.sparkContext.statusTracker()
+        tracker = self._context.statusTracker()
         stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
         return min((s.numCompletedTasks / max(s.numTasks, 1) for s in stages), default=None)
 
     def _run(self, frame: Frame) -> Any:
-        tag = f"modeldiff-{uuid.uuid4().hex}"
-        self._session.addTag(tag)
-        try:
+        session, context, tag = self._session, self._context, f"modeldiff-{uuid.uuid4().hex}"
+        add_tag = context.addJobTag if context else session.addTag
+        cancel = context.cancelJobsWithTag if context else session.interruptTag
+
+        def fetch() -> Any:
+            add_tag(tag)
             return frame.to_native().toArrow()
-        except KeyboardInterrupt:
-            self._session.interruptTag(tag)
-            raise
-        finally:
-            self._session.removeTag(tag)
+
+        # An interrupted `toArrow` still waits for its job, so it needs a thread of its own.
+        with ThreadPoolExecutor(1) as thread:
+            job = thread.submit(self._pyspark.inheritable_thread_target(session)(fetch))
+            try:
+                return job.result()
+            finally:
+                while not job.done():  # Spark may not have started it yet.
+                    cancel(tag)
+                    wait([job], timeout=0.5)

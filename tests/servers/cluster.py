@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import socket
 import subprocess
 import time
@@ -24,9 +23,8 @@ def free_port():
 
 
 def stop(daemon):
-    """End a daemon and the executors that it started."""
-    with suppress(ProcessLookupError):
-        os.killpg(daemon.pid, signal.SIGKILL)
+    """End a daemon. A worker's executors end when they lose it."""
+    daemon.kill()
     daemon.wait()
 
 
@@ -45,7 +43,6 @@ def _daemon(kind, log, *arguments):
             env=os.environ | settings,
             stdout=output,
             stderr=output,
-            start_new_session=True,
         )
     try:
         yield daemon
