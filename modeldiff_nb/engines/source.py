@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -96,7 +97,8 @@ class Source(ABC):
             try:
                 result: nw.DataFrame[Any] = nw.from_native(self._run(frame), eager_only=True)
             except Exception as error:
-                cause = " ".join(str(error).strip().splitlines()[:2])
+                innermost = str(error).rpartition("\nCaused by: ")[2]  # Of a Java stack trace.
+                cause = " ".join(re.split(r"\n\s+at ", innermost)[0].strip().splitlines()[:2])
                 raise OSError(
                     f"{self.engine} could not finish reading the table, so there is no result. "
                     f"It said: {cause}"

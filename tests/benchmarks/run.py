@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, decisions, doubts, quality, scores, speed, wild
+from . import coverage, decisions, doubts, quality, scores, speed, tables, wild
 from .bugs import BUGS, MORE_BUGS
 from .pages import markdown, published, write
 from .quality import OURS, RECOVERED, THEIRS
@@ -19,6 +19,7 @@ PARTS = {
     "scaling": speed.scaling,
     "options": speed.options,
     "explorer": speed.explorer,
+    "tables": tables.large_folder,
     "recovery": quality.recovery,
     "bugs": quality.bugs,
     "wild": wild.table,

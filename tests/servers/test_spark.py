@@ -38,7 +38,6 @@ SETTINGS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.shuffle.partitions": "4",
     "spark.sql.session.timeZone": "America/New_York",  # No result may depend on it.
-    "spark.task.maxFailures": "1",  # Otherwise Spark repeats a lost worker's tasks elsewhere.
 }
 # PySpark leaves sockets to the garbage collector, and uses parts of pandas that are deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:::pyspark", "ignore::ResourceWarning")
@@ -145,28 +144,35 @@ def test_its_sql(spark):
     assert_sql_selects_the_same_rows("spark", positions_where)
 
 
-def check_endless_rows(spark, meanwhile):
-    """Run a gate that would take days, and call `meanwhile` once both workers are busy with it."""
-    rows = spark.range(0, 10**13, numPartitions=2)
-    endless = rows.selectExpr("id % 7 AS y", "sin(id) AS old", "cos(id) AS new")
+def once_busy(spark, act):
+    """Call a function from another thread as soon as a task runs."""
     tracker = spark.sparkContext.statusTracker()
 
-    def act():
-        while sum(tracker.getStageInfo(i).numActiveTasks for i in tracker.getActiveStageIds()) < 2:
-            time.sleep(0.2)
-        meanwhile()
+    def watch():
+        while not any(tracker.getStageInfo(i).numActiveTasks for i in tracker.getActiveStageIds()):
+            time.sleep(0.1)
+        act()
 
-    threading.Thread(target=act, daemon=True).start()
-    md.check_table(suite_of("regression", "mae", [[]]), endless, **COLUMNS)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def test_an_interrupt_stops_the_job(spark):
+    rows = spark.range(0, 10**13, numPartitions=2)
+    endless = rows.selectExpr("id % 7 AS y", "sin(id) AS old", "cos(id) AS new")
     signal.signal(signal.SIGINT, signal.default_int_handler)  # As Jupyter does before each cell.
+    once_busy(spark, lambda: os.kill(os.getpid(), signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
-        check_endless_rows(spark, lambda: os.kill(os.getpid(), signal.SIGINT))
+        md.check_table(suite_of("regression", "mae", [[]]), endless, **COLUMNS)
     assert spark.range(10).count() == 10  # It would wait for a free core.
 
 
-def test_a_lost_worker_gives_an_error_and_no_result(spark, running):
-    with pytest.raises(OSError, match=r"Spark could not finish .* no result.*Executor"):
-        check_endless_rows(spark, lambda: stop(running[1][0]))
+def test_a_lost_worker_gives_the_whole_result_or_an_error(spark, stored, running):
+    table, suite = scored("binary", 50_000), suite_of("binary", "log_loss", [PRO])
+    in_files = stored(table)
+    only_on_workers = in_files.repartition(8).localCheckpoint()
+    first, _ = running[1]
+    once_busy(spark, lambda: stop(first))
+    assert_same_outcomes(suite, in_files, table, **COLUMNS)
+    assert first.poll() is not None
+    with pytest.raises(OSError, match=r"Spark could not finish .* no result.*block .* not found"):
+        md.check_table(suite, only_on_workers, **COLUMNS)
