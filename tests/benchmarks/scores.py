@@ -144,7 +144,9 @@ def _metric(name):
 
 def _is_honest(estimate, truth):
     """Return whether an interval holds the truth, or has a caution, or is withheld."""
-    return estimate.low is None or bool(estimate.caution) or estimate.low <= truth <= estimate.high
+    if estimate is None or estimate.low is None:
+        return True
+    return bool(estimate.caution) or estimate.low <= truth <= estimate.high
 
 
 def _null(index, seed):
