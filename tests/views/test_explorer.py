@@ -97,6 +97,7 @@ def test_synced_state_is_small_with_many_findings_and_does_not_grow_with_rows():
     [
         (pd.date_range("2024-01-01", periods=4000, freq="h"), "2024-03-07", "v > 2024-03-07"),
         (pd.to_timedelta(np.arange(4000), "h"), "30 days", "v > 30 days"),
+        (pd.to_timedelta(np.arange(4000), "s"), "00:20:00", "v > 00:20:00"),
         (2**60 + 2 * np.arange(4000) // 4, str(2**60 + 1001), f"v > {2**60 + 1001}"),
         (np.linspace(-2, 2, 4000), "−0.5", "v > −0.5"),
     ],

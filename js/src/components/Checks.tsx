@@ -74,7 +74,8 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
       {sampled > 0 && (
         <Notice>
           {counted(sampled, "check")} {sampled > 1 ? "are" : "is"} previewed on the sample, where a
-          slice has fewer rows and more noise. <code>check_table</code> decides on all rows.
+          slice has fewer rows and more noise, so a suggested tolerance is looser than all rows
+          need. <code>check_table(…).explore()</code> decides and suggests on all rows.
         </Notice>
       )}
       {count ? (

@@ -54,7 +54,10 @@ function factsOf(region: Region, { slice }: TreeNode, rows: string, further: str
   const [first, ...rest] = own && region.facts.length ? region.facts : [...changes, ...further];
   if (!first) return [];
   const where = (own && region.rows) || theRows(rows);
-  const clause = first.replace(/^Adds/, "it adds").replace(/^./, (start) => start.toLowerCase());
+  const clause = first
+    .replace(/^Here, /, "")
+    .replace(/^[A-Z](?=[a-z])/, (start) => start.toLowerCase())
+    .replace(/^adds/, "it adds");
   return [`On ${where}, ${clause}`, ...rest];
 }
 

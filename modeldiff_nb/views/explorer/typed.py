@@ -32,7 +32,7 @@ def editable(value: Any) -> str:
     if isinstance(value, pd.Timestamp):
         return value.isoformat(sep=" ").removesuffix(" 00:00:00")
     if isinstance(value, pd.Timedelta):
-        return str(value).removesuffix(" 00:00:00")
+        return str(value).removesuffix(" 00:00:00").removeprefix("0 days ")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
