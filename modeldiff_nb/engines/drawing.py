@@ -180,4 +180,5 @@ def _keyed_frames(source: Source, roles: Roles, seed: int) -> Iterator[Frame]:
 def binned(values: nw.Expr, low: float, high: float, count: int) -> nw.Expr:
     """Return each value's place among equal bins. The first and the last have no outer end."""
     place = (values - float(low)) * (count / (float(high - low) or 1))
-    return place.clip(0.0, count - 1.0).floor().fill_nan(0.0).cast(nw.Int64)
+    place = nw.min_horizontal(place, nw.lit(count - 1.0))
+    return nw.max_horizontal(place, nw.lit(0.0)).floor().cast(nw.Int64)

@@ -50,6 +50,7 @@ class EngineRows(Measurable):
         self.scored, self._scans = sample.scored, Scans(scored, frame, sample, unit, purpose)
         self._drawn, self._metric = drawn, sample.scored.metric
         self._counted_rows = drawn.rows if where is None else None
+        self._validates = where is not None
         self._shared: dict[str, UnitKeys] = {}  # With the same rows under other metrics.
         self._parts: dict[tuple[str, Slice], Part] = {}
 
@@ -114,7 +115,10 @@ class EngineRows(Measurable):
     def expect(
         self, families: Iterable[Sequence[Conditions]], metrics: Sequence[TableMetric] = ()
     ) -> None:
-        rules = (frozenset(self.members(c).rule for c in family if c) for family in families)
+        rules = [frozenset(self.members(c).rule for c in family if c) for family in families]
+        if self._validates and not metrics:  # One scan then serves the tests and the findings.
+            every = frozenset().union(*rules)
+            self._scans.expect_at_once(every, [self._metric, *self.slice_metrics()])
         self._scans.expect(rules, metrics or [self._metric])
 
     def slice_metrics(self) -> list[TableMetric]:

@@ -28,7 +28,7 @@ from .predicates import predicate
 from .scoring import OUTCOME, WEIGHT, Guard, ScoredFrame
 from .slices import Rule, Slice
 from .source import EngineLimitError, Frame
-from .symbolic import Formula, as_flag, as_number
+from .symbolic import Formula, as_flag, as_number, in_stages
 
 SCORE_BINS = 1024
 _MOST_RULES = 62  # One bit each of a 64-bit integer.
@@ -89,6 +89,11 @@ class Scans:
             batch |= family
         if batch:
             self.cells(batch, metrics)
+
+    def expect_at_once(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> None:
+        """Make the first scan serve all these rules and metrics, if one scan can."""
+        if not self._cells and self._fit_together(rules, metrics):
+            self._scan(rules, metrics)
 
     def histograms(self, members: Slice) -> list[Arrays]:
         """Return each model's rows, weights and summed scores, by unit, outcome and bin."""
@@ -172,12 +177,14 @@ class Scans:
         return cells
 
     def _histogram(self, members: Slice, model: int) -> Arrays:
-        symbolic: Any = self.scored.pair().models[model].confidence
-        score, outcome = (as_number(values.formula, {}) for values in symbolic)
-        inside = score.clip(_EDGE, 1 - _EDGE)
+        scores, outcomes = self.scored.pair().models[model].confidence
+        inside: Any = np.clip(scores, _EDGE, 1 - _EDGE)
+        log_odds = np.log(inside / (1 - inside))
+        symbolic: list[Any] = [scores, outcomes, log_odds]
         frame = self._frame.filter(members.evaluate(self._meets)) if members.rules else self._frame
-        frame = frame.with_columns(log_odds=(inside / (1 - inside)).log())
-        place = binned(nw.col("log_odds"), *self._log_odds_range(members, model), SCORE_BINS)
+        frame, known = _with_formulas(frame, [values.formula for values in symbolic])
+        score, outcome, ranked = (as_number(values.formula, known) for values in symbolic)
+        place = binned(ranked, *self._log_odds_range(members, model), SCORE_BINS)
         sums = {"score": self._weighted(score)}
         if self.scored.is_weighted:
             sums[WEIGHT] = nw.col(WEIGHT)
@@ -236,8 +243,8 @@ def _operands(guards: Iterable[Guard]) -> list[Formula]:
 def _with_formulas(frame: Frame, formulas: Iterable[Formula]) -> tuple[Frame, dict[Formula, str]]:
     """Return the frame with a column for each formula. Each may use the earlier ones."""
     known: dict[Formula, str] = {}
-    for formula in dict.fromkeys(formulas):
-        name = f"value_{len(known)}"
-        frame = frame.with_columns(as_number(formula, known).alias(name))
-        known[formula] = name
+    for stage in in_stages(formulas):
+        names = {formula: f"value_{len(known) + place}" for place, formula in enumerate(stage)}
+        frame = frame.with_columns(as_number(f, known).alias(name) for f, name in names.items())
+        known |= names
     return frame, known

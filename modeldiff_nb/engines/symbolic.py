@@ -7,7 +7,8 @@ array (NEP 13 and NEP 18), and knows only the functions that the built-in metric
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -32,6 +33,7 @@ _ARITHMETIC: dict[str, Callable[..., nw.Expr]] = {
     "minimum": nw.min_horizontal,
     "xlogy": lambda x, y: nw.when(x == 0).then(0.0).otherwise(x * y.log()),
 }
+_REPEAT_THEIR_OPERANDS = ("square", "log", "xlogy")  # narwhals tests a logarithm's domain.
 _COMPARISONS: dict[str, Callable[..., nw.Expr]] = {
     "less": operator.lt,
     "less_equal": operator.le,
@@ -112,6 +114,28 @@ def _applied(name: str, *operands: Any) -> Symbolic:
     width = max(map(len, each))
     spread = (formulas * width if len(formulas) == 1 else formulas for formulas in each)
     return Symbolic(*((name, *parts) for parts in zip(*spread, strict=True)))
+
+
+def in_stages(formulas: Iterable[Formula]) -> list[list[Formula]]:
+    """Return the formulas, and the parts that they share, in stages that use only earlier ones.
+
+    Engines compute an expression again wherever it is repeated, so each of these gets a column.
+    """
+    wanted, uses, depths = list(formulas), Counter[Formula](), dict[Formula, int]()
+
+    def visit(formula: Formula) -> int:
+        if formula not in depths:
+            name, *operands = formula
+            parts = [] if name in ("column", "constant") else operands
+            uses.update(parts * 2 if name in _REPEAT_THEIR_OPERANDS else parts)
+            depths[formula] = 1 + max(map(visit, parts), default=-1)
+        return depths[formula]
+
+    deepest = max(map(visit, wanted), default=-1)
+    shared = [f for f, count in uses.items() if count > 1 and f[0] in (*_ARITHMETIC, "where")]
+    named = dict.fromkeys([*wanted, *shared])
+    stages = ([f for f in named if depths[f] == depth] for depth in range(deepest + 1))
+    return [stage for stage in stages if stage]
 
 
 def as_number(formula: Formula, known: Mapping[Formula, str]) -> nw.Expr:
