@@ -14,6 +14,7 @@ import narwhals as nw
 
 from ..extras import import_extra
 from .parquet import common_schema, with_arrow_type
+from .progress import Query
 from .source import KEY_BITS, Field, Frame, Source, read_fields
 
 _OFFLINE = {"autoinstall_known_extensions": False}
@@ -45,13 +46,10 @@ class DuckDBSource(Source):
         keyed: Frame = nw.from_native(frame.to_native().project(f"*, ({key})::BIGINT AS {name}"))
         return keyed
 
-    def _run(self, frame: Frame) -> Any:
-        try:
-            return frame.to_native().to_arrow_table()
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
-            raise
+    def _query(self, frame: Frame) -> Query:
+        # A relation does not tell its connection. One on another than the default ends its scan.
+        duckdb = import_extra("duckdb", "duckdb", "Reading a DuckDB relation")
+        return Query(frame.to_native().to_arrow_table, duckdb.interrupt)
 
 
 class ParquetSource(DuckDBSource):
@@ -75,12 +73,9 @@ class ParquetSource(DuckDBSource):
         fields = read_fields(names, nw.from_native(relation).collect_schema().dtypes())
         return fields | {c.name: with_arrow_type(fields[c.name], c.type) for c in self._schema}
 
-    def share_done(self) -> float | None:
-        return max(float(self._connection.query_progress()), 0) / 100
-
-    def _run(self, frame: Frame) -> Any:
-        try:
-            return super()._run(frame)
-        except KeyboardInterrupt:
-            self._connection.interrupt()
-            raise
+    def _query(self, frame: Frame) -> Query:
+        return Query(
+            frame.to_native().to_arrow_table,
+            self._connection.interrupt,
+            lambda: self._connection.query_progress() / 100,
+        )

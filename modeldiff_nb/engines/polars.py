@@ -8,6 +8,7 @@ from typing import Any
 
 import narwhals as nw
 
+from .progress import Query
 from .source import KEY_BITS, Frame, Source, read_fields
 
 
@@ -42,5 +43,6 @@ class PolarsSource(Source):
         )
         return keyed
 
-    def _run(self, frame: Frame) -> Any:
-        return frame.to_native().collect(engine="streaming")
+    def _query(self, frame: Frame) -> Query:
+        # Polars hears the signal itself. Cancelling a background query can abort the process.
+        return Query(lambda: frame.to_native().collect(engine="streaming"), lambda: None)

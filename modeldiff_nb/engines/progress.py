@@ -1,21 +1,27 @@
-"""The progress bar of one scan of a table."""
+"""Waiting for one scan of a table, with a progress bar and an ear for an interrupt."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, NamedTuple
 
 from tqdm.auto import tqdm
 
 _QUIET_SECONDS, _REFRESH_SECONDS = 1, 0.2
 
 
-@contextmanager
-def scan_bar(purpose: str, share_done: Callable[[], float | None], shown: bool) -> Iterator[None]:
-    """Show a scan's time, and its share where that is known, in a notebook or a terminal."""
-    finished = threading.Event()
-    with tqdm(
+class Query(NamedTuple):
+    """`fetch` blocks until the result is whole. Another thread may call the others meanwhile."""
+
+    fetch: Callable[[], Any]
+    cancel: Callable[[], object]
+    share_done: Callable[[], float] = lambda: 0
+
+
+def result_of(query: Query, purpose: str, shown: bool) -> Any:
+    """Run a query on a thread of its own, since engines are deaf to signals while they work."""
+    bar = tqdm(
         desc=purpose,
         total=1,
         delay=_QUIET_SECONDS,
@@ -23,18 +29,15 @@ def scan_bar(purpose: str, share_done: Callable[[], float | None], shown: bool) 
         disable=None if shown else True,  # None hides it on a stream that is no terminal.
         bar_format="{desc}: |{bar}| {elapsed}",
         miniters=0,
-    ) as bar:
-
-        def refresh() -> None:
-            while not finished.wait(_REFRESH_SECONDS):
-                bar.update(max((share_done() or 0) - bar.n, 0))
-
-        # The query itself stays on this thread, where its engine notices an interrupt.
-        watcher = threading.Thread(target=refresh, daemon=True)
-        watcher.start()
+    )
+    with bar, ThreadPoolExecutor(1) as thread:
+        running = thread.submit(query.fetch)
         try:
-            yield
+            while wait([running], _REFRESH_SECONDS).not_done:
+                bar.update(max(query.share_done() - bar.n, 0))
         finally:
-            finished.set()
-            watcher.join()
+            while not running.done():  # The engine may not have started it yet.
+                query.cancel()
+                wait([running], _REFRESH_SECONDS)
         bar.n = 1  # A notebook keeps an unfinished bar, and paints it red.
+    return running.result()

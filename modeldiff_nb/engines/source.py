@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..data.table import as_frame
 from ..messages import suggestion
-from .progress import scan_bar
+from .progress import Query, result_of
 
 Frame = nw.LazyFrame[Any]
 Kind = Literal["integer", "float32", "float", "boolean", "text", "date", "duration", "other"]
@@ -79,12 +79,8 @@ class Source(ABC):
         """Return the frame with a seeded hash of some columns, from 0 up to 2**KEY_BITS."""
 
     @abstractmethod
-    def _run(self, frame: Frame) -> Any:
-        """Return a query's result, and stop the query on an interrupt."""
-
-    def share_done(self) -> float | None:
-        """Return how far the running query is, if the engine tells."""
-        return None
+    def _query(self, frame: Frame) -> Query:
+        """Return how to fetch a frame's rows, and how to stop that."""
 
     def field(self, name: str) -> Field:
         if name not in self.fields:
@@ -93,16 +89,16 @@ class Source(ABC):
 
     def collect(self, frame: Frame, purpose: str) -> nw.DataFrame[Any]:
         """Return a query's whole result, or raise an error."""
-        with scan_bar(purpose, self.share_done, self.shows_progress):
-            try:
-                result: nw.DataFrame[Any] = nw.from_native(self._run(frame), eager_only=True)
-            except Exception as error:
-                innermost = str(error).rpartition("\nCaused by: ")[2]  # Of a Java stack trace.
-                cause = " ".join(re.split(r"\n\s+at ", innermost)[0].strip().splitlines()[:2])
-                raise OSError(
-                    f"{self.engine} could not finish reading the table, so there is no result. "
-                    f"It said: {cause}"
-                ) from error
+        try:
+            rows = result_of(self._query(frame), purpose, self.shows_progress)
+        except Exception as error:
+            innermost = str(error).rpartition("\nCaused by: ")[2]  # Of a Java stack trace.
+            cause = " ".join(re.split(r"\n\s+at ", innermost)[0].strip().splitlines()[:2])
+            raise OSError(
+                f"{self.engine} could not finish reading the table, so there is no result. "
+                f"It said: {cause}"
+            ) from error
+        result: nw.DataFrame[Any] = nw.from_native(rows, eager_only=True)
         return result
 
     def as_pandas(self, rows: nw.DataFrame[Any], names: Sequence[str]) -> pd.DataFrame:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import narwhals as nw
 
 from ..extras import import_extra
+from .progress import Query
 from .source import KEY_BITS, Frame, Source, read_fields
 
 _EPOCH = "TIMESTAMP_NTZ '1970-01-01 00:00:00'"
@@ -52,14 +52,7 @@ class SparkSource(Source):
         keyed: Frame = nw.from_native(frame.to_native().withColumn(name, key))
         return keyed
 
-    def share_done(self) -> float | None:
-        if self._context is None:
-            return None
-        tracker = self._context.statusTracker()
-        stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
-        return min((s.numCompletedTasks / max(s.numTasks, 1) for s in stages), default=None)
-
-    def _run(self, frame: Frame) -> Any:
+    def _query(self, frame: Frame) -> Query:
         session, context, tag = self._session, self._context, f"modeldiff-{uuid.uuid4().hex}"
         add_tag = context.addJobTag if context else session.addTag
         cancel = context.cancelJobsWithTag if context else session.interruptTag
@@ -68,12 +61,12 @@ class SparkSource(Source):
             add_tag(tag)
             return frame.to_native().toArrow()
 
-        # An interrupted `toArrow` still waits for its job, so it needs a thread of its own.
-        with ThreadPoolExecutor(1) as thread:
-            job = thread.submit(self._pyspark.inheritable_thread_target(session)(fetch))
-            try:
-                return job.result()
-            finally:
-                while not job.done():  # Spark may not have started it yet.
-                    cancel(tag)
-                    wait([job], timeout=0.5)
+        with_settings = self._pyspark.inheritable_thread_target(session)
+        return Query(with_settings(fetch), lambda: cancel(tag), self._share_done)
+
+    def _share_done(self) -> float:
+        if self._context is None:
+            return 0
+        tracker = self._context.statusTracker()
+        stages = filter(None, map(tracker.getStageInfo, tracker.getActiveStageIds()))
+        return min((s.numCompletedTasks / max(s.numTasks, 1) for s in stages), default=0)

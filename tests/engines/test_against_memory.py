@@ -1,6 +1,7 @@
 """DuckDB and Polars give what memory gives."""
 
 import re
+import subprocess
 import sys
 
 import duckdb
@@ -213,3 +214,20 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
     with pytest.raises(ImportError, match="the extra 'duckdb'"):
         md.compare_table(folder, **COLUMNS)
+
+
+def test_an_interrupt_stops_an_endless_scan():
+    program = """
+import duckdb, os, signal, threading
+import modeldiff_nb as md
+
+endless = duckdb.sql(f"SELECT i % 7 AS y, sin(i) AS old, cos(i) AS new FROM range({10**13}) t(i)")
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    md.compare_table(endless, target="y", baseline="old", candidate="new")
+except KeyboardInterrupt:
+    print(duckdb.sql("SELECT 'free again'").fetchall()[0][0])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, timeout=120)
+    assert printed.strip() == "free again"
