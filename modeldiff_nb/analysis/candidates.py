@@ -17,10 +17,10 @@ from ..search.space import jaccard
 from ..stats.arrays import MAX_RESAMPLES, Mask
 from ..stats.confidence_set import model_confidence_set
 from ..stats.resampling import Resampler
+from ..threads import threads
 from .job import Job, SharedWork
 from .pipeline import run
 from .progress import progress_bar
-from .threads import threads
 
 _USUAL_TESTS = 10  # In one candidate's family of regions.
 

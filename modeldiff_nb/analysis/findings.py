@@ -61,11 +61,12 @@ def finished_regions(
     """Return the regions as a report lists them, and how the rows outside all findings fare."""
     sample, metric = describer.sample, describer.sample.scored.metric
     sample.expect(([rule] for rule in _local_findings(validated.regions)), sample.slice_metrics())
-    regions = [
-        (proposal, _finished(region, describer, margin))
+    listed = [
+        (proposal, region)
         for proposal, region in validated.regions
         if not metric.is_movement or stands_out(region, metric)
     ]
+    regions = sample.each(lambda pair: (pair[0], _finished(pair[1], describer, margin)), listed)
     regions.sort(key=lambda pair: not pair[1].significant)
     findings, tested = (_local_findings(each) for each in (regions, validated.regions))
     if findings == tested and not metric.is_movement:

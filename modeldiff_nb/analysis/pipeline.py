@@ -26,13 +26,13 @@ from ..reports.changes import ChangeReport
 from ..reports.report import ModelDiffReport, StabilityReport
 from ..search.discovery import Extent, Proposal, prepare
 from ..stats.arrays import Ints
+from ..threads import threads
 from .doubts import claim_doubts, design_doubts, design_notes
 from .figures import overall_figures
 from .findings import declared_segments, finished_regions, finished_segments
 from .job import Job, SharedWork
 from .power import Power
 from .progress import progress_bar
-from .threads import threads
 
 
 def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiffReport:

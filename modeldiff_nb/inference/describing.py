@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from typing import Self
 
@@ -50,22 +51,30 @@ class RegionDescriber:
         """
         sample, resampler = self.sample, self.sample.resampler
         sample.expect(map(prefixes, rules))
-        parts = [sample.part(mask) for mask in masks or map(sample.members, rules)]
+        parts = sample.each(sample.part, masks or map(sample.members, rules))
         tallies = [part.tally for part in parts]
-        tests = resampler.tests(tallies) if origin in ("discovered", "segment") else []
-        effects = [test.effect for test in tests] or resampler.means(tallies)
         some = [part for part in parts if 0 < part.tally.rows < len(sample)]
-        contrasts = iter(resampler.statistics([sample.contrast(part) for part in some]))
-        regions = []
-        for rule, part, effect in zip(rules, parts, effects, strict=True):
-            region = self.region(rule, origin, sample.measure(part, effect))
-            region = replace(
-                region,
-                contrast=next(contrasts) if 0 < part.tally.rows < len(sample) else None,
-                confusions=self._confusions(part),
-                tree=self._tree(rule, region.validation),
+        is_tested = origin in ("discovered", "segment")
+        means, tested, contrasts = resampler.together(
+            means=() if is_tested else tallies,
+            tests=tallies if is_tested else (),
+            statistics=sample.each(sample.contrast, some),
+        )
+        tests = list(tested)
+        effects = [*means, *(test.effect for test in tests)]
+
+        def described(index: int) -> RegionResult:
+            rule, part = rules[index], parts[index]
+            region = self.region(rule, origin, sample.measure(part, effects[index]))
+            tree = self._tree(rule, region.validation)
+            return replace(region, confusions=self._confusions(part), tree=tree)
+
+        regions = [
+            replace(region, contrast=next(contrasts) if 0 < tally.rows < len(sample) else None)
+            for region, tally in zip(
+                sample.each(described, range(len(rules))), tallies, strict=True
             )
-            regions.append(region)
+        ]
         for i, test in enumerate(tests):
             regions[i] = replace(regions[i], p_value=test.p_value, test_method=test.method)
         return regions
@@ -90,14 +99,20 @@ class RegionDescriber:
         region = measured_region(conditions, origin, measure, self.sample.scored.spec.metric)
         if self.discovery_rows is None:
             return region
-        scored = self.sample.scored
-        rows = self.discovery_rows.compress(select(conditions, scored.table)[self.discovery_rows])
+        scored, rows = self.sample.scored, self.discovery_rows
+        if conditions:
+            rows = rows.compress(select(conditions, scored.table)[rows])
         return replace(
             region,
             discovery_support=len(rows),
             discovery_fraction=len(rows) / len(self.discovery_rows),
-            discovery_delta=scored.mean_delta(rows),
+            discovery_delta=scored.mean_delta(rows) if conditions else self._discovery_delta,
         )
+
+    @cached_property
+    def _discovery_delta(self) -> float | None:
+        rows = self.discovery_rows
+        return None if rows is None else self.sample.scored.mean_delta(rows)
 
     def _tree(self, conditions: Conditions, whole: Measure) -> tuple[Step, ...]:
         sample, steps = self.sample, []

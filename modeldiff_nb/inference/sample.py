@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,9 +32,11 @@ from ..stats.resampling import (
     t_multiplier,
 )
 from ..stats.units import Tally, Units
+from ..threads import threads
 
 # A choice of rows that `&`, `|` and `~` combine: in memory, a mask.
 Members: TypeAlias = Any
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,10 @@ class Measurable(ABC):
         An engine can then serve many from one scan. It changes no result.
         """
 
+    def each(self, work: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+        """Return the result of some work on these rows for each item."""
+        return list(map(work, items))
+
     def levels(self, feature: str) -> list[tuple[Any, Conditions]]:
         """Return the label and the rule of each of a column's levels or bins."""
         return [(each.label, each.conditions) for each in partition(self.scored.table[feature])]
@@ -246,6 +252,10 @@ class Sample(Measurable):
     def with_metric(self, name: str) -> Self:
         scored = self.scored.with_metric(name)
         return self if scored is self.scored else replace(self, scored=scored)
+
+    def each(self, work: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+        with threads(2) as pool:
+            return list(pool.map(work, items))
 
     def own(self, values: NDArray[Any]) -> NDArray[Any]:
         """Return this sample's entries of an array that covers the whole table."""

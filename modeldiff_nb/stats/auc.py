@@ -35,16 +35,20 @@ def dense_ranks(scores: Floats) -> Ints:
 
 def placements_by_rank(positive: Mask, ranks: Ints, weights: Floats | None) -> Floats:
     """Return `placements` from the scores' dense ranks."""
-    placed, distinct = np.empty(len(ranks)), int(ranks.max()) + 1
-    negatives, positives = np.flatnonzero(~positive), np.flatnonzero(positive)
-    for own, other in ((negatives, positives), (positives, negatives)):
-        other_weights = np.ones(len(other)) if weights is None else weights.take(other)
-        tied = np.bincount(ranks.take(other), other_weights, distinct)
-        own_ranks = ranks.take(own)
-        half_tied = tied.take(own_ranks) / 2
-        up_to = np.cumsum(tied, out=tied)
-        below = (up_to.take(own_ranks) - half_tied) / up_to[-1]
-        placed[own] = below if own is positives else 1 - below
+    # Row r of the table holds each class's weight below rank r, and so row r + 1 that up to it.
+    cells = ranks.astype(np.intp)
+    cells <<= 1
+    cells += positive
+    cells += 2
+    table = np.bincount(cells, weights, 2 * int(ranks.max()) + 4).reshape(-1, 2)
+    negatives, positives = np.cumsum(table, axis=0, out=table)[-1]
+    cells ^= 1  # The other class.
+    beaten = table.ravel().take(cells)
+    cells -= 2
+    beaten += table.ravel().take(cells)
+    del cells, table
+    placed: Floats = beaten / np.where(positive, 2 * negatives, -2 * positives)
+    placed += ~positive
     return placed
 
 
