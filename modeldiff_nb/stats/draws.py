@@ -24,14 +24,13 @@ def bootstrap_draws(units: int, resamples: int, seed: int) -> Draws:
 
 
 def flip_draws(units: int, resamples: int, seed: int) -> Draws:
-    """Return 1 where a unit's sign is flipped: every pattern, if `resamples` can hold them."""
+    """Return packed bits that mark the flipped units: every pattern, if `resamples` allow."""
     if 2**units <= resamples:
-        return (np.arange(2**units)[:, None] >> np.arange(units) & 1).astype(np.uint8)
-    bits = stream(seed, "flips").integers(0, 256, (resamples, -(-units // 8)), dtype=np.uint8)
-    return np.unpackbits(bits, axis=1, count=units)
+        return np.packbits(np.arange(2**units)[:, None] >> np.arange(units) & 1, axis=1)
+    return stream(seed, "flips").integers(0, 256, (resamples, -(-units // 8)), dtype=np.uint8)
 
 
-def totals(draws: Draws, columns: Floats) -> Floats:
+def totals(draws: Draws, columns: Floats, *, packed: bool = False) -> Floats:
     """Return `draws @ columns`, with the same bits whatever the thread count.
 
     Each column is rounded to whole multiples of a power of two, some 12 digits below its largest
@@ -45,8 +44,9 @@ def totals(draws: Draws, columns: Floats) -> Floats:
     stacked = buffer.reshape(-1, _rows_at_once(whole.shape[1]), len(columns))
     exact = np.empty((len(draws), whole.shape[1]))
     for start in range(0, len(draws), _CHUNK):
-        count = min(_CHUNK, len(draws) - start)
-        buffer[:count] = draws[start : start + count]
+        chunk = draws[start : start + _CHUNK]
+        count = len(chunk)
+        buffer[:count] = np.unpackbits(chunk, axis=1, count=len(columns)) if packed else chunk
         exact[start : start + count] = (stacked @ whole).reshape(_CHUNK, -1)[:count]
     scaled: Floats = np.ldexp(exact, exponent)
     return scaled

@@ -149,7 +149,7 @@ class Resampler:
         if not tallies:
             return []
         draws = self._drawn(flip_draws, self.n_flips)
-        shared = totals(draws, np.column_stack([tally.sums for tally in tallies]))
+        shared = totals(draws, np.column_stack([tally.sums for tally in tallies]), packed=True)
         return [self._sign_flip(t.sums, flips) for t, flips in zip(tallies, shared.T, strict=True)]
 
     def t_interval(self, tally: Tally) -> Estimate:
@@ -277,7 +277,8 @@ class Resampler:
             return min(1.0, 2.0 ** (1 - len(sums))), exact
         enumerated = 2 ** len(sums) <= self.n_flips
         if enumerated:
-            flipped = totals(flip_draws(len(sums), self.n_flips, self.seed), sums[:, None])[:, 0]
+            patterns = flip_draws(len(sums), self.n_flips, self.seed)
+            flipped = totals(patterns, sums[:, None], packed=True)[:, 0]
         observed = abs(sums.sum()) - ROUNDING * np.abs(sums).sum()
         extreme = int(np.count_nonzero(np.abs(sums.sum() - 2 * flipped) >= observed))
         if enumerated:

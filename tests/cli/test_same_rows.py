@@ -142,5 +142,7 @@ def test_a_level_beyond_the_saved_order_is_never_left_out_silently(from_file):
 
 
 def test_a_word_that_may_mean_missing_is_a_doubt_where_that_matters(from_file):
-    (doubt,) = from_file(suite_of(("region", "is_missing")), table(0)).doubts
-    assert "'NA', which is read as a level" in doubt.message
+    doubts = from_file(suite_of(("region", "is_missing")), table(0)).doubts
+    # The suite passes, though this table's candidate is far less accurate.
+    assert [doubt.kind for doubt in doubts] == ["input", "metrics_disagree"]
+    assert "'NA', which is read as a level" in doubts[0].message

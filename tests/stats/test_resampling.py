@@ -33,7 +33,8 @@ def test_each_resample_draws_as_many_units_as_there_are():
 
 def test_flips_are_enumerated_where_they_fit():
     assert len(np.unique(flip_draws(6, 64, 0), axis=0)) == 64
-    assert flip_draws(11, 2000, 0).mean(axis=0) == pytest.approx(np.full(11, 0.5), abs=0.05)
+    flips = np.unpackbits(flip_draws(11, 2000, 0), axis=1, count=11)
+    assert flips.mean(axis=0) == pytest.approx(np.full(11, 0.5), abs=0.05)
 
 
 def test_streams_differ_from_the_users_and_from_each_other():
