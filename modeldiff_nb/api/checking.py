@@ -12,6 +12,7 @@ from ..analysis.diagnostics import diagnose
 from ..analysis.doubts import row_doubts
 from ..analysis.overall import overall_metrics
 from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
+from ..checks.drift import unchecked_levels
 from ..checks.evaluation import CheckOutcome, evaluate
 from ..checks.policy import CheckDecisionPolicy, check_level
 from ..data.dependence import read_dependence
@@ -164,6 +165,10 @@ def run_checks(suite: CheckSuite, measured: Measurable, sample: Sample) -> Check
     """Run a suite on the `measured` rows. Doubts come from those of them that are in memory."""
     outcomes = evaluate(suite, measured)
     doubts, notes = _remarks(suite, outcomes, sample)
+    doubts += unchecked_levels(suite.checks, [o.support_count for o in outcomes], len(measured))
+    if np.array_equal(sample.scored.baseline, sample.scored.candidate):
+        rows = "every row" if len(sample) == len(measured) else "every sampled row"
+        notes.append(f"The two models' predictions are the same in {rows}.")
     return CheckEvaluationResult(
         suite=suite,
         outcomes=outcomes,

@@ -6,7 +6,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,17 +73,47 @@ def _summary(column: Column, levels: Iterable[Level]) -> ColumnSummary:
 
 def slice_drift(check: SavedCheck, share: float, rows: int) -> str | None:
     """Return a warning if the slice's share of the rows has moved far, and not by chance."""
-    saved, support = check.provenance.get("share"), check.provenance.get("validation_support")
-    if saved is None:
-        return None
-    saved_rows = support / saved if saved and isinstance(support, int) and support > 0 else math.inf
-    if not _has_moved(saved, saved_rows, share, rows):
+    saved = check.provenance.get("share")
+    if saved is None or not _has_moved(saved, _saved_rows(check), share, rows):
         return None
     return (
         f"The slice of check {check.name!r} held {saved:.1%} of the rows when it was saved and "
         f"holds {share:.1%} now. It may no longer guard the same rows: look for missing or "
         "recoded values in its features."
     )
+
+
+def _saved_rows(check: SavedCheck) -> float:
+    """Return the rows of the table on which a check was made, or infinity if they are unknown."""
+    share, support = check.provenance.get("share"), check.provenance.get("validation_support")
+    return (
+        round(support / share) if share and isinstance(support, int) and support > 0 else math.inf
+    )
+
+
+def unchecked_levels(
+    checks: Sequence[SavedCheck], supports: Sequence[int], rows: int
+) -> Iterator[Doubt]:
+    """Yield a doubt where a column is checked level by level, and its other levels have grown."""
+    if any(not check.conditions and check.severity == "fail" for check in checks):
+        return
+    families: dict[tuple[str, float], dict[Condition, tuple[float, int]]] = {}
+    for check, support in zip(checks, supports, strict=True):
+        if len(check.conditions) == 1 and (share := check.provenance.get("share")):
+            (condition,) = check.conditions
+            if condition.operator in ("==", "is_missing"):
+                family = families.setdefault((condition.feature, _saved_rows(check)), {})
+                family[condition] = share, support
+    for (name, saved_rows), levels in families.items():
+        shares, counts = zip(*levels.values(), strict=True)
+        saved, now = max(1 - sum(shares), 0), 1 - sum(counts) / rows
+        if len(levels) > 1 and now > saved and _has_moved(saved, saved_rows, now, rows):
+            yield Doubt(
+                "drift",
+                f"{now:.1%} of the rows have a level of {name!r} beyond the {len(levels)} that "
+                f"are checked, and {saved:.1%} did when the suite was saved. Add checks for the "
+                "new levels, or one on all rows.",
+            )
 
 
 def column_doubts(

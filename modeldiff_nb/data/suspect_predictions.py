@@ -36,7 +36,7 @@ def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
         yield Doubt("predictions", message, summary="the candidate is a constant model")
     if not scored.pair.labelled:
         return
-    messages: list[str] = []
+    messages = list(_copied_outcomes(scored))
     if scored.spec.task == BINARY:
         messages += _flipped_labels(scored)
     if scored.spec.task == MULTICLASS:
@@ -83,6 +83,20 @@ def own_decision_doubts(scored: Scored, outputs: Sequence[Output]) -> Iterator[D
 
 def is_constant(values: Floats) -> bool:
     return all(np.all(part == part[0]) for part in (values[:100], values))
+
+
+def _copied_outcomes(scored: Scored) -> Iterator[str]:
+    def is_exact(predictions: Floats) -> bool:
+        if predictions.ndim == 1:
+            return np.array_equal(predictions, scored.y)
+        return bool(np.all(scored.pair.candidate.at_outcome(predictions) == 1))
+
+    # A perfect baseline shows that the task is easy.
+    if is_exact(scored.candidate) and not is_exact(scored.baseline):
+        yield (
+            "The candidate's predictions equal y in every row. Check that they are not the "
+            "target's own column, and that the target has not leaked into the features."
+        )
 
 
 def _flipped_labels(scored: Scored) -> Iterator[str]:

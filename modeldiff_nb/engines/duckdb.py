@@ -65,7 +65,24 @@ class ParquetSource(DuckDBSource):
             "SET enable_progress_bar = true; SET enable_progress_bar_print = false; "
             "SET progress_bar_time = 0"
         )
-        super().__init__(self._connection.read_parquet([glob.escape(str(f)) for f in files]))
+        super().__init__(self._with_partition_columns([glob.escape(str(f)) for f in files]))
+
+    def _with_partition_columns(self, paths: list[str]) -> Any:
+        """Return the files' rows, with the columns that only folders such as `month=7` hold."""
+        duckdb = import_extra("duckdb", "duckdb", "Reading Parquet where it lies")
+        fix = "Pass a glob of files that are laid out alike, or a DuckDB relation that reads them."
+        stored = self._connection.read_parquet(paths, hive_partitioning=False)
+        try:
+            partitioned = self._connection.read_parquet(paths, hive_partitioning=True)
+        except duckdb.BinderException as error:
+            raise ValueError(f"The files are partitioned differently ({error}). {fix}") from None
+        if len(partitioned.columns) == len(stored.columns):
+            return stored
+        # A folder's text would take the place of a stored column with the same name.
+        for name, own, read in zip(stored.columns, stored.types, partitioned.types, strict=False):
+            if own != read:
+                raise ValueError(f"Column {name!r} is {own}, but {read} in folder names. {fix}")
+        return partitioned
 
     def _read_fields(self, relation: Any) -> dict[str, Field]:
         # DuckDB renames columns that differ only in case. Those from the folders' names come last.

@@ -66,7 +66,7 @@ class Symbolic(NDArrayOperatorsMixin):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
         known = ufunc.__name__ in (*_ARITHMETIC, *_COMPARISONS, "invert")
         if not known or method != "__call__" or options:
-            return NotImplemented
+            raise _unknown(ufunc.__name__)
         return _applied(ufunc.__name__, *operands)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
@@ -78,7 +78,7 @@ class Symbolic(NDArrayOperatorsMixin):
             return Symbolic(("constant", 0.0))
         if function is np.array_equal:
             return args[0].formulas == args[1].formulas
-        return NotImplemented
+        raise _unknown(function.__name__)
 
     def sum(self, axis: int) -> Symbolic:
         return Symbolic(reduce(lambda total, term: ("add", total, term), self.formulas))
@@ -99,6 +99,11 @@ class Symbolic(NDArrayOperatorsMixin):
 def columns(*names: str) -> Any:
     """Return columns of floats as an array, which may stand wherever NumPy's own would."""
     return Symbolic(*(("column", name) for name in names))
+
+
+def _unknown(name: str) -> TypeError:
+    known = ", ".join([*_ARITHMETIC, "where", "clip"])
+    return TypeError(f"No engine runs NumPy's {name}. Write the metric with comparisons, {known}.")
 
 
 def _first(tests: Sequence[Symbolic], values: Sequence[Any]) -> Symbolic:

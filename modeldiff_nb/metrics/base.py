@@ -74,6 +74,7 @@ class Metric(TableMetric):
     aliases: tuple[str, ...] = ()
     uses_threshold: bool = False
     clips_probabilities: bool = False
+    # Whether its value changes when the two classes swap places.
     needs_positive_label: bool = False
     needs_calibration: bool = False
     # Why rows whose denominator sums to zero have no value.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from functools import lru_cache
 
 from ..messages import listed
@@ -42,8 +43,10 @@ def find_metric(name: str, task: str | None = None) -> Metric:
     metric = USER_LOSS if name.startswith(CUSTOM) else METRICS.get(family)
     if metric is None or task not in (None, *metric.tasks):
         fitting = [known for known, other in METRICS.items() if task in (None, *other.tasks)]
+        nearest = difflib.get_close_matches(family.casefold(), fitting, n=1)
+        hint = f" Did you mean {nearest[0]!r}?" if nearest and metric is None else ""
         raise ValueError(
-            f"metric {name!r} is not one for {task or 'any task'}. Choose from "
+            f"metric {name!r} is not one for {task or 'any task'}.{hint} Choose from "
             f"{listed(fitting, len(fitting))}, or pass a function that returns one loss a row."
         )
     return metric.with_parameters(parameters) if colon else metric

@@ -401,6 +401,10 @@ class CheckSuite(Displayable):
         CheckSuite
         """
         check_version(data, compat.SUITE_VERSIONS)
+        if "headline" in data and "checks" not in data:
+            raise ValueError(
+                "it holds a report. Save a suite with export_checks or --export-checks."
+            )
         if isinstance(data.get("checks"), list):
             _refuse_too_many(len(data["checks"]))
         stored = convert(data, _StoredSuite, forbid_unknown=True)

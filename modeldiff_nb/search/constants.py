@@ -38,6 +38,7 @@ BULK = 0.6  # Moved rows need likely harm to join a rule, and clear harm to be t
 # What is shown
 
 HOTTER = 1.25  # A hot spot has at least this many times its region's mean harm.
+NOISY_SHARE = 0.1  # An all-clear speaks of a tenth of the rows, so it assumes the noisiest tenth.
 MOST_HOT_SPOTS, MOST_ALTERNATIVES = 2, 3
 ROUNDING_LOSS = 3.0  # The log-likelihood that a shorter threshold may give up,
 ROUNDING_SHARE = 0.02  # and the share of its region's rows that it may move.

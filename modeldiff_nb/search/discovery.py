@@ -22,6 +22,7 @@ from .config import ModelDiffConfig
 from .constants import FEWEST_REGION_ROWS, GRID_SAMPLE
 from .covering import find_causes
 from .evidence import Evidence, gather
+from .noise import noise_ratio
 from .refinements import Limits
 from .relatives import alternatives, hot_spots
 from .space import RuleSpace, jaccard
@@ -48,7 +49,8 @@ class Extent:
     """What a search of `rows` discovery rows covered. It outlives their bins, which are large.
 
     `smallest_region` is the fewest of them that a region may hold, and `penalty` the squared
-    z-score that one condition costs.
+    z-score that one condition costs. The noisiest rows' deltas spread `noise_ratio` times as
+    widely as all rows' do.
     """
 
     feature_names: tuple[str, ...]
@@ -57,19 +59,22 @@ class Extent:
     smallest_region: int
     penalty: float
     significance_level: float
+    noise_ratio: float
 
     def detectable(self, share: float, standard_error: float, validation_rows: int) -> float | None:
         """Return the least mean delta that is found and confirmed four times in five.
 
-        That is for a region of one condition that holds `share` of the rows, and None if regions
-        so small are not searched. `standard_error` is that of all validation rows' mean delta.
+        That is for a region of one condition that holds `share` of the rows and is among the
+        noisiest, and None if regions so small are not searched. `standard_error` is that of all
+        validation rows' mean delta.
         """
         if share * self.rows < self.smallest_region:
             return None
         power, confirmed = ndtri(0.8), ndtri(1 - self.significance_level / 2)
         on_discovery = standard_error * math.sqrt(validation_rows / self.rows)
         to_find = on_discovery * (math.sqrt(self.penalty) + power)
-        return float(max(to_find, standard_error * (confirmed + power)) / math.sqrt(share))
+        to_confirm = standard_error * (confirmed + power)
+        return float(max(to_find, to_confirm) * self.noise_ratio / math.sqrt(share))
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,7 @@ class Discovery:
             smallest_region=task.limits.fewest_rows,
             penalty=task.space.penalty,
             significance_level=task.config.significance_level,
+            noise_ratio=noise_ratio(task, _grid_sample(len(self.rows), task.config.random_state)),
         )
 
     def of_other_models(self, scored: Scored) -> Discovery:

@@ -118,7 +118,7 @@ def _everywhere(report: ModelDiffReport, region: RegionResult, metric: Metric) -
         return f"Worse on {rows} alone: {figures}; the verdict follows all rows, which are more."
     if is_later:
         return f"Worse across {rows}: {figures}."
-    return "The harm is not confined to any region."
+    return "No single region was found to account for the harm."
 
 
 def _reach(report: ModelDiffReport, metric: Metric) -> str:

@@ -66,4 +66,4 @@ def test_probabilities_of_zero_are_named_when_they_drive_the_log_loss(example):
 
 
 def test_harm_everywhere_has_one_figure_in_the_headline():
-    assert compare(X, 1).headline.endswith("). The harm is not confined to any region.")
+    assert compare(X, 1).headline.endswith("). No single region was found to account for the harm.")

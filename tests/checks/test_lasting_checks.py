@@ -152,3 +152,31 @@ def test_a_tolerated_fall_does_not_hide_another_metrics_collapse():
 
     assert doubts(0.1) == ("pass", ["metrics_disagree"])
     assert doubts(0) == ("fail", [])
+
+
+def test_a_new_level_beside_those_checked_one_by_one_is_a_doubt():
+    suite = md.CheckSuite("regression", "mae").with_checks_by(features(), "plan", limit=9)
+    later = features(seed=1)
+
+    def doubts(suite, X):
+        return [doubt.message for doubt in md.evaluate_checks(suite, *harmed(X, 0)).doubts]
+
+    assert doubts(suite, later) == []
+    later.loc[:119, "plan"] = "enterprise"
+    (message,) = doubts(suite, later)
+    assert message.startswith("3.0% of the rows have a level of 'plan' beyond the 4")
+    assert doubts(suite.with_check(limit=9), later) == []
+
+
+def test_a_column_that_was_passed_twice_is_remarked_on():
+    suite = SUITE.with_check(BUG)
+    (doubt,) = md.evaluate_checks(suite, BEFORE, np.asarray(Y, float), X, Y).doubts
+    assert "equal y in every row" in doubt.message
+    result = md.evaluate_checks(suite, BEFORE, BEFORE, X, Y)
+    assert result.notes == ("The two models' predictions are the same in every row.",)
+
+
+def test_a_report_is_not_taken_for_a_suite(tmp_path):
+    compare(features(), 0).to_json(tmp_path / "report.json")
+    with pytest.raises(ValueError, match="it holds a report"):
+        md.CheckSuite.load(tmp_path / "report.json")

@@ -37,9 +37,8 @@ def test_a_folder_is_compared_and_gated_on_all_its_rows(run, data):
     assert report.sampled_count == pytest.approx(2000, rel=0.1)
     assert f"pro {(TABLE.Plan == 'pro').sum()} " in said
     assert run(f"check {flags} --checks c.json --json c1.json")[0] == 1
-    assert run(
-        "check --data all.parquet --target y --weight-column w --checks c.json --json c2.json"
-    )
+    one_file = "--data all.parquet --target y --weight-column w"
+    assert run(f"check {one_file} --checks c.json --json c2.json")[0] == 1
     ours, exact = (md.CheckEvaluationResult.load(f"c{i}.json").outcomes[0] for i in (1, 2))
     assert (ours.support_count, ours.status) == (exact.support_count, "fail")
     assert ours.loss_delta == pytest.approx(exact.loss_delta)

@@ -75,6 +75,7 @@ def spoiled(values, value):
         ({"X": X.rename(columns={"x2": "x1"})}, "duplicate column names: 'x1'"),
         ({"task": "binary"}, "task 'binary' is unknown"),
         ({"task": "regression", "metric": "brier"}, "metric 'brier' is not one for regression"),
+        ({"metric": "recal"}, "Did you mean 'recall'"),
         ({"segments": {"Old": [("x9", ">", 1)]}}, "Segment 'Old' .* no column 'x9'"),
         ({"X": X.x1.to_numpy()}, "reshape"),
         ({"random_state": 1.5}, "random_state must be a whole number"),

@@ -189,6 +189,32 @@ def test_models_that_differ_in_one_row_are_not_identical(tmp_path):
     assert not report.identical
 
 
+@pytest.mark.parametrize("keys", [["plan"], ["plan", "month"]])
+@pytest.mark.parametrize("is_stored_too", [False, True])
+def test_partition_folders_are_columns(tmp_path, keys, is_stored_too):
+    table = scored("binary").assign(month=lambda rows: rows.day.dt.month.astype(int))
+    if is_stored_too:
+        pl.from_pandas(table).write_parquet(tmp_path, partition_by=keys)
+    else:
+        table.to_parquet(tmp_path, partition_cols=keys, index=False)
+    report = md.compare_table(tmp_path, config=QUICK, **COLUMNS)
+    assert report.regressions()[0].description == 'plan = "pro"'
+    suite = suite_of("binary", "log_loss", [PRO, [("month", ">", 3)]], ["log_loss"])
+    assert_same_outcomes(suite, tmp_path / "plan=*", table, **COLUMNS)
+
+
+def test_partitions_that_disagree_are_refused(tmp_path):
+    table = scored("binary", 200)
+    for folder in ("month=1/x=0.5", "month=2/x=1.5"):
+        (tmp_path / folder).mkdir(parents=True)
+        table.to_parquet(tmp_path / folder / "part.parquet")
+    with pytest.raises(ValueError, match="'x' is DOUBLE, but VARCHAR in folder names"):
+        md.compare_table(tmp_path, **COLUMNS)
+    table.to_parquet(tmp_path / "stray.parquet")
+    with pytest.raises(ValueError, match=r"partitioned differently.*stray"):
+        md.compare_table(tmp_path, **COLUMNS)
+
+
 def test_what_cannot_run_is_refused_by_name(tmp_path):
     table = scored("binary", 200)
     folder = folder_of(table, tmp_path)

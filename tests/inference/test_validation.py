@@ -102,6 +102,16 @@ def test_an_empty_result_says_what_was_searched_and_what_it_could_have_shown():
     assert md.compare_predictions(before, worse, X, y, config=quick()).regressions(True)
 
 
+def test_the_reach_of_an_all_clear_holds_where_rows_are_noisiest():
+    rng = np.random.default_rng(0)
+    noisy = (X.age > 73).to_numpy()
+    even, uneven = (
+        md.compare_losses(100 + spread * rng.normal(size=len(X)), np.full(len(X), 100), X)
+        for spread in (np.full(len(X), 5), np.where(noisy, 5, 1))
+    )
+    assert uneven.search.detectable == pytest.approx(even.search.detectable, rel=0.2)
+
+
 def test_a_region_no_different_from_the_rest_never_leads():
     proposals = [Proposal(1, (md.Condition("age", ">", 25),)), Proposal(1, ())]
     validated = validate(proposals, compare(X, 1)._describer, 0.05)
