@@ -133,4 +133,5 @@ def rounded_up(value: float) -> float:
 def any_of(chances: Iterable[float | None]) -> float | None:
     """Return the chance that any check trips, taking them as independent."""
     known = [chance for chance in chances if chance is not None]
-    return 1 - math.prod(1 - chance for chance in known) if known else None
+    # The product rounds a tiny chance to none at all.
+    return max(1 - math.prod(1 - chance for chance in known), *known) if known else None

@@ -47,13 +47,19 @@ def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
 
 
 def inferred_task_doubts(scored: Scored) -> Iterator[Doubt]:
-    """Yield a doubt if what was taken for regression could as well be class labels."""
-
+    """Yield a doubt if what was taken for regression could as well be classification."""
     predictions = scored.baseline, scored.candidate
-    could_be_classes = (
-        scored.spec.is_regression and is_whole(scored.y) and any(map(is_whole, predictions))
-    )
-    if could_be_classes and (distinct := len(pd.unique(scored.y))) <= MAX_CLASSES:
+    if not scored.spec.is_regression or not any(map(is_whole, predictions)):
+        return
+    if not is_whole(scored.y):
+        are_labels = [set(pd.unique(each)) == {0, 1} for each in predictions]
+        if any(are_labels) and scored.y.min() >= 0 and scored.y.max() <= 1:
+            yield Doubt(
+                "input",
+                f"y looks like probabilities, and the predictions of {_named(are_labels)} like "
+                "labels: they may have changed places. If not, pass task='regression'.",
+            )
+    elif (distinct := len(pd.unique(scored.y))) <= MAX_CLASSES:
         yield Doubt(
             "input",
             f"y has {distinct} different whole numbers, and the predictions are whole numbers too. "

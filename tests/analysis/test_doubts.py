@@ -146,3 +146,9 @@ def test_a_report_prints_on_a_windows_pipe(monkeypatch):
     print(report.headline, report.summary(), report, f"{report.headline}")
     assert sys.stdout.buffer.getvalue().count(b"age <= 30") >= 4
     assert "age ≤ 30" in report.headline
+
+
+def test_outcomes_in_the_place_of_predictions_are_a_doubt():
+    baseline, candidate, X, y = md.datasets.make_example(2000)
+    report = md.compare_predictions(y, candidate, X, baseline)
+    assert "may have changed places" in report.doubts[0].message

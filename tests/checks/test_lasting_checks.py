@@ -180,3 +180,9 @@ def test_a_report_is_not_taken_for_a_suite(tmp_path):
     compare(features(), 0).to_json(tmp_path / "report.json")
     with pytest.raises(ValueError, match="it holds a report"):
         md.CheckSuite.load(tmp_path / "report.json")
+
+
+def test_a_suite_trips_at_least_as_often_as_its_check():
+    noise = run(SUITE.with_check(BUG)).outcomes[0].suggested_tolerance
+    result = run(SUITE.with_check(BUG, max_loss_increase=8 * noise))
+    assert 0 < result.noise_chance == result.outcomes[0].noise_chance < 1e-20
