@@ -88,9 +88,11 @@ def _harms(report: ModelDiffReport, metric: Metric) -> str | None:
     """Return the sentence on where the candidate is worse, if it is anywhere."""
     findings = report.regressions(significant_only=True)
     segments = [segment for segment in report.segments if segment.significant and segment.sign > 0]
-    named = [region for region in findings if region.conditions]
-    named += sorted(segments, key=lambda segment: -segment.stake)
     everywhere = next((region for region in findings if not region.conditions), None)
+    named = [region for region in findings if region.conditions]
+    if everywhere is not None:  # A region that only shares the general harm is no lead.
+        named = [region for region in named if not region.contrast or region.contrast.sign > 0]
+    named += sorted(segments, key=lambda segment: -segment.stake)
     if named:
         # A segment with a finding's rule takes its place, so that the user's own name is shown.
         first, *others = {region.conditions: region for region in named}.values()

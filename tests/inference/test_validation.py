@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import false_discovery_control
@@ -114,6 +116,8 @@ def test_the_reach_of_an_all_clear_holds_where_rows_are_noisiest():
 
 def test_a_region_no_different_from_the_rest_never_leads():
     proposals = [Proposal(1, (md.Condition("age", ">", 25),)), Proposal(1, ())]
-    validated = validate(proposals, compare(X, 1)._describer, 0.05)
+    report = compare(X, 1)
+    validated = validate(proposals, report._describer, 0.05)
     regions = [region for _, region in validated.regions if region.significant]
     assert [region.description for region in regions] == ["all rows", "age > 25"]
+    assert replace(report, regression_regions=regions).headline == report.headline
