@@ -10,9 +10,11 @@ from typing import Self
 import numpy as np
 
 from ..stats.arrays import Floats, real_number
+from ..stats.f1 import FEW_IN_A_CELL
 from .base import Metric
+from .columns import PairedColumns
 from .losses import MeanLoss
-from .rows import BINARY, ModelRows
+from .rows import BINARY, ModelRows, count_rows
 
 
 class Cost(str):
@@ -66,6 +68,15 @@ class Cost(str):
 
 @dataclass(frozen=True, kw_only=True)
 class MeanCost(MeanLoss):
+    dearest: float = 0.0  # The price of the costlier mistake.
+
+    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
+        # Rows that happen to hold none of the costlier mistakes hide most of the variance.
+        if count_rows(np.abs(columns.delta) >= self.dearest, columns.counts) < FEW_IN_A_CELL:
+            few = f"fewer than {FEW_IN_A_CELL} of its costlier mistakes differ"
+            columns = replace(columns, caution=f"{few}, so the interval may run narrow")
+        return super().qualified(columns, weights)
+
     def with_parameters(self, text: str) -> Metric:
         try:
             false_positive, false_negative = map(float, text.split(","))
@@ -81,6 +92,7 @@ class MeanCost(MeanLoss):
             name=f"cost:{text}",
             loss_label=f"cost ({prices})",
             row_losses=partial(_costs, cost=cost),
+            dearest=max(false_positive, false_negative),
         )
 
 

@@ -42,6 +42,7 @@ def headline():
     recovery, bugs = published("recovery").loc["all"], published("bugs")
     nulls, million = published("nulls"), published("speed").loc["1,000,000"]
     drawn = published("wild").query("Tables == 'All'")
+    fresh = published("wild-fresh").query("Tables == 'All'")[f"{OURS}: named first"]
     columns = {
         package: {
             **{
@@ -50,6 +51,9 @@ def headline():
                 )
                 for size, (low, high) in wild.SHARES.items()
             },
+            "Both again, on draws that played no part in the design": (
+                " and ".join(fresh) if package == OURS else "not run"
+            ),
             "Planted causes recovered": recovery[f"{package}: recovered"],
             "Findings for each cause": recovery[f"{package}: per cause"],
             "Scripted serving bugs, named first": (

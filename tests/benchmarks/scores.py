@@ -33,7 +33,7 @@ THRESHOLDED = [
     if source.item in _CUTS
 ]
 DRAWS, MOST_KEPT = 12, 4  # For each table and baseline; the second for each score too.
-NULL_RUNS, COVERAGE_RUNS = 100, 10
+NULL_RUNS, COVERAGE_RUNS = 400, 25
 
 
 def _auc(y, p):

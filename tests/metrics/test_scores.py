@@ -207,3 +207,12 @@ def test_a_cost_is_plain_data():
     cost = md.Cost(false_positive=1, false_negative=2.5)
     assert pickle.loads(pickle.dumps(cost)).false_negative == 2.5
     assert md.CheckSuite("binary_classification", cost).to_dict()["metric"] == cost == "cost:1,2.5"
+
+
+def test_a_cost_has_a_caution_where_the_costlier_mistake_is_too_rare_to_show():
+    baseline, candidate, X, y = md.datasets.make_example(4000)
+    y = np.where(X.plan == "pro", 0, y)
+    report = md.compare_predictions(baseline, candidate, X, y, metric=md.Cost(1, 50))
+    notes = report.by("plan").note
+    assert "costlier mistakes" in notes["pro"]
+    assert notes.drop("pro").isna().all()
