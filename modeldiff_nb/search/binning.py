@@ -133,7 +133,8 @@ def _grid(column: Column, sample: Floats, rows: int) -> tuple[Floats, Floats]:
         counts = np.diff(starts, append=len(ordered))
         common = ordered[starts[counts >= max(5, COMMON_VALUE * len(ordered))]]
         common = common[np.abs(common) < _EXACT_INTEGERS]
-    with np.errstate(under="ignore"):
+    # In NumPy 1, `under="ignore"` alone is the default, and cancels other threads' error states.
+    with np.errstate(all="ignore"):
         just_below = np.nextafter(common, -np.inf)
     return np.unique(np.concatenate([edges, common, just_below])), common
 
