@@ -38,6 +38,7 @@ PREDICTIONS = {
     "07": "old, new, served",
     "08": "baseline(table), candidate(table), served(table)",
     "09": "baseline, *candidates.values(), *runs",
+    "10": "scored.old, scored.new, scored.fixed",
 }
 
 PROBE = """
