@@ -13,7 +13,7 @@ def error_states():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and ast.unparse(node.func) == "np.errstate":
                 settings = {word.arg: ast.literal_eval(word.value) for word in node.keywords}
-                yield f"{path.name}:{node.lineno}", settings
+                yield f"{path}:{node.lineno}", settings
 
 
 def test_no_error_state_only_restates_the_defaults():
