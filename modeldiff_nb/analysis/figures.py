@@ -8,9 +8,10 @@ from typing import NamedTuple
 from ..data.doubts import Doubt
 from ..data.undeclared_dependence import dependence_doubts
 from ..inference.disagreement import disagreement_doubts
+from ..inference.measurable import Measurable
 from ..inference.relative import relative_change
 from ..inference.retraining import is_reseeding_noise
-from ..inference.sample import Measurable, Sample
+from ..inference.sample import Sample
 from ..metrics.estimation import MetricComparison
 from ..stats.estimate import Estimate
 from .diagnostics import diagnose

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from ..inference.describing import Describer, RegionDescriber
 from ..inference.margin import beyond_margin
+from ..inference.measurable import Measurable, Measure, union_of
 from ..inference.movement import as_movement, stands_out
 from ..inference.result import RegionResult
 from ..inference.retraining import beyond_reseeding, describer_of
-from ..inference.sample import Measurable, Measure, Sample, union_of
+from ..inference.sample import Sample
 from ..inference.validation import Validated, confirm_segments
 from ..rules.conditions import Conditions
 from ..search.discovery import Proposal

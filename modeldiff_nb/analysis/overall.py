@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ..data.scored import Scored
-from ..inference.sample import Measurable
+from ..inference.measurable import Measurable
 from ..metrics.catalog import table_metrics
 from ..metrics.estimation import MetricComparison, estimate_metrics
 from ..metrics.movement import FLIP_RATE

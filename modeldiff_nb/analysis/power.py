@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.doubts import Doubt
+from ..inference.measurable import Measurable
 from ..inference.result import RegionResult
-from ..inference.sample import Measurable
 from ..messages import short
 from ..rules.conditions import Conditions
 from ..stats.resampling import FEWEST_UNITS

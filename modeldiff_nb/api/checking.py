@@ -24,7 +24,8 @@ from ..data.undeclared_dependence import dependence_doubts
 from ..data.vectors import as_weights, check_aligned
 from ..data.writing import PathLike
 from ..inference.disagreement import disagreement_doubts
-from ..inference.sample import Measurable, Sample, whole_sample
+from ..inference.measurable import Measurable
+from ..inference.sample import Sample, whole_sample
 from ..metrics.losses import CustomLoss
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.suite import CheckSuite, as_suite

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..data.storage import plain_fields
-from ..inference.sample import Measurable, Measure, Members
+from ..inference.measurable import Measurable, Measure, Members
 from ..metrics.estimation import approximated
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection

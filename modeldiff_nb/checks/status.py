@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from ..inference.sample import Measure
+from ..inference.measurable import Measure
 from ..messages import short
 from ..metrics.base import Metric
 from ..stats.estimate import Estimate, transformed

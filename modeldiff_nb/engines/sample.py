@@ -11,14 +11,8 @@ from typing import Any, Self
 import narwhals as nw
 import numpy as np
 
-from ..inference.sample import (
-    Measurable,
-    Part,
-    Sample,
-    confusion_counts,
-    decision_counts,
-    share_of_weight,
-)
+from ..inference.measurable import Measurable, Part
+from ..inference.sample import Sample, confusion_counts, decision_counts, share_of_weight
 from ..metrics.base import Metric, TableMetric
 from ..metrics.catalog import find_metric, table_metrics
 from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ..rules.partition import Stratum, partition
 from ..stats.estimate import Estimate, transformed
-from .sample import Measurable, Part, Sample
+from .measurable import Measurable, Part
+from .sample import Sample
 
 
 class LevelFigures(NamedTuple):

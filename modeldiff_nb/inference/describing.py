@@ -14,8 +14,9 @@ from ..metrics.rows import MULTICLASS
 from ..rules.conditions import Conditions, bind, select
 from ..rules.expressions import clauses
 from ..stats.arrays import Ints
+from .measurable import Measurable, Measure, Members, Part
 from .result import Confusion, Origin, RegionResult, Step, measured_region
-from .sample import Measurable, Measure, Members, Part, Sample
+from .sample import Sample
 
 _MOST_CONFUSIONS = 5
 

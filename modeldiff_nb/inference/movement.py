@@ -9,8 +9,8 @@ import numpy as np
 
 from ..metrics.base import Metric
 from .describing import RegionDescriber
+from .measurable import Measurable, Members
 from .result import Flip, RegionResult
-from .sample import Measurable, Members
 
 # A finding's typical move is `MUCH_MORE` times the usual one if it holds up to `SMALL_SHARE` of
 # the rows. Less is asked of a broader one, down to `CLEARLY_MORE` times.

@@ -10,7 +10,7 @@ import numpy as np
 from ..metrics.estimation import MetricComparison
 from ..stats.arrays import Floats
 from ..stats.estimate import Estimate, transformed
-from .sample import Measurable
+from .measurable import Measurable
 
 
 def relative_change(sample: Measurable, loss: MetricComparison) -> Estimate | None:

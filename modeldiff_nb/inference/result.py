@@ -12,7 +12,7 @@ from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
-from .sample import Measure
+from .measurable import Measure
 
 Direction = Literal["regression", "improvement"]
 Origin = Literal["discovered", "segment", "hot_spot", "alternative", "exploratory", "check"]

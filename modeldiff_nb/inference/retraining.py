@@ -17,8 +17,9 @@ from ..rules.conditions import Conditions
 from ..stats.arrays import Ints
 from ..stats.resampling import standard_error
 from .describing import Describer
+from .measurable import Measure
 from .result import Origin, RegionResult, Reseeding
-from .sample import Measure, Sample
+from .sample import Sample
 
 WITHIN_NOISE = "within retraining noise"
 # A discovered region is where these two fits differ most, and it keeps that difference on any

@@ -11,8 +11,8 @@ from ..search.discovery import Proposal
 from ..stats.estimate import PairedTest
 from ..stats.multiplicity import benjamini_hochberg, holm
 from .describing import RegionDescriber, prefixes
+from .measurable import Measurable, Measure, Members, union_of
 from .result import RegionResult
-from .sample import Measurable, Measure, Members, union_of
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.doubts import Doubt
 from ..data.storage import plain, plain_fields
-from ..inference.sample import Measure
+from ..inference.measurable import Measure
 from ..messages import listed, suggestion
 from ..rules.conditions import Condition
 from ..rules.expressions import Selection

@@ -21,10 +21,10 @@ from ..data.writing import PathLike, save
 from ..inference.breakdown import breakdown_frame
 from ..inference.describing import Describer
 from ..inference.margin import lies_within
+from ..inference.measurable import Measure
 from ..inference.reach import SearchSummary
 from ..inference.result import RegionResult, Reseeding
 from ..inference.rows import frame_of, worst_first
-from ..inference.sample import Measure
 from ..inference.stable import StableRegionResult, TriageStatus
 from ..metrics.catalog import find_metric, metric_name
 from ..metrics.estimation import MetricComparison

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ..inference.sample import Measure
+from ..inference.measurable import Measure
 from ..metrics.base import Metric
 from ..stats.estimate import Estimate
 from .numbers import NOTHING, level, number, width_of

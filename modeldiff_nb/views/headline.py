@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from ..data.doubts import DOUBT_KINDS, Doubt
 from ..inference.margin import lies_within
+from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.retraining import WITHIN_NOISE
-from ..inference.sample import Measure
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison

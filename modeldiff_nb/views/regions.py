@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.retraining import WITHIN_NOISE
-from ..inference.sample import Measure
 from ..inference.stable import StableRegionResult
 from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS, find_metric

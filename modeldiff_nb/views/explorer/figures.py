@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ...inference.sample import Measure
+from ...inference.measurable import Measure
 from ...metrics.base import Metric
 from ...metrics.catalog import TABLE_METRICS
 from ...metrics.estimation import MetricComparison

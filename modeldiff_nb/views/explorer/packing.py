@@ -10,9 +10,9 @@ from ...checks.check import SavedCheck, check_of
 from ...data.scored import Scored
 from ...data.storage import convert, from_json, plain, to_json
 from ...inference.curves import why_no_calibration
+from ...inference.measurable import Measure
 from ...inference.result import RegionResult, Step, measured_region
 from ...inference.retraining import WITHIN_NOISE
-from ...inference.sample import Measure
 from ...metrics.base import Metric
 from ...metrics.catalog import METRICS, find_metric, is_computable
 from ...metrics.rows import PRECOMPUTED

@@ -10,8 +10,8 @@ from ...checks.check import SavedCheck
 from ...checks.evaluation import CheckOutcome, measure_checks
 from ...data.storage import plain
 from ...inference.describing import Describer
+from ...inference.measurable import Measure
 from ...inference.result import RegionResult
-from ...inference.sample import Measure
 from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from . import payload

@@ -22,7 +22,7 @@ from ...checks.policy import (
     suggested_tolerance,
 )
 from ...checks.status import ROUNDING, chance_of_tripping, status_of
-from ...inference.sample import Measure
+from ...inference.measurable import Measure
 from ...metrics.base import Metric
 from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions

@@ -1,0 +1,233 @@
+"""How a slice is measured from its sums by unit, wherever the rows lie."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..data.scored import Scored
+from ..metrics.base import TableMetric
+from ..metrics.catalog import main_metrics
+from ..metrics.estimation import UnitTotals, approximated
+from ..rules.conditions import Conditions
+from ..rules.partition import partition
+from ..stats.arrays import Floats, Ints
+from ..stats.estimate import Estimate
+from ..stats.resampling import (
+    ROUNDING,
+    Resampler,
+    Statistic,
+    standard_error,
+    t_multiplier,
+)
+from ..stats.units import Tally
+
+# A choice of rows that `&`, `|` and `~` combine: in memory, a mask.
+Members: TypeAlias = Any
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How the two models fare on some rows, such as a region's `validation` rows.
+
+    Attributes
+    ----------
+    rows : int
+        The number of rows.
+    share : float
+        Their share of all the rows that were measured.
+    delta : Estimate
+        The candidate's loss minus the baseline's, with its interval.
+    contribution : float
+        What they add to the delta of all rows: their share of the weight times their delta.
+    noise : float or None
+        The delta's standard error, widened by Student's factor where there are few units. None
+        for a movement.
+    baseline_loss, candidate_loss : float or None
+        Each model's loss.
+    broken, fixed : int or None
+        For classifiers, the rows that only the baseline gets right, and only the candidate.
+    effective_rows : int or None
+        With weights, Kish's effective sample size.
+    candidate : Estimate or None
+        The candidate's own loss, with its interval.
+    candidate_noise : float or None
+        As `noise`, for the candidate's own loss.
+
+    Examples
+    --------
+    >>> report = md.compare_predictions(*md.datasets.make_example(4000))
+    >>> measure = report.all_rows.validation
+    >>> measure.rows, measure.share, measure.candidate_loss < measure.baseline_loss
+    (2000, 1.0, True)
+    """
+
+    rows: int
+    share: float
+    delta: Estimate
+    contribution: float
+    noise: float | None
+    baseline_loss: float | None
+    candidate_loss: float | None
+    broken: int | None = None
+    fixed: int | None = None
+    effective_rows: int | None = None
+    candidate: Estimate | None = None
+    candidate_noise: float | None = None
+
+
+class Part(NamedTuple):
+    """Some of a sample's `rows`, with their deltas and the candidate's losses by unit.
+
+    The rows are positions where they are in memory. `approximation` completes a method's name.
+    """
+
+    rows: Any
+    tally: Tally
+    candidate: Tally
+    baseline_loss: float | None
+    approximation: str | None = None
+
+
+class Measurable(ABC):
+    """Rows that can be cut into slices and summed by unit, wherever they lie.
+
+    This is all that validation, metrics and checks know of rows. `scored` holds the rows that are
+    in memory: all of them, or a sample of a table in another engine.
+    """
+
+    scored: Scored
+    resampler: Resampler
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def with_metric(self, name: str) -> Self:
+        """Return the same rows and units under another metric."""
+
+    @abstractmethod
+    def members(self, conditions: Conditions) -> Members:
+        """Return the rows that meet all the conditions."""
+
+    @abstractmethod
+    def count(self, members: Members) -> int:
+        """Return how many rows these are."""
+
+    @abstractmethod
+    def part(self, members: Members) -> Part:
+        """Return some rows' sums under the chosen metric."""
+
+    @abstractmethod
+    def totals(self, members: Members, metrics: Sequence[TableMetric]) -> UnitTotals:
+        """Return what these metrics need to be estimated on some rows."""
+
+    @property
+    @abstractmethod
+    def total(self) -> Tally:
+        """The deltas of all rows."""
+
+    @property
+    @abstractmethod
+    def identical(self) -> bool:
+        """Whether the two models give the same predictions and make the same decisions."""
+
+    def expect(  # noqa: B027
+        self, families: Iterable[Sequence[Conditions]], metrics: Sequence[TableMetric] = ()
+    ) -> None:
+        """Announce rules that will be measured, each family's in any combination.
+
+        An engine can then serve many from one scan. It changes no result.
+        """
+
+    def each(self, work: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+        """Return the result of some work on these rows for each item."""
+        return list(map(work, items))
+
+    def levels(self, feature: str) -> list[tuple[Any, Conditions]]:
+        """Return the label and the rule of each of a column's levels or bins."""
+        return [(each.label, each.conditions) for each in partition(self.scored.table[feature])]
+
+    def slice_metrics(self) -> list[TableMetric]:
+        """Return the metrics that each finding shows on its own rows."""
+        return main_metrics(self.scored.spec.task, self.scored.pair)
+
+    def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
+        """Return a part's figures. Without `delta` it gets a t interval, which is quick."""
+        tally, before = part.tally, part.baseline_loss
+        has_labels = self.scored.pair.labelled and not self.scored.spec.is_regression
+        broken, fixed = self._broken_and_fixed(part) if has_labels else (None, None)
+        # An equally good candidate moves predictions too, by more than any standard error shows.
+        has_noise = not self.scored.metric.is_movement
+        return Measure(
+            rows=tally.rows,
+            share=tally.rows / len(self),
+            delta=approximated(delta or self.resampler.t_interval(tally), part.approximation),
+            contribution=self._contribution(part),
+            noise=_noise(tally) if has_noise else None,
+            baseline_loss=before,
+            candidate_loss=None if before is None else before + (tally.mean or 0.0),
+            broken=broken,
+            fixed=fixed,
+            effective_rows=None if self.scored.weights is None else self._effective_rows(part),
+            candidate=approximated(self.resampler.t_interval(part.candidate), part.approximation),
+            candidate_noise=_noise(part.candidate) if has_noise else None,
+        )
+
+    def contrast(self, part: Part) -> Statistic:
+        """Return the statistic that is a part's delta less that of the remaining rows."""
+
+        def gap(sums: Floats, weights: Floats, all_sums: Floats, all_weights: Floats) -> Floats:
+            rest = all_weights - weights
+            rest = np.where(rest > ROUNDING * weights, rest, np.nan)
+            return sums / weights - (all_sums - sums) / rest
+
+        tally, total = part.tally, self.total
+        if not self.scored.metric.additive:
+            rest = self._rest(part).tally
+            total = Tally(tally.sums + rest.sums, tally.weights + rest.weights, len(self))
+        return Statistic(gap, [tally.sums, tally.weights, total.sums, total.weights], len(self))
+
+    def _contribution(self, part: Part) -> float:
+        if self.scored.metric.additive:
+            return float(part.tally.sums.sum() / (self.total.weights.sum() or 1))
+        return (part.tally.mean or 0.0) * self._share_of_weight(part)
+
+    @abstractmethod
+    def confusions(self, part: Part) -> list[Ints]:
+        """Return each model's count of a part's rows by true and predicted class, flattened."""
+
+    @abstractmethod
+    def decisions(self, members: Members) -> Ints:
+        """Return the count of some rows by the baseline's class and the candidate's, flattened."""
+
+    @abstractmethod
+    def _broken_and_fixed(self, part: Part) -> tuple[int, int]: ...
+
+    @abstractmethod
+    def _effective_rows(self, part: Part) -> int: ...
+
+    @abstractmethod
+    def _rest(self, part: Part) -> Part: ...
+
+    @abstractmethod
+    def _share_of_weight(self, part: Part) -> float:
+        """Return a part's share of what counts in the metric of all rows."""
+
+
+def union_of(several: Iterable[Members]) -> Members:
+    """Return the rows that are in any of one or more choices of rows."""
+    return reduce(or_, several)
+
+
+def _noise(tally: Tally) -> float | None:
+    error = standard_error(tally)
+    return error and error * t_multiplier(tally.weights, 0.95) / float(ndtri(0.975))
