@@ -30,7 +30,7 @@ from ..search.config import ModelDiffConfig, StabilityConfig
 from .in_duckdb import check_in_duckdb, compare_in_duckdb, in_duckdb_or_memory
 from .inputs import Inputs, for_check, for_comparison, is_leaderboard
 from .messages import Result, refusals_with_flags, say, with_flags_in_remarks
-from .outputs import check_outputs, deliver, export_checks, levels_text, suite_to_extend
+from .outputs import check_extensible, check_outputs, deliver, export_checks, levels_text
 
 _ONLY = "the candidate"
 
@@ -38,12 +38,12 @@ _ONLY = "the candidate"
 def compare(given: Namespace) -> int:
     """Run `compare` or `stability`, and return 1 if a gate trips."""
     known_path = getattr(given, "known_checks", None)
-    outputs = [given.json, given.html, given.markdown, given.export_checks]
-    check_outputs([given.data, known_path], outputs)
+    outputs = [given.json, given.html, given.markdown]
+    check_outputs([given.data, known_path], outputs, given.export_checks)
     SavedCheck(**_check_settings(given))
     _refuse_conflicts(given)
     config = _overridden(ModelDiffConfig(), given)
-    existing = suite_to_extend(given, config)
+    check_extensible(given, config)
     known = None if known_path is None else CheckSuite.load(known_path)
     result: ModelDiffReport | Leaderboard = in_duckdb_or_memory(
         given.data,
@@ -56,7 +56,7 @@ def compare(given: Namespace) -> int:
     ]
 
     def export(path: Path) -> None:
-        export_checks(_suite_of(list(reports.values()), given), existing, path)
+        export_checks(_suite_of(list(reports.values()), given), path)
 
     deliver(result, [*_files(result, given), (given.export_checks, export)], tables)
     tripped = [reason for name, r in reports.items() for reason in _tripped_gates(name, r, given)]

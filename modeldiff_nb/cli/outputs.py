@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..checks.check import SavedCheck
-from ..data.writing import check_writable, is_stream
+from ..data.writing import check_writable, is_stream, locked
 from ..messages import short
 from ..metrics.catalog import metric_name
 from ..reports.check_result import CheckEvaluationResult
@@ -37,27 +38,33 @@ _SCORING = (
 )
 
 
-def check_outputs(inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    """Refuse an output that cannot be written, or would overwrite an input or another output."""
-    taken = {path.expanduser().resolve() for path in inputs if path}
-    for path in filter(None, outputs):
-        check_writable(path)
-        target = path.expanduser().resolve()
-        if target in taken and not is_stream(path):
+def check_outputs(
+    inputs: Iterable[Path | None], outputs: Iterable[Path | None], suite: Path | None = None
+) -> None:
+    """Refuse an output that cannot be written, or would change an input or another output."""
+    taken = [path.expanduser() for path in inputs if path]
+    for path in filter(None, [*outputs, suite]):
+        target = path.expanduser()
+        if not is_stream(path) and (other := next((p for p in taken if _holds(p, target)), None)):
             raise ValueError(
-                f"{path} is named twice, and would be overwritten. Choose another file."
+                f"{path} is, or lies in, {other}, which would be overwritten. Choose another file."
             )
-        taken.add(target)
+        check_writable(path, is_suite=path is suite)
+        taken.append(target)
 
 
-def suite_to_extend(given: Namespace, config: ModelDiffConfig) -> CheckSuite | None:
-    """Return the suite that `--export-checks` names, unless the flags show that it cannot grow."""
-    path = given.export_checks
-    if path is None or is_stream(path) or not path.expanduser().exists():
-        return None
-    if not path.expanduser().stat().st_size:
-        return None
-    suite = CheckSuite.load(path)
+def _holds(place: Path, file: Path) -> bool:
+    """Return whether a file, a folder or a glob stands for this file."""
+    places = [place, *map(Path, glob.glob(str(place), recursive=True))]  # noqa: PTH207
+    return any(file.resolve().is_relative_to(each.resolve()) for each in places) or (
+        file.exists() and any(each.exists() and each.samefile(file) for each in places)
+    )
+
+
+def check_extensible(given: Namespace, config: ModelDiffConfig) -> None:
+    """Refuse the suite that `--export-checks` names, if the flags show that it cannot grow."""
+    if given.export_checks is None or (suite := _saved_suite(given.export_checks)) is None:
+        return
     settings = {
         "task": given.task,
         "metric": None if given.metric is None else metric_name(given.metric),
@@ -65,12 +72,23 @@ def suite_to_extend(given: Namespace, config: ModelDiffConfig) -> CheckSuite | N
         "epsilon": config.epsilon,
         "weighted": False if given.weight_column is None else None,
     }
-    _refuse_other_scoring(path, suite, {k: v for k, v in settings.items() if v is not None})
-    return suite
+    known = {name: value for name, value in settings.items() if value is not None}
+    _refuse_other_scoring(given.export_checks, suite, known)
 
 
-def export_checks(found: CheckSuite, existing: CheckSuite | None, path: Path) -> None:
-    """Save the checks that were found, after those of the suite that is there already."""
+def _saved_suite(path: Path) -> CheckSuite | None:
+    file = path.expanduser()
+    is_empty = is_stream(path) or not file.exists() or not file.stat().st_size
+    return None if is_empty else CheckSuite.load(path)
+
+
+def export_checks(found: CheckSuite, path: Path) -> None:
+    """Save the checks that were found, after those of the suite that is there by now."""
+    with nullcontext() if is_stream(path) else locked(path):
+        _extend(_saved_suite(path), found, path)
+
+
+def _extend(existing: CheckSuite | None, found: CheckSuite, path: Path) -> None:
     if existing is None or not existing.checks:
         policy = (found if existing is None else existing).decision_policy
         found.with_decision_policy(policy).to_json(path)

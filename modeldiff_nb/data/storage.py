@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from ..messages import listed, suggestion
-from .writing import PathLike
+from .writing import PathLike, save
 
 T = TypeVar("T")
 
@@ -48,6 +48,17 @@ def plain_fields(record: Any) -> dict[str, Any]:
 def to_json(data: Any, indent: int | None = 2) -> str:
     """Return plain data as strict JSON."""
     return json.dumps(data, indent=indent, allow_nan=False)
+
+
+def save_json(data: Any, path: PathLike | None, indent: int | None, is_suite: bool) -> str:
+    """Return plain data as JSON, and write it to `path` unless `load` would then refuse it."""
+    text = to_json(data, indent)
+    if path is not None and len(text) >= MAX_FILE_BYTES:
+        raise ValueError(
+            f"{path} is left as it was: the JSON has {len(text):,} bytes, and a file opens only up "
+            f"to {MAX_FILE_BYTES:,}. Pass indent=None, or save fewer checks, levels or candidates."
+        )
+    return save(text, path, is_suite)
 
 
 def load(path: PathLike, what: str, build: Callable[[Any], T]) -> T:

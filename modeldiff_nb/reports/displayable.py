@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from ..data.storage import to_json
+from ..data.storage import save_json
 from ..data.writing import PathLike, save
 from ..views.console import ConsoleText
 from ..views.document import Document
@@ -15,6 +15,7 @@ from ..views.text import as_markdown, as_text
 
 class Displayable(ABC):
     _title: ClassVar[str]
+    _is_suite: ClassVar[bool] = False
 
     @abstractmethod
     def _document(self) -> Document: ...
@@ -51,7 +52,7 @@ class Displayable(ABC):
         -------
         str
         """
-        return save(to_json(self.to_dict(), indent), path)
+        return save_json(self.to_dict(), path, indent, self._is_suite)
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """Return the result as Markdown, as for a pull-request comment.

@@ -76,6 +76,7 @@ class CheckSuite(Displayable):
     """
 
     _title = "Check suite"
+    _is_suite = True
 
     task: str
     metric: str
