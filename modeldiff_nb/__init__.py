@@ -7,21 +7,26 @@ from importlib.metadata import version as _version
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import datasets, stats
-from .api.candidates import compare_candidates
 from .api.checking import evaluate_checks
-from .api.comparing import compare, compare_losses, compare_predictions
+from .api.comparing import compare
 from .api.experiments import compare_folds, compare_forecasts, compare_seeds
-from .api.stable import compare_stable, compare_stable_predictions
+from .api.shorthands import (
+    compare_candidates,
+    compare_losses,
+    compare_predictions,
+    compare_stable,
+    compare_stable_predictions,
+    compare_unlabeled,
+)
 from .api.tables import check_table, compare_table
-from .api.unlabeled import compare_unlabeled
 from .checks.check import SavedCheck
 from .checks.evaluation import CheckOutcome
 from .checks.policy import CheckDecisionPolicy
-from .data.adapters import CalibratedModel, FunctionModel, LogitModel
-from .data.doubts import Doubt
-from .data.splits import SplitResult, SplitStrategy, make_split
+from .data.models.adapters import CalibratedModel, FunctionModel, LogitModel
+from .data.units.splits import SplitResult, SplitStrategy, make_split
+from .doubts import Doubt
+from .errors import InputError
 from .inference.result import RegionResult
-from .inference.stable import StableRegionResult
 from .metrics.cost import Cost
 from .metrics.estimation import MetricComparison
 from .reports.changes import ChangeReport
@@ -34,6 +39,7 @@ from .reports.suite import CheckSuite
 from .rules.conditions import Condition
 from .search.config import ModelDiffConfig, StabilityConfig
 from .search.scoring import ScoringPolicy
+from .stability.regions import StableRegionResult
 from .stats.estimate import Estimate
 
 if _TYPE_CHECKING:
@@ -56,6 +62,7 @@ __all__ = [
     "FoldsReport",
     "ForecastReport",
     "FunctionModel",
+    "InputError",
     "Leaderboard",
     "LogitModel",
     "MetricComparison",

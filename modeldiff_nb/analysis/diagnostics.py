@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from scipy.special import logit, ndtri
 
-from ..data.doubts import CLEAR_Z, Doubt
-from ..data.scored import Scored
-from ..data.suspect_predictions import MODELS, is_constant
+from ..data.predictions.doubts import MODELS, is_constant
+from ..data.predictions.scored import Scored
+from ..doubts import CLEAR_Z, Doubt
 from ..messages import listed
 from ..metrics.calibration import CALIBRATION_ERROR, MEAN_PREDICTION
 from ..metrics.estimation import MetricComparison

@@ -6,16 +6,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..data.doubts import Doubt
-from ..data.scored import Scored
-from ..data.suspect_predictions import prediction_doubts
+from ..data.predictions.doubts import prediction_doubts
+from ..data.predictions.scored import Scored
+from ..doubts import Doubt
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..inference.tails import overall_tail_doubts, tail_doubts
 from ..messages import listed
 from ..metrics.estimation import MetricComparison
 from ..search.discovery import Extent
-from .job import Job
 
 
 def row_doubts(scored: Scored) -> list[Doubt]:
@@ -28,8 +27,6 @@ def claim_doubts(
 ) -> Iterator[Doubt]:
     """Yield what may undo the verdict or a finding. `sample` holds the validation rows."""
     scored = sample.scored
-    if scored.metric.is_movement:  # No tail of moves can go the other way.
-        return
     if sign := {"worse": 1, "better": -1}.get(loss.verdict):
         yield from tail_doubts(scored, np.arange(len(scored.y)), sign, "The overall verdict")
     fragile: list[Doubt] = []
@@ -45,12 +42,8 @@ def claim_doubts(
     yield from fragile
 
 
-def design_notes(job: Job, extent: Extent) -> Iterator[str]:
-    if job.table is not None:
-        yield from job.table.notes
-    if not job.folds:
-        yield from job.split.notes
-    dependence = job.scored.dependence
+def design_notes(scored: Scored, extent: Extent) -> Iterator[str]:
+    dependence = scored.dependence
     if dependence.groups is not None and dependence.timeline is not None:
         used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
         yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
@@ -63,14 +56,10 @@ def design_notes(job: Job, extent: Extent) -> Iterator[str]:
         yield f"Not searched: {'; '.join(kinds)}."
 
 
-def design_doubts(job: Job, all_rows: RegionResult) -> Iterator[Doubt]:
-    if not job.folds:
-        yield from job.split.doubts
-    if (
-        all_rows.effect.low is None
-        and all_rows.effect.reason
-        and job.scored.columns.denominator is not None
-    ):
-        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.reason}.")
-    if all_rows.effect.caution and not (job.scored.identical or job.scored.metric.is_movement):
-        yield Doubt("too_few_units", f"On the validation rows, {all_rows.effect.caution}.")
+def interval_doubts(all_rows: RegionResult, scored: Scored) -> Iterator[Doubt]:
+    """Yield a doubt if even all validation rows together have no interval, or a poor one."""
+    effect = all_rows.effect
+    if effect.low is None and effect.reason and scored.columns.denominator is not None:
+        yield Doubt("too_few_units", f"On the validation rows, {effect.reason}.")
+    if effect.caution and not scored.identical:
+        yield Doubt("too_few_units", f"On the validation rows, {effect.caution}.")

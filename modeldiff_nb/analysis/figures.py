@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..data.doubts import Doubt
-from ..data.undeclared_dependence import dependence_doubts
+from ..data.units.undeclared_dependence import dependence_doubts
+from ..doubts import Doubt
 from ..inference.disagreement import disagreement_doubts
 from ..inference.measurable import Measurable
 from ..inference.relative import relative_change

@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.dependence import Timeline, read_timeline
-from ..data.loss_spec import LossSpec
-from ..data.vectors import as_series, as_vector, check_aligned
+from ..data.predictions.loss_spec import LossSpec
+from ..data.tables.vectors import as_series, as_vector, check_aligned
+from ..data.units.dependence import Timeline, read_timeline
+from ..errors import InputError
 from ..metrics.catalog import metric_name
 from ..metrics.estimation import MetricComparison
 from ..metrics.losses import CustomLoss
 from ..metrics.rows import REGRESSION
-from ..reports.experiments import ForecastReport, Period
+from ..reports.experiments import ForecastReport
+from ..results.experiments import Period
 from ..stats.arrays import Floats, Ints, whole_number
 from ..stats.estimate import Estimate, PairedTest, transformed, without_interval
 from ..stats.paired import sign_test
@@ -43,8 +45,9 @@ def compare_series(
     horizon, actual = whole_number("horizon", horizon, 1), as_vector("y", y)
     after = as_vector("candidate_predictions", predictions[1])
     if origins is None and horizon >= len(actual):
-        raise ValueError(
-            f"horizon is {horizon}, but there are only {len(actual)} errors. Pass more than that."
+        raise InputError(
+            f"horizon is {horizon}, but there are only {len(actual)} errors. Pass more than that.",
+            "horizon",
         )
     timeline = None if time_values is None else read_timeline(time_values)
     times = None if timeline is None else timeline.ranks
@@ -108,9 +111,10 @@ def _origin_steps(origins: Any, times: Ints | None) -> tuple[Ints, list[str | fl
 
 def _earlier_values(y: Floats, steps: Ints, horizon: int) -> Floats:
     if len(np.unique(steps)) < len(y):
-        raise ValueError(
+        raise InputError(
             "time_values repeats, so the flat forecast is not known. Pass it as "
-            "baseline_predictions, or pass one series."
+            "baseline_predictions, or pass one series.",
+            "time_values",
         )
     return np.where(steps >= horizon, y[np.argsort(steps)][steps - horizon], np.nan)
 
@@ -119,14 +123,16 @@ def _last_known(y: Floats, origins: Ints, timeline: Timeline | None, horizon: in
     """Return the last value before each origin's window, where `y` plainly holds it."""
     fix = "Pass the last value known at each origin as baseline_predictions."
     if timeline is None:
-        raise ValueError(
+        raise InputError(
             f"With origins, the flat forecast needs time_values to find it in y. {fix}"
         )
     days = pd.Series(timeline.ranks).groupby(origins)
     value = np.empty(len(timeline.times.values))
     value[timeline.ranks] = y
     if not np.array_equal(value[timeline.ranks], y):
-        raise ValueError(f"y has several values for one time, so there is no flat forecast. {fix}")
+        raise InputError(
+            f"y has several values for one time, so there is no flat forecast. {fix}", "y"
+        )
     # A window shorter than the horizon holds its last steps.
     first = days.min().to_numpy()
     known = first - max(1, horizon - days.nunique().max() + 1)
@@ -135,7 +141,7 @@ def _last_known(y: Floats, origins: Ints, timeline: Timeline | None, horizon: in
     between[first[first > 0] - 1] = True
     usual = gaps.min(initial=np.inf) if between.all() else gaps[~between].max()
     if (known < 0).all() or (gaps[between] > _UNEVEN_STEPS * usual).any():
-        raise ValueError(f"y does not hold the time just before each origin's window. {fix}")
+        raise InputError(f"y does not hold the time just before each origin's window. {fix}", "y")
     return np.where(known >= 0, value[np.maximum(known, 0)], np.nan)[origins]
 
 

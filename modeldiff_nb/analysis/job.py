@@ -1,82 +1,135 @@
-"""A comparison's arguments, once they are read and checked."""
+"""One candidate against the baseline, with every choice made."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
-from ..data.doubts import Doubt
-from ..data.models import ModelRecord
-from ..data.scored import Scored
-from ..data.splits import SplitResult
-from ..engines.sample import EngineRows
-from ..inference.excess import excess_metric, with_excess
-from ..inference.margin import Margin
-from ..metrics.movement import Movement
-from ..reports.suite import CheckSuite
+from ..data.comparison_data import ComparisonData
+from ..data.models.asking import ModelRecord
+from ..data.predictions.doubts import inferred_task_doubts, own_decision_doubts
+from ..data.predictions.loss_spec import LossSpec
+from ..data.predictions.operating_points import at_same_rate, is_same_rate
+from ..data.predictions.outputs import Output
+from ..data.predictions.runs import score_runs
+from ..data.predictions.scored import Scored
+from ..data.predictions.scoring import choose_task
+from ..doubts import Doubt
+from ..errors import InputError
+from ..metrics.catalog import metric_name
 from ..rules.conditions import Conditions
-from ..search.config import ModelDiffConfig, StabilityConfig
-from ..search.discovery import Discovery
-from ..stats.resampling import Resampler
+from ..search.config import ModelDiffConfig
+from ..stats.arrays import MAX_RESAMPLES
+from .locations import InMemory
+from .objectives import LossChange, choose_objective
+from .proposers import OneSearch, choose_proposer
+from .settings import Settings
 
-
-@dataclass(frozen=True)
-class TableRows:
-    """A table in another engine: all its rows, its validation rows, and what to note of it."""
-
-    whole: EngineRows
-    validation: EngineRows
-    notes: tuple[str, ...]
+_USUAL_TESTS = 10  # In one candidate's family of regions.
 
 
 @dataclass(frozen=True)
 class Job:
-    """All that the pipeline needs to compare one candidate with the baseline."""
+    """All that the pipeline needs. It asks the last three, and never which kind they are.
 
-    scored: Scored
-    split: SplitResult
-    config: ModelDiffConfig
-    segments: Mapping[str, Conditions] = field(default_factory=dict)
-    inferred: tuple[str, ...] = ()
-    slice_on_target: bool = False
-    models: dict[str, ModelRecord] = field(default_factory=dict)
-    stability: StabilityConfig | None = None
-    known_checks: CheckSuite | None = None
-    doubts: tuple[Doubt, ...] = ()
-    margin: Margin | None = None
-    runs: tuple[Scored, ...] = ()  # Each pairs the baseline with one of its further runs.
-    table: TableRows | None = None  # Where there is one, `scored` and `split` are of its sample.
-
-    @property
-    def folds(self) -> int | None:
-        return self.stability.n_folds if self.stability else None
-
-    @property
-    def searches(self) -> int | None:
-        """How often discovery is repeated, if it is."""
-        return (self.folds or self.stability.n_resamples) if self.stability else None
-
-    def as_tested(self) -> Job:
-        """Return what the search and the tests see: without outcomes, the excess of each move."""
-        if not isinstance(metric := self.scored.metric, Movement):
-            return self
-        excess, table = excess_metric(self.scored, metric, self.split.discovery_indices), self.table
-        if table is not None:
-            table = TableRows(
-                table.whole.with_deltas_of(excess),
-                table.validation.with_deltas_of(excess),
-                table.notes,
-            )
-        return replace(self, scored=with_excess(self.scored, excess), table=table)
-
-
-@dataclass
-class SharedWork:
-    """What comparisons of several candidates on the same rows need to do only once.
-
-    Unless it `is_reused`, the binned rows are freed as soon as they have been searched.
+    Each of `runs` pairs the baseline with one of its further runs.
     """
 
-    resampler: Resampler | None = None
-    discovery: Discovery | None = None
-    is_reused: bool = True
+    scored: Scored
+    settings: Settings
+    segments: Mapping[str, Conditions]
+    runs: tuple[Scored, ...]
+    models: dict[str, ModelRecord]
+    doubts: tuple[Doubt, ...]
+    notes: tuple[str, ...]
+    location: InMemory
+    proposer: OneSearch
+    objective: LossChange
+
+    @property
+    def config(self) -> ModelDiffConfig:
+        return self.proposer.config
+
+
+def plan_jobs(data: ComparisonData, settings: Settings, location: InMemory) -> dict[str, Job]:
+    """Return a job for each candidate. All share one split."""
+    if len(data.table) < 2:
+        raise InputError("X has 1 row, and a comparison needs at least two.", "X")
+    objective, split = choose_objective(data, settings), location.split(data, settings)
+    data = replace(data, dependence=replace(data.dependence, by_time=split.strategy == "time"))
+    config = corrected_config(settings.config, len(data.candidates))
+    proposer, spec = choose_proposer(split, config, settings), _spec(data, settings, objective)
+    segments, jobs = location.segments(settings.segments, data.table), {}
+    for name, candidate in data.candidates.items():
+        scored = data.scored(candidate, spec, settings.pos_label)
+        if is_same_rate(settings.thresholds):
+            scored = at_same_rate(scored, split.discovery_indices)
+        _refuse_undefined(scored)
+        scored = scored.with_true_class() if settings.slice_on_target else scored
+        jobs[name] = Job(
+            scored,
+            settings,
+            segments,
+            score_runs(scored, data.y, data.baseline, data.runs),
+            data.models_of(candidate),
+            (*data.doubts, *_doubts(scored, [data.baseline, candidate], settings)),
+            data.notes,
+            location,
+            proposer,
+            objective,
+        )
+    return jobs
+
+
+def corrected_config(config: ModelDiffConfig, candidates: int) -> ModelDiffConfig:
+    """Return settings under which the stated levels hold for all candidates at once.
+
+    That is Bonferroni's correction. Findings get half of their level, since a reader takes them
+    together with the verdicts.
+    """
+    if candidates == 1:
+        return config
+    level = config.significance_level / (2 * candidates)
+    # With fewer resamples, no p-value could be small enough, and harm would pass for none.
+    needed = min(math.ceil(2 * _USUAL_TESTS / level), MAX_RESAMPLES)
+    return replace(
+        config,
+        confidence_level=1 - (1 - config.confidence_level) / candidates,
+        significance_level=level,
+        n_bootstrap=max(config.n_bootstrap, needed),
+        n_permutations=max(config.n_permutations, needed),
+    )
+
+
+def _spec(data: ComparisonData, settings: Settings, objective: LossChange) -> LossSpec:
+    outputs, config = [data.baseline, *data.candidates.values()], settings.config
+    task = settings.task or choose_task(data.y, outputs, settings.metric)
+    metric = objective.metric(task, settings, outputs)
+    return LossSpec(
+        task,
+        metric_name(metric),
+        config.threshold,
+        config.epsilon,
+        custom=metric if callable(metric) else None,
+        thresholds=None if is_same_rate(settings.thresholds) else settings.thresholds,
+    )
+
+
+def _doubts(scored: Scored, pair: list[Output], settings: Settings) -> Iterator[Doubt]:
+    if settings.task is None:
+        yield from inferred_task_doubts(scored)
+    # A threshold of the user's own is meant to differ from the model's.
+    is_default = settings.config.threshold == ModelDiffConfig.threshold
+    if not scored.spec.is_regression and settings.thresholds is None and is_default:
+        yield from own_decision_doubts(scored, pair)
+
+
+def _refuse_undefined(scored: Scored) -> None:
+    row_weights = scored.columns.row_weights(scored.weights)
+    if row_weights is not None and not row_weights.any():
+        raise InputError(
+            f"metric {scored.spec.metric!r} is undefined on these rows: {scored.metric.undefined}. "
+            "Choose another metric, other thresholds or other rows.",
+            "metric",
+        )

@@ -6,10 +6,11 @@ import math
 
 import numpy as np
 
-from ..data.scored import Scored
+from ..data.predictions.scored import Scored
 from ..inference.measurable import Measurable
+from ..metrics.base import estimate_metrics
 from ..metrics.catalog import table_metrics
-from ..metrics.estimation import MetricComparison, estimate_metrics
+from ..metrics.estimation import MetricComparison
 from ..metrics.movement import FLIP_RATE
 from ..metrics.rows import MULTICLASS
 from ..stats.arrays import Floats

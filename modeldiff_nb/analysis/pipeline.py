@@ -2,90 +2,83 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import replace
-from functools import partial
-from typing import Any
-
-import numpy as np
 
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
-from ..inference.describing import Describer, RegionDescriber
-from ..inference.movement import flips
+from ..inference.describing import Describer
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, SearchSummary
-from ..inference.recurrence import Stability
-from ..inference.repeats import Tick, on_folds, on_subsamples
 from ..inference.result import RegionResult
 from ..inference.retraining import describer_of, reseeding
 from ..inference.sample import Sample, whole_sample
-from ..inference.stable import coverage, stable_region
 from ..inference.validation import validate
-from ..reports.changes import ChangeReport
-from ..reports.report import ModelDiffReport, StabilityReport
-from ..search.discovery import Extent, Proposal, prepare
-from ..stats.arrays import Ints
+from ..reports.report import ModelDiffReport
+from ..search.discovery import Extent
 from ..threads import threads
-from .doubts import claim_doubts, design_doubts, design_notes
+from .doubts import design_notes
 from .figures import overall_figures
 from .findings import declared_segments, finished_regions, finished_segments
-from .job import Job, SharedWork
+from .job import Job
 from .power import Power
 from .progress import progress_bar
+from .proposers import SharedWork
 
 
 def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiffReport:
     """Find regions on the discovery rows, validate them, and report them with the metrics."""
     scored, config, shared = job.scored, job.config, shared or SharedWork(is_reused=False)
-    whole = _whole_sample(job, shared)
-    for check in job.known_checks.checks if job.known_checks else ():
+    location, proposer, objective, settings = (
+        job.location,
+        job.proposer,
+        job.objective,
+        job.settings,
+    )
+    whole, sides, level = _whole_sample(job, shared), proposer.sides, config.significance_level
+    for check in settings.known_checks.checks if settings.known_checks else ():
         members(check, whole)  # A suite that does not fit is refused before the long work.
-    tested_job = job.as_tested()
-    tested = whole if tested_job is job else replace(whole, scored=tested_job.scored)
-    segments = declared_segments(tested_job, tested)
+    measured = location.with_overall_figures(whole)
+    tested = objective.tested(whole, sides.discovery_indices)
+    segments = declared_segments(job, tested)
     runs = [replace(whole, scored=run) for run in job.runs]
-    measured = whole if job.table is None else job.table.whole
 
-    with threads(2) as pool, threads(1) as side, progress_bar(job.searches, progress) as tick:
+    def on_validation_rows(sample: Sample) -> Describer:
+        rows = sample.narrowed(sides.validation_indices)
+        return describer_of(rows, sides.discovery_indices, job.runs, level)
+
+    with threads(2) as pool, threads(1) as side, progress_bar(proposer.searches, progress) as tick:
         pending = side.submit(overall_figures, measured, runs)
-        found, extent = _discover(job, tested, shared, pool, tick)
-        in_memory = _validation_describer(job, whole)
-        judge = describer = _on_all_rows(job, in_memory)
-        if tested is not whole:
-            judge = _on_all_rows(tested_job, _validation_describer(job, tested))
-        if job.table is not None:
-            in_memory = replace(in_memory, table_rows=len(measured), table=job.table.whole)
-        validated = validate(list(found), judge, config.significance_level)
+        found, extent = proposer.propose(tested, shared, pool, tick)
+        at_hand = on_validation_rows(whole)
+        describer = location.describer(at_hand)
+        judge = describer if tested is whole else location.describer(on_validation_rows(tested))
+        validated = validate(objective.wanted(found), judge, level)
         all_rows = describer.briefly((), "exploratory")
         tick()
         overall = pending.result()
 
-    margin = job.margin and job.margin.in_units(overall.metrics[scored.metric.name].baseline.value)
-    segments = finished_segments(segments, measured, describer, margin)
-    judged, remainder = finished_regions(validated, describer, margin)
-    regions = [_with_stability(region, found[proposal], job, whole) for proposal, region in judged]
+    baseline_figure = overall.metrics[scored.metric.name].baseline.value
+    margin = settings.margin and settings.margin.in_units(baseline_figure)
+    segments = finished_segments(job, segments, measured, describer, margin)
+    judged, remainder = finished_regions(job, validated, describer, margin)
+    regions = [proposer.annotated(region, found[proposal], whole) for proposal, region in judged]
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
-    power = Power(describer.sample, len(validated.p_values), config.significance_level)
-    report_type: Callable[..., ModelDiffReport] = ModelDiffReport
-    if job.stability is not None:
-        report_type = partial(StabilityReport, stability_configuration=job.stability.to_dict())
-    if scored.metric.is_movement:
-        report_type = partial(ChangeReport, flips=flips(measured, measured.members(())))
-    return report_type(
+    power = Power(describer.sample, len(validated.p_values), level)
+    return objective.report(
+        proposer,
+        measured,
         task=scored.spec.task,
         metric=scored.spec.metric,
         labels=scored.spec.labels,
-        inferred=job.inferred,
+        inferred=tuple(name for name in ("task", "metric") if getattr(settings, name) is None),
         weighted=scored.weights is not None,
-        slice_on_target=job.slice_on_target,
+        slice_on_target=settings.slice_on_target,
         thresholds=scored.spec.thresholds,
         resampling_unit=scored.dependence.unit,
         columns=summarise_columns(scored.table, conditions),
         identical=measured.identical,
         sample_count=len(measured),
-        split=_split_record(job),
+        split=location.split_record(sides),
         loss=overall.loss,
         relative_change=overall.relative_change,
         margin=margin,
@@ -103,13 +96,13 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         doubts=(
             *job.doubts,
             *overall.doubts,
-            *design_doubts(job, all_rows),
-            *claim_doubts(overall.loss, findings, in_memory.sample),
+            *sides.doubts,
+            *objective.doubts(overall.loss, all_rows, findings, at_hand.sample),
             *power.doubts(regions),
         ),
-        notes=(*overall.notes, *design_notes(job, extent)),
+        notes=(*overall.notes, *job.notes, *sides.notes, *design_notes(scored, extent)),
         configuration=config.to_dict(),
-        _describer=in_memory,
+        _describer=location.kept(at_hand),
     )
 
 
@@ -120,22 +113,6 @@ def _whole_sample(job: Job, shared: SharedWork) -> Sample:
         first = whole_sample(job.scored, config.confidence_level, *resamples, config.random_state)
         shared.resampler = first.resampler
     return Sample(job.scored, None, shared.resampler)
-
-
-def _validation_describer(job: Job, whole: Sample) -> Describer:
-    sample = whole
-    discovery_rows: Ints = np.arange(len(whole))
-    if not job.folds:
-        sample = whole.narrowed(job.split.validation_indices)
-        discovery_rows = job.split.discovery_indices
-    return describer_of(sample, discovery_rows, job.runs, job.config.significance_level)
-
-
-def _on_all_rows(job: Job, in_memory: Describer) -> RegionDescriber:
-    """Return what measures every validation row, where memory holds only a sample."""
-    if job.table is None:
-        return in_memory
-    return RegionDescriber(job.table.validation, job.split.discovery_indices)
 
 
 def _search_summary(
@@ -157,62 +134,3 @@ def _search_summary(
         shortage,
         rare,
     )
-
-
-def _discover(
-    job: Job, whole: Sample, shared: SharedWork, pool: Executor, tick: Tick
-) -> tuple[dict[Proposal, Stability | None], Extent]:
-    if job.stability and job.folds:
-        recurring, discovery = on_folds(whole, job.split, job.config, job.stability, pool, tick)
-        return dict(recurring), discovery.extent
-    if shared.discovery is None:
-        discovery = prepare(whole.scored, job.split.discovery_indices, job.config, pool)
-        shared.discovery = discovery if shared.is_reused else None
-    else:
-        discovery = shared.discovery.of_other_models(whole.scored)
-    tick()
-    if job.stability:
-        return dict(on_subsamples(discovery, job.stability, tick)), discovery.extent
-    proposals = discovery.search(tick)
-    if whole.scored.metric.is_movement:
-        proposals = [
-            proposal for proposal in proposals if proposal.sign > 0 and proposal.conditions
-        ]
-    return dict.fromkeys(proposals), discovery.extent
-
-
-def _with_stability(
-    region: RegionResult, stability: Stability | None, job: Job, whole: Sample
-) -> RegionResult:
-    if job.stability is None or stability is None:
-        return region
-    if job.folds and region.conditions:
-        caution = "an out-of-fold interval ignores that the region was chosen, and may run narrow"
-        effect = replace(region.effect, caution=caution)
-        region = replace(region, validation=replace(region.validation, delta=effect))
-    known = None if job.known_checks is None else job.known_checks.checks
-    covered = coverage(region, known, whole, job.stability.known_coverage_threshold)
-    return stable_region(region, stability, covered)
-
-
-def _split_record(job: Job) -> dict[str, Any]:
-    record = job.split.to_dict()
-    if job.table is not None:
-        validation = len(job.table.validation)
-        return record | {
-            "actual_discovery_fraction": 1 - validation / len(job.table.whole),
-            "validation_count": validation,
-            "sampled_count": len(job.scored.y),
-        }
-    if job.stability is None or not job.folds:
-        return record
-    rows = len(job.scored.y)
-    return {
-        "strategy": record["strategy"],
-        "requested_discovery_fraction": None,
-        "actual_discovery_fraction": 1 - 1 / job.folds,
-        "discovery_count": rows,
-        "validation_count": rows,
-        "n_folds": job.folds,
-        "random_state": job.stability.random_state,
-    }

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.doubts import Doubt
+from ..doubts import Doubt
 from ..inference.measurable import Measurable
 from ..inference.result import RegionResult
 from ..messages import short

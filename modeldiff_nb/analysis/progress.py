@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from tqdm.auto import tqdm
 
-from ..inference.repeats import Tick
+from ..stability.repeats import Tick
 
 _QUIET_SECONDS = 2
 _USUAL_SEARCHES = 8

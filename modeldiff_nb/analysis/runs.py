@@ -6,9 +6,11 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from ..data.columns import as_level
+from ..data.tables.columns import as_level
+from ..errors import InputTypeError
 from ..metrics.estimation import MetricComparison
-from ..reports.experiments import FoldsReport, SeedsReport, Spread
+from ..reports.experiments import FoldsReport, SeedsReport
+from ..results.experiments import Spread
 from ..stats.arrays import Floats, numbers, same_index, same_length, whole_number
 from ..stats.intervals import corrected_t
 
@@ -35,7 +37,10 @@ def _runs(baseline_scores: Any, candidate_scores: Any, greater_is_better: bool) 
     same_length(baseline_scores=before, candidate_scores=after)
     same_index(baseline_scores=baseline_scores, candidate_scores=candidate_scores)
     if not isinstance(greater_is_better, bool | np.bool_):
-        raise TypeError(f"greater_is_better must be True or False, but is {greater_is_better!r}.")
+        raise InputTypeError(
+            f"greater_is_better must be True or False, but is {greater_is_better!r}.",
+            "greater_is_better",
+        )
     gains = (after - before) * (1 if greater_is_better else -1)
     return _RunFields(
         greater_is_better=bool(greater_is_better),

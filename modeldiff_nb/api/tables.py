@@ -2,51 +2,46 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import pandas as pd
-
+from ..analysis.checking import prepared_suite, run_checks
+from ..analysis.comparison import analyse
+from ..analysis.settings import Settings, read_settings
 from ..checks.policy import CheckDecisionPolicy
-from ..data.files.table_file import TableFile
-from ..data.splits import SplitStrategy
-from ..data.table import as_frame
-from ..data.writing import PathLike
-from ..engines.opening import open_source
-from ..engines.parquet import is_text_file
-from ..engines.roles import Roles, column_names, features_of, read_roles
-from ..engines.scoring import refuse_custom
-from ..engines.source import Source
+from ..data.comparison_data import ComparisonData
+from ..data.roles import column_names, read_roles
+from ..data.tables.names import find_name
+from ..data.units.splits import SplitStrategy
+from ..errors import renaming
 from ..metrics.losses import CustomLoss
+from ..reading.columns import TableReader, typed_labels
+from ..reading.opening import read_tables
 from ..reports.check_result import CheckEvaluationResult
-from ..reports.report import ModelDiffReport
-from ..reports.suite import CheckSuite, as_suite
-from ..search.config import ModelDiffConfig
-from ..stats.arrays import whole_number
-from .checking import evaluate_checks
-from .in_engine import check_in_engine, compare_in_engine
-from .request import Request
-from .unlabeled import refuse_without_outcomes
+from ..reports.suite import CheckSuite
+from ..search.config import ModelDiffConfig, StabilityConfig
+from ..storage.writing import PathLike
 
-_FEWEST_SAMPLED = 1000
-Result = TypeVar("Result", bound=ModelDiffReport | CheckEvaluationResult)
+_AS_TABLE = {"X": "table", "y": "target", "discovery_indices": "split_column"}
 
 
+@renaming(**_AS_TABLE)
 def compare_table(
     table: Any,
     *,
     target: str | None = None,
-    baseline: str | Sequence[str],
-    candidate: str | Sequence[str],
+    baseline: Any,
+    candidate: Any,
+    key: str | Sequence[str] | None = None,
+    candidate_table: Any = None,
+    target_table: Any = None,
     task: str | None = None,
     metric: str | CustomLoss | None = None,
     exclude: Sequence[str] = (),
     config: ModelDiffConfig | None = None,
     random_state: int | None = None,
-    validation_strategy: SplitStrategy = "random",
+    validation_strategy: SplitStrategy | None = None,
     groups: str | None = None,
     time_values: str | None = None,
     sample_weight: str | None = None,
@@ -56,9 +51,17 @@ def compare_table(
     slice_on_target: bool = False,
     thresholds: tuple[float, float] | str | None = None,
     margin: float | str | None = None,
-    sample_size: int = 500_000,
+    split_column: str | None = None,
+    baseline_runs: Sequence[Any] | None = None,
+    stability_config: StabilityConfig | None = None,
+    known_checks: CheckSuite | PathLike | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8-sig",
+    date_format: str | None = None,
+    sample_size: int | None = None,
     progress: bool = True,
-) -> ModelDiffReport:
+) -> Any:
     """Compare two models whose predictions are columns of a table, of any size.
 
     A table that is not in memory stays where it is. Regions are found on a sample, and its own
@@ -68,29 +71,47 @@ def compare_table(
     ----------
     table : table or path
         A pandas, Polars or Arrow table; a Polars LazyFrame, DuckDB relation or Spark DataFrame;
-        or a file, a Parquet folder or a glob. Parquet needs the extra ``duckdb``.
+        or a file, a Parquet folder or a glob. The last two need the extra ``duckdb``.
     target : str, optional
-        The column of outcomes. Without it, this is `compare_unlabeled`.
-    baseline, candidate : str or list of str
-        Each model's column, or one column a class.
+        The column of outcomes. Without it, the report says where predictions moved.
+    baseline, candidate : str, list of str or model
+        Each model's column, or one column a class. For a table in memory, either may be the model
+        itself, and `candidate` a dict of several by name.
+    key : str or list of str, optional
+        The columns that identify a row, by which the next two are paired with `table`.
+    candidate_table, target_table : table or path, optional
+        Where the candidate's and the target's columns are, if not in `table`. Rows that the
+        candidate lacks are a doubt, and other unmatched rows are counted in a note.
     task, metric : str, optional
-        As for `compare_predictions`. A Python function runs only on a table in memory.
+        As for `compare`. A Python function runs only on a table in memory.
     exclude : list of str, optional
-        Columns that are no features. Those named in other arguments never are.
+        Columns that are no features. Those named in other arguments never are, but for the parts
+        of a key of several columns.
     config, random_state, validation_strategy
-        As for `compare_predictions`, but there is no explicit split.
+        As for `compare`.
     groups, time_values, sample_weight : str, optional
         The columns that hold them.
     pos_label, classes, segments, slice_on_target, thresholds, margin
-        As for `compare_predictions`.
-    sample_size : int, default 500000
-        About how many rows to fetch from an engine. The search needs some dozens from a cause.
+        As for `compare`.
+    split_column : str, optional
+        For an explicit split, the column that says "discovery" or "validation".
+    baseline_runs : list, optional
+        Each further run of the baseline, named as `baseline` is.
+    stability_config, known_checks
+        As for `compare`.
+    separator, decimal, encoding, date_format : str, optional
+        How a text file is written, where that is not recognised.
+    sample_size : int, optional
+        About how many rows to fetch from an engine: 500,000 by default. The search needs some
+        dozens from a cause. One Parquet file stays in DuckDB if it has more rows than are given
+        here, or else more than 2,000,000.
     progress : bool, default True
         Show a bar for each long step.
 
     Returns
     -------
     ModelDiffReport
+        Or another kind of report, as from `compare`.
 
     Examples
     --------
@@ -99,52 +120,58 @@ def compare_table(
     >>> md.compare_table(table, target="y", baseline="old", candidate="new").is_worse_anywhere
     True
     """
-    if target is None:
-        refuse_without_outcomes(metric, margin=margin, slice_on_target=slice_on_target)
-    rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
-    roles, excluded = (
-        read_roles(target, baseline, candidate, **rows),
-        column_names("exclude", exclude),
-    )
-    whole_number("sample_size", sample_size, _FEWEST_SAMPLED)
-
-    request = Request(
-        None,
-        None,
-        None,
-        None,
+    settings = read_settings(
         task,
         metric,
         config=config,
         random_state=random_state,
         validation_strategy=validation_strategy,
         pos_label=pos_label,
-        classes=classes,
         segments=segments,
         slice_on_target=slice_on_target,
         thresholds=thresholds,
         margin=margin,
+        stability_config=stability_config,
+        known_checks=known_checks,
         progress=progress,
-        are_models=False,
-        unlabeled=target is None,
     )
-    opened = _open(table, roles, progress)
-    if isinstance(opened, Source):
-        features = features_of(list(opened.fields), roles, excluded)
-        return compare_in_engine(request, opened, roles, features, sample_size)
-    frame, file = opened
-    features = features_of(list(frame.columns), roles, excluded)
-    report = request.on_columns(frame, roles, features).report()
-    return _with_remarks(report, file, [*features, *roles.names])
+    text = {
+        "separator": separator,
+        "decimal": decimal,
+        "encoding": encoding,
+        "date_format": date_format,
+    }
+    tables = read_tables(table, key, candidate_table, target_table, progress, **text)
+    rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
+    reader = TableReader(
+        tables,
+        read_roles(
+            baseline, candidate, baseline_runs, target=target, split_column=split_column, **rows
+        ),
+        column_names("exclude", exclude),
+        sample_size,
+        settings.config.random_state,
+        settings.task,
+        metric,
+        classes,
+        settings.slice_on_target,
+        settings.known_checks,
+        needs_memory={"stability_config": stability_config},
+    )
+    return reader.run(lambda data, location: analyse(data, _as_held(settings, data), location))
 
 
+@renaming(**_AS_TABLE)
 def check_table(
     checks: CheckSuite | PathLike,
     table: Any,
     *,
     target: str | None = None,
-    baseline: str | Sequence[str],
-    candidate: str | Sequence[str],
+    baseline: Any,
+    candidate: Any,
+    key: str | Sequence[str] | None = None,
+    candidate_table: Any = None,
+    target_table: Any = None,
     decision_policy: CheckDecisionPolicy | None = None,
     groups: str | None = None,
     time_values: str | None = None,
@@ -152,7 +179,12 @@ def check_table(
     classes: Any = None,
     metric: CustomLoss | None = None,
     thresholds: Any = None,
-    sample_size: int = 100_000,
+    exclude: Sequence[str] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8-sig",
+    date_format: str | None = None,
+    sample_size: int | None = None,
     progress: bool = True,
 ) -> CheckEvaluationResult:
     """Run a suite on predictions that are columns of a table, of any size.
@@ -167,16 +199,18 @@ def check_table(
         As for `compare_table`.
     target : str, optional
         The column of outcomes. Leave it out only if no check needs one.
-    baseline, candidate : str or list of str
-        Each model's column, or one column a class.
+    baseline, candidate, key, candidate_table, target_table
+        As for `compare_table`.
     decision_policy : CheckDecisionPolicy, optional
         Overrides the suite's own.
     groups, time_values, sample_weight : str, optional
         The columns that hold them.
     classes, metric, thresholds
         As for `evaluate_checks`. A Python function runs only on a table in memory.
-    sample_size : int, default 100000
-        About how many rows to fetch from an engine, for doubts and the explorer.
+    exclude, separator, decimal, encoding, date_format
+        As for `compare_table`.
+    sample_size : int, optional
+        As for `compare_table`, but 100,000 by default. The sample serves doubts and the explorer.
     progress : bool, default True
         Show a bar for each long scan.
 
@@ -192,44 +226,36 @@ def check_table(
     >>> md.check_table(suite, table, target="y", baseline="old", candidate="new").overall_status
     'fail'
     """
-    suite = as_suite("checks", checks)
-    rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
-    roles = read_roles(target, baseline, candidate, **rows)
-    whole_number("sample_size", sample_size, _FEWEST_SAMPLED)
-    options: dict[str, Any] = {
-        "decision_policy": decision_policy,
-        "classes": classes,
-        "thresholds": thresholds,
+    suite = prepared_suite(checks, decision_policy, metric, sample_weight is not None)
+    text = {
+        "separator": separator,
+        "decimal": decimal,
+        "encoding": encoding,
+        "date_format": date_format,
     }
-    opened = _open(table, roles, progress)
-    if isinstance(opened, Source):
-        refuse_custom(metric, opened)
-        return check_in_engine(suite, opened, roles, sample_size, options)
-    frame, file = opened
-    result = evaluate_checks(suite, X=frame, metric=metric, **roles.arrays(frame), **options)
-    return _with_remarks(result, file, roles.names)
+    tables = read_tables(table, key, candidate_table, target_table, progress, **text)
+    rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
+    reader = TableReader(
+        tables,
+        read_roles(baseline, candidate, target=target, **rows),
+        column_names("exclude", exclude),
+        sample_size,
+        suite.decision_policy.random_state,
+        suite.task,
+        suite.metric,
+        classes,
+        suite.slice_on_target,
+        suite,
+        is_check=True,
+    )
+    return reader.run(lambda data, location: run_checks(suite, data, location, metric, thresholds))
 
 
-def _open(
-    table: Any, roles: Roles, progress: bool
-) -> Source | tuple[pd.DataFrame, TableFile | None]:
-    """Return a table in its engine, or else in memory with any text file that it came from."""
-    file = None
-    if isinstance(table, str | os.PathLike) and is_text_file(path := Path(table).expanduser()):
-        file = TableFile(path, roles.names, as_numbers={*roles.baseline, *roles.candidate})
-        table = file.columns(file.names)
-    if (source := open_source(table)) is not None:
-        roles.require(source.fields)
-        source.shows_progress = progress
-        return source
-    frame = as_frame(table).rename(columns=str)
-    roles.require(list(frame.columns))
-    return frame, file
-
-
-def _with_remarks(result: Result, file: TableFile | None, names: list[str]) -> Result:
-    """Return a result with what the reading of a text file left to say."""
-    if file is None:
-        return result
-    doubts, notes = (*file.doubts(names), *result.doubts), (*file.notes(names), *result.notes)
-    return replace(result, doubts=doubts, notes=notes)
+def _as_held(settings: Settings, data: ComparisonData) -> Settings:
+    """Return the settings with the positive label and the segments named as in the table."""
+    segments = settings.segments
+    if isinstance(segments, str | list | tuple):
+        names = column_names("segments", segments)
+        segments = [find_name(name, data.table.names, "The table", "segments") for name in names]
+    (pos_label,) = typed_labels("pos_label", [settings.pos_label], data.y)
+    return replace(settings, segments=segments, pos_label=pos_label)

@@ -8,12 +8,13 @@ import math
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, get_args
 
-from ..data.storage import convert, plain
+from ..errors import InputError, InputTypeError
 from ..inference.result import RegionResult
 from ..metrics.catalog import find_metric, loss_label, metric_name
 from ..rules.conditions import Condition, as_conditions
 from ..rules.expressions import Selection
 from ..stats.arrays import real_number, whole_number
+from ..storage.strict_json import convert, plain
 
 DEFAULT_MIN_SAMPLES = 30
 Severity = Literal["fail", "warn"]
@@ -71,9 +72,13 @@ class SavedCheck(Selection):
     def __post_init__(self) -> None:
         for name in ("check_id", "name"):
             if not isinstance(text := getattr(self, name), str):
-                raise TypeError(f"{name} must be text, but is {text!r}. Pass conditions= by name.")
+                raise InputTypeError(
+                    f"{name} must be text, but is {text!r}. Pass conditions= by name.", name
+                )
         if self.severity not in get_args(Severity):
-            raise ValueError(f"severity must be 'fail' or 'warn', but is {self.severity!r}.")
+            raise InputError(
+                f"severity must be 'fail' or 'warn', but is {self.severity!r}.", "severity"
+            )
         self._set("conditions", as_conditions(self.conditions))
         self._set("min_samples", whole_number("min_samples", self.min_samples, 1))
         self._set("provenance", plain(dict(self.provenance)))
@@ -100,8 +105,9 @@ class SavedCheck(Selection):
             self._set("limit", real_number("limit", self.limit, -math.inf, math.inf))
         if self.max_relative_increase is not None:
             if self.max_loss_increase:
-                raise ValueError(
-                    "max_relative_increase takes the place of max_loss_increase. Pass only one."
+                raise InputError(
+                    "max_relative_increase takes the place of max_loss_increase. Pass only one.",
+                    "max_relative_increase",
                 )
             self._set("max_loss_increase", None)
         elif self.max_loss_increase is None and self.limit is None:
@@ -135,7 +141,9 @@ class SavedCheck(Selection):
         SavedCheck
         """
         if isinstance(name, str) and not name.strip():
-            raise ValueError("name is empty. Give the check a name that a reader will know.")
+            raise InputError(
+                "name is empty. Give the check a name that a reader will know.", "name"
+            )
         given = {
             "name": name,
             "min_samples": min_samples,
@@ -259,7 +267,7 @@ def in_suite(check: SavedCheck, suite_metric: str, task: str) -> SavedCheck:
     metric = find_metric(name, task)
     least, most = metric.limits
     if check.limit is not None and not least <= check.limit <= most:
-        raise ValueError(
+        raise InputError(
             f"The limit of check {check.name!r} is {check.limit:g}, but {metric.label} runs from "
             f"{least:g} to {most:g}."
         )

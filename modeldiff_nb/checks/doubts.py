@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..data.doubts import Doubt
-from ..data.scored import Scored
+from ..data.predictions.scored import Scored
+from ..doubts import Doubt
 from ..inference.sample import Sample
 from ..inference.tails import tail_doubts
+from ..messages import option
 from ..metrics.catalog import metric_name
 from ..metrics.losses import CUSTOM
 from .drift import column_doubts
 from .evaluation import CheckOutcome
-
-if TYPE_CHECKING:
-    from ..reports.suite import CheckSuite
+from .suite import Suite
 
 
-def settings_doubts(suite: CheckSuite, scored: Scored) -> Iterator[Doubt]:
+def settings_doubts(suite: Suite, scored: Scored) -> Iterator[Doubt]:
     """Yield each way in which these rows were scored otherwise than the suite's own were."""
     unit, dependence = suite.resampling_unit, scored.dependence
     forgotten = {
@@ -31,7 +29,8 @@ def settings_doubts(suite: CheckSuite, scored: Scored) -> Iterator[Doubt]:
         yield Doubt(
             "dependence",
             f"This suite was made on rows that depend on each other through {unit}. Without that, "
-            f"its intervals and its chances of failing by noise mislead. Pass {argument}= again.",
+            f"its intervals and its chances of failing by noise mislead. "
+            f"Pass {option(argument)} again.",
         )
     if unit is not None and not suite.weighted and scored.weights is not None:
         yield Doubt(
@@ -52,15 +51,13 @@ def settings_doubts(suite: CheckSuite, scored: Scored) -> Iterator[Doubt]:
         yield Doubt("settings", message, summary="every check is warn-only")
 
 
-def custom_metrics(suite: CheckSuite) -> set[str]:
+def custom_metrics(suite: Suite) -> set[str]:
     """Return the names of the custom losses that a suite uses."""
     names = {suite.metric, *(check.metric or suite.metric for check in suite.checks)}
     return {name for name in names if name.startswith(CUSTOM)}
 
 
-def check_doubts(
-    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample
-) -> Iterator[Doubt]:
+def check_doubts(suite: Suite, outcomes: Sequence[CheckOutcome], sample: Sample) -> Iterator[Doubt]:
     """Yield the doubts that concern one check each."""
     for check, outcome in zip(suite.checks, outcomes, strict=True):
         if outcome.drift:

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.columns import Column, Level, as_level
-from ..data.doubts import CLEAR_Z, Doubt
-from ..data.table import Table
+from ..data.tables.columns import Column, Level, as_level
+from ..data.tables.table import Table
+from ..doubts import CLEAR_Z, Doubt
 from ..messages import listed
 from ..rules.conditions import Condition, bind
 from ..stats.arrays import count, real_number, stream, whole_number

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from ..data.storage import plain_fields
+from ..errors import blaming
 from ..inference.measurable import Measurable, Measure, Members
 from ..metrics.estimation import approximated
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
+from ..storage.strict_json import plain_fields
 from .check import SavedCheck, Severity, tolerance
 from .drift import slice_drift
 from .policy import suggested_tolerance
 from .status import Status, chance_of_tripping, status_of
-
-if TYPE_CHECKING:
-    from ..reports.suite import CheckSuite
+from .suite import Suite
 
 _AT_ONCE = 16  # Slices whose rows are in memory together.
 Rows = TypeVar("Rows", bound=Measurable)
@@ -111,7 +111,7 @@ class CheckOutcome(Selection):
         return {"id": data.pop("check_id"), "description": self.description, **data}
 
 
-def evaluate(suite: CheckSuite, sample: Measurable) -> tuple[CheckOutcome, ...]:
+def evaluate(suite: Suite, sample: Measurable) -> tuple[CheckOutcome, ...]:
     """Return each check's outcome. The sample's resampler has the level of one check."""
     outcomes: dict[str, CheckOutcome] = {}
     for metric in dict.fromkeys(check.metric or suite.metric for check in suite.checks):
@@ -133,10 +133,8 @@ def _rules_of(checks: Sequence[SavedCheck], sample: Measurable) -> Iterator[list
 
 def under_metric(check: SavedCheck, metric: str, sample: Rows) -> Rows:
     """Return the sample under a check's metric, or raise an error that names the check."""
-    try:
+    with running(check):
         return sample.with_metric(metric)
-    except ValueError as error:
-        raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
 
 
 def measure_checks(checks: Sequence[SavedCheck], sample: Measurable) -> list[Measure]:
@@ -153,15 +151,16 @@ def measure_checks(checks: Sequence[SavedCheck], sample: Measurable) -> list[Mea
 
 def members(check: SavedCheck, sample: Measurable) -> Members:
     """Return the check's rows, or raise an error that names it."""
-    try:
+    with running(check):
         return sample.members(check.conditions)
-    except ValueError as error:
-        raise ValueError(f"Check {check.name!r} ({check.id}) cannot be run. {error}") from None
 
 
-def _outcome(
-    check: SavedCheck, measure: Measure, suite: CheckSuite, sample: Measurable
-) -> CheckOutcome:
+def running(check: SavedCheck) -> AbstractContextManager[None]:
+    """Let any refusal name this check."""
+    return blaming("checks", f"Check {check.name!r} ({check.id}) cannot be run. ")
+
+
+def _outcome(check: SavedCheck, measure: Measure, suite: Suite, sample: Measurable) -> CheckOutcome:
     policy, count = suite.decision_policy, len(suite.checks)
     metric = sample.scored.metric
     status, explanation = status_of(check, measure, policy, metric)

@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 from scipy.special import ndtr, ndtri
 
-from ..data.storage import convert, plain_fields
+from ..errors import InputError
 from ..stats.arrays import DEFAULT_SEED, MAX_RESAMPLES, real_number, whole_number
+from ..storage.strict_json import convert, plain_fields
 
 NOISE_BUDGET = 0.05  # Suggested tolerances let a whole suite trip by noise this often at most.
 
@@ -58,9 +59,13 @@ class CheckDecisionPolicy:
 
     def __post_init__(self) -> None:
         if self.method not in ("observed", "confidence"):
-            raise ValueError(f"method must be 'observed' or 'confidence', but is {self.method!r}.")
+            raise InputError(
+                f"method must be 'observed' or 'confidence', but is {self.method!r}.", "method"
+            )
         if self.correction not in ("bonferroni", "none"):
-            raise ValueError(f"correction must be 'bonferroni' or 'none', not {self.correction!r}.")
+            raise InputError(
+                f"correction must be 'bonferroni' or 'none', not {self.correction!r}.", "correction"
+            )
         real_number("confidence_level", self.confidence_level)
         whole_number("n_bootstrap", self.n_bootstrap, 1, MAX_RESAMPLES)
         whole_number("random_state", self.random_state)

@@ -15,8 +15,8 @@ from typing import Any, NoReturn, get_args
 import pandas as pd
 
 from ..checks.check import DEFAULT_MIN_SAMPLES, Severity
-from ..data.operating_points import SAME_RATE
-from ..data.splits import SplitStrategy
+from ..data.predictions.operating_points import SAME_RATE
+from ..data.units.splits import SplitStrategy
 from ..metrics.catalog import METRICS
 from ..metrics.rows import TASKS
 from ..search.config import ModelDiffConfig, StabilityConfig
@@ -90,6 +90,7 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add = group.add_argument
     add(
         "--data",
+        dest="table",
         type=Path,
         required=True,
         metavar="PATH",
@@ -100,6 +101,7 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add(
         "--baseline-pred",
         "--baseline",
+        dest="baseline",
         nargs="+",
         required=True,
         metavar="COLUMN",
@@ -107,10 +109,15 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     )
     candidates = group.add_mutually_exclusive_group(required=True)
     candidates.add_argument(
-        "--candidate-pred", nargs="+", metavar="COLUMN", help=about.format("candidate")
+        "--candidate-pred",
+        dest="candidate",
+        nargs="+",
+        metavar="COLUMN",
+        help=about.format("candidate"),
     )
     candidates.add_argument(
         "--candidate",
+        dest="named_candidates",
         action="append",
         metavar="NAME=COLUMN",
         help="one of several candidates for compare, with commas between its columns; repeatable",
@@ -128,15 +135,26 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add(
         "--exclude", action="append", default=[], metavar="COLUMN", help="not a feature; repeatable"
     )
-    add("--group-column", metavar="COLUMN", help="rows that belong together, such as a customer's")
-    add("--time-column", metavar="COLUMN", help="each row's time")
-    add("--weight-column", metavar="COLUMN", help="how much each row counts")
+    add(
+        "--group-column",
+        dest="groups",
+        metavar="COLUMN",
+        help="rows that belong together, such as a customer's",
+    )
+    add("--time-column", dest="time_values", metavar="COLUMN", help="each row's time")
+    add("--weight-column", dest="sample_weight", metavar="COLUMN", help="how much each row counts")
     add(
         "--sample-size",
         type=int,
         metavar="N",
         help="rows to fetch from a folder, a glob or a large Parquet file",
     )
+
+    add = command.add_argument_group("pairing rows by key").add_argument
+    add("--key", nargs="+", action="extend", metavar="COLUMN", help="what identifies a row")
+    for role in ("candidate", "target"):
+        about = f"the table that holds the {role}'s columns, if --data does not"
+        add(f"--{role}-data", dest=f"{role}_table", type=Path, metavar="PATH", help=about)
 
     add = command.add_argument_group("reading text files").add_argument
     add(
@@ -154,7 +172,7 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add("--html", type=Path, metavar="FILE", help="write one offline page")
     add("--markdown", type=Path, metavar="FILE", help="write Markdown for a pull request")
     add("--strict", action="store_true", help="exit 1 if the result has any doubt")
-    add("--quiet", action="store_true", help="show no progress bar")
+    add("--quiet", dest="progress", action="store_false", help="show no progress bar")
 
 
 def _add_comparison(command: argparse.ArgumentParser) -> None:
@@ -171,14 +189,13 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
     several: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
     add("--segments", **several, help="test each level of these columns")
     add("--by", **several, help="also print the figures for each level of these columns")
-    add("--baseline-runs", **several, help="the baseline under other training seeds")
+    add("--baseline-runs", **several, type=_columns, help="the baseline under other training seeds")
     add("--pos-label", metavar="LABEL", help="label whose probability the predictions give")
     add("--slice-on-target", action="store_true", help="offer the true class as a feature")
     add(
         "--validation-strategy",
         choices=get_args(SplitStrategy),
-        default="random",
-        help="how rows are split (default: random)",
+        help="how rows are split (default: by the columns given)",
     )
     add(
         "--split-column",
@@ -298,6 +315,10 @@ def _date_format(text: str) -> str:
     except (ValueError, re.error):
         raise argparse.ArgumentTypeError(f"{text!r} is no date format") from None
     return text
+
+
+def _columns(text: str) -> list[str]:
+    return text.split(",")
 
 
 def _threshold(text: str) -> float | str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checks.check import SavedCheck
-from ..data.writing import check_writable, is_stream, locked
+from ..errors import InputError
 from ..messages import short
 from ..metrics.catalog import metric_name
 from ..reports.check_result import CheckEvaluationResult
@@ -21,9 +21,9 @@ from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig
-from ..views.numbers import NOTHING, level
-from ..views.text import printable
-from .messages import say
+from ..storage.writing import check_writable, is_stream, locked
+from ..views.formats.numbers import NOTHING, level
+from ..views.formats.text import printable
 
 # The checks of one suite share these, and a tolerance means something else under others.
 _SCORING = (
@@ -46,7 +46,7 @@ def check_outputs(
     for path in filter(None, [*outputs, suite]):
         target = path.expanduser()
         if not is_stream(path) and (other := next((p for p in taken if _holds(p, target)), None)):
-            raise ValueError(
+            raise InputError(
                 f"{path} is, or lies in, {other}, which would be overwritten. Choose another file."
             )
         check_writable(path, is_suite=path is suite)
@@ -70,7 +70,7 @@ def check_extensible(given: Namespace, config: ModelDiffConfig) -> None:
         "metric": None if given.metric is None else metric_name(given.metric),
         "threshold": config.threshold,
         "epsilon": config.epsilon,
-        "weighted": False if given.weight_column is None else None,
+        "weighted": False if given.sample_weight is None else None,
     }
     known = {name: value for name, value in settings.items() if value is not None}
     _refuse_other_scoring(given.export_checks, suite, known)
@@ -115,21 +115,21 @@ def _what_it_guards(check: SavedCheck) -> tuple[object, ...]:
     return frozenset(check.conditions), check.metric, check.limit is None, check.severity
 
 
-def levels_text(report: ModelDiffReport, column: str) -> str:
+def levels_text(report: ModelDiffReport, column: str, candidate: str) -> str:
     """Return `report.by(column)` for a terminal."""
     frame = report.by(column).rename(index=lambda level: printable(str(level)))
     table = frame.fillna({"note": ""}).to_string(
         float_format=short, na_rep=NOTHING, index_names=False
     )
     about = f"{frame.attrs['metric']}; {level(frame.attrs['confidence'])} {frame.attrs['method']}"
-    return f"By {printable(column)} ({about})\n{table}"
+    return f"By {printable(column)} ({about}), for {printable(candidate)}\n{table}"
 
 
 def _refuse_other_scoring(path: Path, suite: CheckSuite, settings: Mapping[str, Any]) -> None:
     for name, value in settings.items():
         saved = getattr(suite, name)
         if suite.checks and saved is not None and saved != value:
-            raise ValueError(
+            raise InputError(
                 f"{path} holds checks whose {name} is {saved!r}, and this comparison's is "
                 f"{value!r}. It is left as it was: export to another file, or delete it first."
             )
@@ -164,3 +164,9 @@ def _is_standard_output(path: Path) -> bool:
         return is_stream(path) and os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
     except OSError:  # Standard output is no file, as in a notebook.
         return False
+
+
+def say(kind: str, message: str) -> None:
+    """Print one line on standard error."""
+    line = " ".join(part.strip() for part in message.splitlines())
+    print(f"modeldiff-nb: {kind}: {printable(line)}", file=sys.stderr)

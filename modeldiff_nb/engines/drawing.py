@@ -6,9 +6,7 @@ scan, however the table is partitioned.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,14 +14,15 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
-from ..data.dependence import Dependence, read_dependence
-from ..data.splits import SplitResult, SplitStrategy, split_rows
-from ..data.table import Table
+from ..data.roles import Roles
+from ..data.tables.pairing import Frame
+from ..data.tables.table import Table
+from ..data.units.dependence import Dependence
+from ..data.units.splits import SplitResult
+from ..errors import InputError
 from ..rules.partition import MOST_VALUES
-from ..rules.segments import MAX_SEGMENTS, read_segments
-from ..stats.arrays import Ints, Mask
-from .roles import Roles
-from .source import KEY_BITS, EngineLimitError, Frame, Source
+from ..stats.arrays import Ints
+from .sources.source import KEY_BITS, EngineLimitError, Source
 
 ROW_KEY, GROUP_KEY, TIME = "row_key", "group_key", "time"
 # A key's lowest bits choose a row's bucket, its highest its side, and those between its sampling.
@@ -73,28 +72,24 @@ class Drawn:
             return nw.col(GROUP_KEY), False
         return nw.col(GROUP_KEY) % BUCKETS, True
 
-    def split(
-        self, strategy: SplitStrategy, fraction: float, seed: int
-    ) -> tuple[nw.Expr, Mask, SplitResult]:
-        """Return which of the table's rows are for discovery, which of the sample's, and why."""
-        if strategy == "explicit":
-            raise EngineLimitError(
-                f"validation_strategy='explicit' cannot run in {self.source.engine}, whose rows "
-                "have no positions. Use a random, group or time split."
-            )
-        arrays = self.roles.arrays(self.sample)
-        dependence = read_dependence(arrays["groups"], arrays["time_values"])
-        split = split_rows(len(self.sample), strategy, fraction, seed, dependence)
-        if strategy == "time":
+    def split(self, split: SplitResult, seed: int) -> tuple[nw.Expr, SplitResult]:
+        """Return which of the table's rows are for discovery, and the sample split likewise."""
+        if split.strategy == "time":
             last = self.keys[TIME][split.discovery_indices].max().item()
-            return nw.col(TIME) <= last, self.keys[TIME] <= last, split
-        if strategy == "group" and self.has_few_groups:
+            return nw.col(TIME) <= last, split
+        if split.strategy == "group" and self.has_few_groups:
             chosen = np.unique(self.keys[GROUP_KEY][split.discovery_indices])
-            mask = np.isin(self.keys[GROUP_KEY], chosen)
-            return nw.col(GROUP_KEY).is_in(chosen.tolist()), mask, split
-        key, bound = GROUP_KEY if strategy == "group" else ROW_KEY, int(fraction * 2**KEY_BITS)
-        unlisted = replace(split, notes=(), metadata={"random_state": seed})
-        return nw.col(key) < bound, self.keys[key] < bound, unlisted
+            return nw.col(GROUP_KEY).is_in(chosen.tolist()), split
+        key = GROUP_KEY if split.strategy == "group" else ROW_KEY
+        bound = int((split.requested_discovery_fraction or 0) * 2**KEY_BITS)
+        discovers = self.keys[key] < bound
+        return nw.col(key) < bound, replace(
+            split,
+            discovery_indices=np.flatnonzero(discovers),
+            validation_indices=np.flatnonzero(~discovers),
+            notes=(),
+            metadata={"random_state": seed},
+        )
 
 
 def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed: int) -> Drawn:
@@ -117,27 +112,6 @@ def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed:
     return Drawn(source, roles, frame, rows, sample, {key: found[key].to_numpy() for key in keys})
 
 
-@contextmanager
-def errors_of_a_sample() -> Iterator[None]:
-    """Reword an error about the sample's rows, whose counts and positions are not the table's."""
-    try:
-        yield
-    except ValueError as error:
-        message = re.sub(r"in (\S+ rows?), first at position \d+", r"in at least \1", str(error))
-        raise ValueError(message) from None
-
-
-def listed_segments(drawn: Drawn, segments: Any) -> Any:
-    """Return segments that are given by column with every level, even those too rare to sample."""
-    names = [segments] if isinstance(segments, str) else segments
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
-        return segments
-    found: dict[str, Any] = {}
-    for name in names:
-        found |= read_segments([name], drawn.levels(name, MAX_SEGMENTS))
-    return found
-
-
 def _refuse_unusable(source: Source, roles: Roles) -> None:
     for argument, names in roles.by_argument.items():
         for field in map(source.field, names):
@@ -145,7 +119,8 @@ def _refuse_unusable(source: Source, roles: Roles) -> None:
                 wanted = "numbers or dates" if argument == "time_values" else "numbers or text"
                 raise EngineLimitError(
                     f"{argument} names {field.name!r}, whose type cannot serve for that in "
-                    f"{source.engine}. Cast it to {wanted}."
+                    f"{source.engine}. Cast it to {wanted}.",
+                    argument,
                 )
 
 
@@ -156,7 +131,7 @@ def _with_row_keys(source: Source, roles: Roles, seed: int) -> tuple[Frame, int]
         query = frame.select(bucket).group_by("bucket").agg(nw.len())
         sizes = source.collect(query, "Counting rows")["len"].to_numpy().astype(np.float64)
         if not (rows := int(sizes.sum())):
-            raise ValueError("The table has no rows. Check its path and its filters.")
+            raise InputError("The table has no rows. Check its path and its filters.", "table")
         # Rows that share a key share a bucket, so the buckets vary by more than chance.
         dispersion = np.square(sizes).sum() / rows - rows / _SURVEYED_BUCKETS
         if dispersion <= _MOST_DISPERSION:
@@ -165,7 +140,7 @@ def _with_row_keys(source: Source, roles: Roles, seed: int) -> tuple[Frame, int]
 
 
 def _keyed_frames(source: Source, roles: Roles, seed: int) -> Iterator[Frame]:
-    predictions = [source.field(name).alias for name in (*roles.baseline, *roles.candidate)]
+    predictions = [source.field(name).alias for name in roles.prediction_names]
     yield source.with_key(source.frame, ROW_KEY, list(dict.fromkeys(predictions)), seed)
     every = list(dict.fromkeys(f.alias for f in source.fields.values() if f.kind != "other"))
     yield source.with_key(source.frame, ROW_KEY, every, seed)

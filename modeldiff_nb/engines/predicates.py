@@ -11,9 +11,10 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from ..messages import listed
 from ..rules.conditions import PRESENCE, Condition
-from .source import Field, Source
+from .sources.source import Field, Source
 
 _COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 
@@ -58,7 +59,8 @@ def _value(value: Any, field: Field) -> Any:
         return float(value) if field.is_float or isinstance(value, float) else int(value)
     if isinstance(value, str) and field.kind == "text":
         return value
-    raise ValueError(
+    raise InputError(
         f"Column {field.name!r} is of the kind {field.kind!r}, which cannot be tested against "
-        f"{listed([value])}. Give the column the type that the condition was made for."
+        f"{listed([value])}. Give the column the type that the condition was made for.",
+        "table",
     )

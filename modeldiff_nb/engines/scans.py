@@ -18,6 +18,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import logit
 
+from ..data.tables.pairing import Frame
+from ..errors import InputError
 from ..inference.sample import Sample
 from ..metrics.base import TableMetric
 from ..metrics.rows import MULTICLASS
@@ -27,7 +29,7 @@ from .drawing import BUCKETS, binned
 from .predicates import predicate
 from .scoring import OUTCOME, WEIGHT, Guard, ScoredFrame
 from .slices import Rule, Slice
-from .source import EngineLimitError, Frame
+from .sources.source import EngineLimitError
 from .symbolic import Formula, as_flag, as_number, in_stages
 
 SCORE_BINS = 1024
@@ -142,7 +144,8 @@ class Scans:
         if len(ordered) > _MOST_RULES:
             raise EngineLimitError(
                 f"{len(ordered)} regions are too many to judge together in "
-                f"{scored.source.engine}. Lower max_regions to {_MOST_RULES // 2}."
+                f"{scored.source.engine}. Lower max_regions to {_MOST_RULES // 2}.",
+                "table",
             )
         refused: list[Guard] = []
         formulas = dict.fromkeys(f for m in metrics for f in scored.summands(m, refused))
@@ -219,14 +222,17 @@ class Scans:
         for guard, rows in zip(guards, map(int, found), strict=True):
             if rows:
                 many = "1 row" if rows == 1 else f"{rows:,} rows"
-                raise ValueError(f"{guard.name} has {guard.problem} in {many}. {guard.fix}")
+                raise InputError(
+                    f"{guard.name} has {guard.problem} in {many}. {guard.fix}", "table"
+                )
         raise changed_table()
 
 
-def changed_table() -> ValueError:
-    return ValueError(
+def changed_table() -> InputError:
+    return InputError(
         "The table's rows changed between two scans, so there is no result. Read a snapshot of "
-        "it, or store it first if its query samples or limits rows."
+        "it, or store it first if its query samples or limits rows.",
+        "table",
     )
 
 

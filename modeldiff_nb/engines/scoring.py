@@ -6,7 +6,7 @@ The sample was read as any rows are, and so has settled the task, the labels and
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import reduce
 from operator import add, or_
 from typing import Any, NamedTuple
@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import numpy as np
 
-from ..data.class_columns import labels_from_names
-from ..data.labels import Labels, as_labels, in_order
-from ..data.scored import Scored
-from ..data.table import TRUE_CLASS
-from ..messages import listed
+from ..data.predictions.class_columns import labels_from_names
+from ..data.predictions.labels import Labels, as_labels, in_order
+from ..data.predictions.scored import Scored
+from ..data.tables.pairing import Frame
+from ..data.tables.table import TRUE_CLASS
+from ..messages import listed, option
 from ..metrics.base import TableMetric
 from ..metrics.losses import UserLoss
 from ..metrics.rows import BINARY, ModelRows, PairedRows
 from ..stats.arrays import LARGEST
 from .drawing import Drawn
-from .roles import Roles
-from .source import EngineLimitError, Field, Frame, Source
+from .sources.source import EngineLimitError, Field, Source
 from .symbolic import Formula, columns
 
 OUTCOME, WEIGHT = "outcome", "weight"
@@ -65,7 +65,8 @@ class ScoredFrame:
         if len(labels) > MAX_CLASSES:
             raise EngineLimitError(
                 f"There are {len(labels)} classes, and the limit in {source.engine} is "
-                f"{MAX_CLASSES}. Collect the table, or pass each row's loss to compare_losses."
+                f"{MAX_CLASSES}. Collect the table, or pass each row's loss to compare_losses.",
+                "table",
             )
         self.source, self.scored, self.guards = source, scored, list(_missing_guards(drawn))
         self._columns = {OUTCOME: nw.lit(0.0, nw.Float64)}
@@ -169,19 +170,12 @@ class ScoredFrame:
                     nw.when(field.values == value).then(float(position)).otherwise(positions)
                 )
         positions = positions.cast(nw.Float64)
-        fix = "Mend those rows, or name every class with classes=."
+        fix = f"Mend those rows, or name every class with {option('classes')}."
         self._guard([field.name], positions.is_null(), f"another label than {listed(labels)}", fix)
         return positions
 
     def _guard(self, names: Sequence[str], bad: nw.Expr, problem: str, fix: str) -> None:
         self.guards.append(Guard(f"Column {listed(names)}", bad, problem, fix))
-
-
-def with_table_weights(scored: Scored, roles: Roles) -> Scored:
-    """Return a sample as weighted if its table is, even where its own weights are all equal."""
-    if roles.sample_weight is None or scored.weights is not None:
-        return scored
-    return replace(scored, pair=replace(scored.pair, weights=np.ones(len(scored.y))))
 
 
 def _missing_guards(drawn: Drawn) -> list[Guard]:
@@ -201,5 +195,6 @@ def refuse_custom(metric: object, source: Source) -> None:
         name = getattr(metric, "label", None) or getattr(metric, "__name__", repr(metric))
         raise EngineLimitError(
             f"The custom loss {name!r} is Python code, which cannot run in {source.engine}. "
-            "Use a built-in metric, or collect the table."
+            "Use a built-in metric, or collect the table.",
+            "table",
         )

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..metrics.base import Metric, TableMetric
+from ..metrics.base import Metric, TableMetric, UnitTotals
 from ..metrics.columns import PairedColumns
-from ..metrics.estimation import UnitTotals
 from ..metrics.ranking import RankingScore
 from ..metrics.rows import ModelRows, PairedRows
 from ..stats.arrays import Floats, Ints

@@ -1,1 +1,1 @@
-"""Measuring a slice of rows, validating frozen rules, and repeating discovery."""
+"""Measuring a slice of rows, and validating frozen rules."""

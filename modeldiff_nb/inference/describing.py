@@ -148,11 +148,10 @@ class RegionDescriber:
 class Describer(RegionDescriber):
     """Describes regions of rows in memory, which can also be listed and profiled.
 
-    Where they are only a sample of a table, `table_rows` says how many rows that has.
+    Where they are only a sample of a table in an engine, `table` measures all its rows.
     """
 
     sample: Sample
-    table_rows: int | None = None
     table: Measurable | None = None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from scipy.special import ndtri
 
-from ..data.doubts import CLEAR_Z, Doubt
+from ..doubts import CLEAR_Z, Doubt
 from ..metrics.catalog import TABLE_METRICS
 from ..metrics.estimation import MetricComparison
 

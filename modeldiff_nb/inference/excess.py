@@ -10,7 +10,7 @@ from operator import add
 
 import numpy as np
 
-from ..data.scored import Scored
+from ..data.predictions.scored import Scored
 from ..metrics.columns import PairedColumns
 from ..metrics.movement import Movement
 from ..metrics.rows import CLASSIFICATION, ModelRows
@@ -53,7 +53,8 @@ def excess_metric(scored: Scored, metric: Movement, rows: Ints) -> Movement:
 def with_excess(scored: Scored, metric: Movement) -> Scored:
     """Return the rows with their excess as the delta."""
     ones = np.ones(len(scored.y))  # The search weighs a delta against the baseline's loss.
-    return replace(scored, columns=PairedColumns(ones, ones + metric.distance(*scored.pair.models)))
+    columns = PairedColumns(ones, ones + metric.distance(*scored.pair.models))
+    return replace(scored, columns=columns, tested_by=metric)
 
 
 def _natural_scale(scored: Scored, rows: Ints) -> Distance:

@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..errors import InputError
 from ..metrics.base import Metric
 from ..stats.arrays import real_number
 from ..stats.estimate import Estimate
@@ -32,8 +33,9 @@ def read_margin(margin: object) -> Margin | None:
     try:
         size = real_number("margin", float(text.removesuffix("%")), 0, math.inf, "[)")
     except ValueError:
-        raise ValueError(
-            f"margin must be a number of 0 or more, or a share such as '1%', but is {margin!r}."
+        raise InputError(
+            f"margin must be a number of 0 or more, or a share such as '1%', but is {margin!r}.",
+            "margin",
         ) from None
     return Margin(size / 100, True) if text.endswith("%") else Margin(size, False)
 

@@ -12,21 +12,15 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 import numpy as np
 from scipy.special import ndtri
 
-from ..data.scored import Scored
-from ..metrics.base import TableMetric
+from ..data.predictions.scored import Scored
+from ..metrics.base import TableMetric, UnitTotals
 from ..metrics.catalog import main_metrics
-from ..metrics.estimation import UnitTotals, approximated
+from ..metrics.estimation import approximated
 from ..rules.conditions import Conditions
 from ..rules.partition import partition
 from ..stats.arrays import Floats, Ints
 from ..stats.estimate import Estimate
-from ..stats.resampling import (
-    ROUNDING,
-    Resampler,
-    Statistic,
-    standard_error,
-    t_multiplier,
-)
+from ..stats.resampling import ROUNDING, Resampler, Statistic, standard_error, t_multiplier
 from ..stats.units import Tally
 
 # A choice of rows that `&`, `|` and `~` combine: in memory, a mask.

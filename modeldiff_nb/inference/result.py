@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from .. import compat
-from ..data.storage import plain_fields
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, Conditions
 from ..rules.expressions import Selection
 from ..stats.estimate import Estimate
+from ..storage.strict_json import plain_fields
 from .measurable import Measure
 
 Direction = Literal["regression", "improvement"]
@@ -209,7 +209,10 @@ class RegionResult(Selection):
         """Its validation rows that only the candidate classifies rightly."""
         return self.validation.fixed
 
-    score = property(compat.region_score)
+    @property
+    def score(self) -> float:
+        """`abs(mean delta) * sqrt(share of rows)` on the discovery rows."""
+        return abs(self.discovery_delta or 0) * math.sqrt(self.discovery_fraction)
 
     @property
     def stake(self) -> float:
@@ -226,7 +229,9 @@ class RegionResult(Selection):
         -------
         dict
         """
-        return compat.region_keys(self) | plain_fields(self)
+        size = ("description", "validation_support", "validation_fraction", "validation_delta")
+        figures = ("confidence_interval", "baseline_mean_loss", "candidate_mean_loss", "score")
+        return plain_fields(self, *size, *figures)
 
     def __repr__(self) -> str:
         status = self.origin.replace("_", " ")

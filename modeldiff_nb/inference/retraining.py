@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from ..data.scored import Scored
+from ..data.predictions.scored import Scored
 from ..metrics.catalog import METRICS, is_computable
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Conditions

@@ -10,17 +10,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.scored import Scored
-from ..metrics.base import TableMetric
+from ..data.predictions.scored import Scored
+from ..metrics.base import TableMetric, UnitTotals
 from ..metrics.columns import PairedColumns
-from ..metrics.estimation import UnitTotals
 from ..metrics.rows import PairedRows, weighted
 from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask, count
-from ..stats.resampling import (
-    Resampler,
-    effective_units,
-)
+from ..stats.resampling import Resampler, effective_units
 from ..stats.units import Tally, Units
 from ..threads import threads
 from .measurable import Measurable, Part, Result
@@ -39,11 +35,15 @@ class Sample(Measurable):
 
     def narrowed(self, rows: Ints) -> Sample:
         """Return the sample of these of the table's rows. It shares this one's draws."""
+        if self.rows is None and len(rows) == len(self):
+            return self
         units = self.scored.dependence.units(self.scored.delta, self.resampler.seed, rows)
         return Sample(self.scored, rows, replace(self.resampler, units=units))
 
     def whole(self) -> Sample:
         """Return the sample of all the table's rows, with this one's settings."""
+        if self.rows is None:
+            return self
         units = self.scored.dependence.units(self.scored.delta, self.resampler.seed)
         return Sample(self.scored, None, replace(self.resampler, units=units))
 

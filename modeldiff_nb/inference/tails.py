@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import gammaincinv
 
-from ..data.doubts import Doubt
-from ..data.scored import Scored
+from ..data.predictions.scored import Scored
+from ..doubts import Doubt
 from ..metrics.rows import BINARY, PairedRows, weighted
 from ..stats.arrays import Floats, Ints, count
 

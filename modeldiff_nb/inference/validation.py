@@ -17,14 +17,13 @@ from .result import RegionResult
 
 @dataclass(frozen=True)
 class Validated:
-    """The regions to report, each with its proposal, and the rows outside all findings.
+    """The regions to report, each with its proposal.
 
     `p_values` is the whole family that the q-values come from. It includes the test of "all rows",
     which is listed as a region only where it is significant.
     """
 
     regions: list[tuple[Proposal, RegionResult]]
-    remainder: Measure | None
     p_values: tuple[float, ...]
 
 
@@ -45,8 +44,7 @@ def validate(proposals: Sequence[Proposal], describer: RegionDescriber, level: f
         if region.conditions or region.significant
     ]
     regions.sort(key=lambda pair: _rank(pair[1]))
-    remainder = validator.outside([i for i in sorted(findings) if proposals[i].conditions])
-    return Validated(regions, remainder, tuple(r.p_value for r in judged if r.p_value is not None))
+    return Validated(regions, tuple(r.p_value for r in judged if r.p_value is not None))
 
 
 def _measured_together(proposals: Sequence[Proposal]) -> Iterator[Sequence[Conditions]]:
@@ -80,16 +78,6 @@ class Validator:
         regions = [self._tested(key) for key in keys]
         q_values = benjamini_hochberg([region.p_value for region in regions])
         return [_decided(r, q, level) for r, q in zip(regions, q_values, strict=True)]
-
-    def outside(self, findings: list[int]) -> Measure | None:
-        """Return how the rows outside these findings fare, if there are any findings."""
-        if not findings:
-            return None
-        for (own, *earlier), (_, measure) in self._outside.items():
-            if earlier == findings and not self.proposals[own].conditions:
-                return measure
-        rest = self.sample.part(~union_of(self.masks[i] for i in findings))
-        return self.sample.measure(rest, self.sample.resampler.means([rest.tally])[0])
 
     def _overlapped(self, index: int, findings: set[int]) -> list[int]:
         return [

@@ -1,22 +1,28 @@
-"""What every metric knows."""
+"""What every metric knows, and the sums by unit from which it is estimated."""
 
 from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..stats.arrays import Floats
 from ..stats.auc import FEW_OF_A_CLASS
 from ..stats.estimate import Estimate, transformed
 from ..stats.f1 import FEW_IN_A_CELL
+from ..stats.intervals import wilson_interval
+from ..stats.resampling import COSTLY_RESAMPLES, Resampler, Statistic
+from ..stats.units import Tally
 from .columns import Columns, PairedColumns, over_one_denominator
-from .estimation import MetricComparison, Plan, UnitTotals, clipped, estimate_metrics
-from .rows import ModelRows, PairedRows, count_rows
+from .estimation import MetricComparison, Plan, Quantity, approximated, clipped
+from .rows import ModelRows, PairedRows, count_rows, weighted
 
 # Sums of `summands`; a count of rows by outcome and predicted labels; or each model's scores.
 Basis = Literal["sums", "labels", "scores"]
@@ -140,7 +146,7 @@ class Metric(TableMetric):
 
     def with_parameters(self, text: str) -> Metric:
         """Return the metric that `name:text` stands for."""
-        raise ValueError(f"metric {self.name!r} takes no parameter, but got {text!r}.")
+        raise InputError(f"metric {self.name!r} takes no parameter, but got {text!r}.", "metric")
 
     def plan(self, totals: UnitTotals) -> Plan:
         before, after, gap = totals.tallies(self)
@@ -213,3 +219,126 @@ def _few_differences(differing: int) -> str | None:
     if differing >= FEW_IN_A_CELL:
         return None
     return f"fewer than {FEW_IN_A_CELL} of its decisions differ, so the interval may run narrow"
+
+
+@dataclass(frozen=True)
+class UnitTotals:
+    """Sums over the units of resampling, which the metrics of one table share."""
+
+    pair: PairedRows
+    resampler: Resampler
+    known_columns: Mapping[str, PairedColumns] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> int:
+        return self.pair.rows
+
+    @property
+    def is_simple_sample(self) -> bool:
+        """Whether rows are independent and equal, as the classical methods assume."""
+        return self.resampler.units.noun == "rows" and self.pair.weights is None
+
+    @property
+    def costly_resampler(self) -> Resampler:
+        """The resampler for statistics that take long for each resample."""
+        count = min(self.resampler.n_resamples, COSTLY_RESAMPLES)
+        return replace(self.resampler, n_resamples=count)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.resampler.units.sums(self.pair.weights)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """For two classes, the weights by outcome, each model's predicted label, and unit."""
+        first, second = (model.predicted_labels.view(np.uint8) for model in self.pair.models)
+        cells = 4 * self.pair.y.astype(np.uint8) + 2 * first + second
+        return self.by_class(cells, 8).reshape(2, 2, 2, -1)
+
+    def sums(self, values: NDArray[Any]) -> Floats:
+        """Return each unit's weighted sum of the values."""
+        return self.resampler.units.sums(weighted(values, self.pair.weights))
+
+    def summed(self, metric: TableMetric) -> list[Floats]:
+        """Return each unit's weighted sum of each of a metric's summands."""
+        return [self.sums(values) for values in metric.summands(self.pair)]
+
+    def by_score(self) -> list[tuple[ModelRows, UnitTotals]]:
+        """Return each model's scores, with the totals of the entries that hold them."""
+        return [(model, self) for model in self.pair.models]
+
+    def approximation(self, metric: TableMetric) -> str | None:
+        """Return how a metric's figures on these rows are approximated, if they are."""
+        return None
+
+    def by_class(
+        self, classes: NDArray[Any], count: int, values: NDArray[Any] | None = None
+    ) -> Floats:
+        """Return the weighted sums of the values, or else the weights, by class and unit."""
+        units, weights = self.resampler.units, self.pair.weights
+        cells = classes.astype(np.intp)
+        cells *= units.count
+        cells += units.index
+        summed = weights if values is None else weighted(values, weights)
+        sums = np.bincount(cells, summed, count * units.count)
+        return sums.reshape(count, -1).astype(np.float64)
+
+    def tallies(self, metric: Metric) -> list[Tally]:
+        """Return the baseline's loss, the candidate's and their difference."""
+        columns = self.known_columns.get(metric.loss_label) or metric.paired_columns(self.pair)
+        return metric.qualified(columns, self.pair.weights).tallies(
+            self.resampler.units, self.pair.weights
+        )
+
+    def rate(self, tally: Tally) -> Tally | Estimate:
+        """Return a share of rows, with Wilson's interval where that applies."""
+        if not self.is_simple_sample or tally.reason:
+            return tally
+        successes, trials = round(tally.sums.sum()), round(tally.weights.sum())
+        return wilson_interval(successes, trials, self.resampler.confidence)
+
+
+def estimate_metrics(
+    metrics: Sequence[TableMetric], totals: UnitTotals
+) -> dict[str, MetricComparison]:
+    """Return each metric by name, with one pass of resampling for each kind of quantity."""
+    plans, resampler = [metric.plan(totals) for metric in metrics], totals.resampler
+    figures = [quantity for plan in plans for quantity in (plan.baseline, plan.candidate)]
+    gaps = [plan.difference for plan in plans]
+    every = [q for plan in plans for q in (plan.baseline, plan.candidate, plan.difference)]
+    means, tests, statistics = resampler.together(
+        means=[q for q in figures if isinstance(q, Tally)],
+        tests=[q for q in gaps if isinstance(q, Tally)],
+        statistics=[q for q in every if isinstance(q, Statistic)],
+    )
+
+    def estimate(quantity: Quantity) -> Estimate:
+        if isinstance(quantity, Estimate):
+            return quantity
+        return next(means if isinstance(quantity, Tally) else statistics)
+
+    table = {}
+    for metric, plan in zip(metrics, plans, strict=True):
+        before, after = (
+            clipped(estimate(q), *plan.limits) for q in (plan.baseline, plan.candidate)
+        )
+        gap, test = plan.difference, plan.test
+        if isinstance(gap, Tally):
+            resampled = next(tests)
+            gap = resampled.effect
+            test = resampled if test is None else replace(test, effect=gap)
+        approximation = totals.approximation(metric)
+        before, after, gap = (
+            approximated(each, approximation) for each in (before, after, estimate(gap))
+        )
+        table[metric.name] = MetricComparison(
+            metric.name,
+            metric.label,
+            metric.greater_is_better,
+            before,
+            after,
+            gap,
+            test,
+            plan.ideal,
+        )
+    return table

@@ -10,8 +10,8 @@ import numpy as np
 from ..stats.arrays import Floats, Ints
 from ..stats.estimate import Estimate
 from ..stats.units import Tally
-from .base import Basis, TableMetric
-from .estimation import Plan, UnitTotals
+from .base import Basis, TableMetric, UnitTotals
+from .estimation import Plan
 from .rows import BINARY, CLASSIFICATION, REGRESSION, ModelRows, PairedRows
 
 _BINS = 10

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from functools import lru_cache
 
+from ..errors import InputError, InputTypeError
 from ..messages import listed
 from . import (
     calibration,
@@ -45,9 +46,10 @@ def find_metric(name: str, task: str | None = None) -> Metric:
         fitting = [known for known, other in METRICS.items() if task in (None, *other.tasks)]
         nearest = difflib.get_close_matches(family.casefold(), fitting, n=1)
         hint = f" Did you mean {nearest[0]!r}?" if nearest and metric is None else ""
-        raise ValueError(
+        raise InputError(
             f"metric {name!r} is not one for {task or 'any task'}.{hint} Choose from "
-            f"{listed(fitting, len(fitting))}, or pass a function that returns one loss a row."
+            f"{listed(fitting, len(fitting))}, or pass a function that returns one loss a row.",
+            "metric",
         )
     return metric.with_parameters(parameters) if colon else metric
 
@@ -63,13 +65,14 @@ def metric_name(metric: object) -> str:
     if isinstance(metric, str):
         return str.__str__(metric)  # A Cost as its plain text.
     if not callable(metric):
-        raise TypeError(f"metric must be a name or a function, but is {metric!r}.")
+        raise InputTypeError(f"metric must be a name or a function, but is {metric!r}.", "metric")
     function = getattr(metric, "func", metric)
     name = getattr(function, "__name__", type(function).__name__)
     if str(getattr(function, "__module__", "")).startswith("sklearn.metrics"):
-        raise TypeError(
+        raise InputTypeError(
             f"metric is scikit-learn's {name}, which gives one number for all rows. Pass a name "
-            f"({listed(METRICS, len(METRICS))}), or a function that returns one loss a row."
+            f"({listed(METRICS, len(METRICS))}), or a function that returns one loss a row.",
+            "metric",
         )
     return CUSTOM + name
 

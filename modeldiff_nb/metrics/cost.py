@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 
+from ..errors import InputError
 from ..stats.arrays import Floats, real_number
 from ..stats.f1 import FEW_IN_A_CELL
 from .base import Metric
@@ -44,7 +45,9 @@ class Cost(str):
         named = {"false_positive": false_positive, "false_negative": false_negative}
         costs = [real_number(name, cost, 0, math.inf, "[)") for name, cost in named.items()]
         if not any(costs):
-            raise ValueError("false_positive and false_negative are both 0. Give one a cost.")
+            raise InputError(
+                "false_positive and false_negative are both 0. Give one a cost.", "metric"
+            )
         return super().__new__(cls, "cost:" + ",".join(repr(c).removesuffix(".0") for c in costs))
 
     @property
@@ -81,9 +84,10 @@ class MeanCost(MeanLoss):
         try:
             false_positive, false_negative = map(float, text.split(","))
         except ValueError:
-            raise ValueError(
+            raise InputError(
                 f"metric 'cost:{text}' needs the cost of a false positive and of a false "
-                "negative, as in 'cost:1,5'."
+                "negative, as in 'cost:1,5'.",
+                "metric",
             ) from None
         cost = Cost(false_positive, false_negative)
         prices = f"false positive {false_positive:g}, false negative {false_negative:g}"
@@ -98,7 +102,9 @@ class MeanCost(MeanLoss):
 
 def _costs(model: ModelRows, cost: Cost | None = None) -> Floats:
     if cost is None:
-        raise ValueError("metric 'cost' needs both mistakes' costs. Pass 'cost:1,5' or Cost(1, 5).")
+        raise InputError(
+            "metric 'cost' needs both mistakes' costs. Pass 'cost:1,5' or Cost(1, 5).", "metric"
+        )
     if_wrong = np.where(model.y, cost.false_negative, cost.false_positive)
     return np.where(model.predicted_labels == model.y, 0.0, if_wrong)
 

@@ -12,9 +12,9 @@ from ..stats.estimate import without_interval
 from ..stats.f1 import f1_estimate, why_no_f1_interval
 from ..stats.paired import mcnemar_from_counts
 from ..stats.units import Tally
-from .base import DecisionScore
+from .base import DecisionScore, UnitTotals
 from .columns import Columns
-from .estimation import Plan, Quantity, UnitTotals, paired_statistics
+from .estimation import Plan, Quantity, paired_statistics
 from .losses import MeanLoss
 from .rows import BINARY, CLASSIFICATION, ModelRows
 

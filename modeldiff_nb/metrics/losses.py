@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..errors import InputError
 from ..stats.arrays import Floats, numbers
 from .base import Metric
 from .columns import Columns
@@ -46,15 +47,17 @@ class UserLoss(Metric):
 
     def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
         if self.function is None:
-            raise ValueError(
+            raise InputError(
                 f"The loss {self.label!r} is a custom one, and code is never saved. "
-                "Pass the function itself as metric=, from Python."
+                "Pass the function itself as metric=, from Python.",
+                "metric",
             )
         losses = np.asarray(self.function(model.y.copy(), model.predictions.copy()))
         if losses.shape not in ((len(model.y),), (len(model.y), 1)):
-            raise ValueError(
+            raise InputError(
                 f"metric returned shape {losses.shape} for {len(model.y):,} rows. "
-                "It must return one loss a row, not their mean."
+                "It must return one loss a row, not their mean.",
+                "metric",
             )
         return Columns(numbers(f"The metric's loss for {model.name}", losses.ravel()))
 

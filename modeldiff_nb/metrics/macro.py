@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, count
 from ..stats.auc import FEW_OF_A_CLASS
-from .base import Basis, DecisionScore, TableMetric
+from .base import Basis, DecisionScore, TableMetric, UnitTotals
 from .columns import Columns, PairedColumns
-from .estimation import Plan, UnitTotals, paired_statistics
+from .estimation import Plan, paired_statistics
 from .rows import CLASSIFICATION, MULTICLASS, ModelRows, PairedRows
 
 _MANY_CLASSES = 10  # Beyond this, a resample is costly.

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from ..errors import InputError
 from ..stats.arrays import Floats
 from .base import Metric
 from .columns import Columns, PairedColumns
@@ -24,7 +25,9 @@ class Movement(Metric):
     is_movement: ClassVar[bool] = True
 
     def columns(self, model: ModelRows, weights: Floats | None) -> Columns:
-        raise ValueError(f"metric {self.name!r} compares two models, and has no figure for one.")
+        raise InputError(
+            f"metric {self.name!r} compares two models, and has no figure for one.", "metric"
+        )
 
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
         distances = self.distance(*pair.models)

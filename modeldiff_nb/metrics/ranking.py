@@ -19,9 +19,9 @@ from ..stats.auc import (
 )
 from ..stats.estimate import Estimate, without_interval
 from ..stats.resampling import FEW_UNITS, Statistic
-from .base import Basis, Score
+from .base import Basis, Score, UnitTotals
 from .columns import Columns, PairedColumns
-from .estimation import Plan, UnitTotals
+from .estimation import Plan
 from .rows import BINARY, ModelRows, PairedRows, weighted
 
 _FEWEST_OF_A_CLASS = 10  # With fewer, influences say too little of how the score varies.

@@ -11,11 +11,12 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import xlogy
 
+from ..errors import InputError
 from ..stats.arrays import Floats, real_number
 from ..stats.units import Tally
-from .base import Metric, TableMetric
+from .base import Metric, TableMetric, UnitTotals
 from .columns import Columns
-from .estimation import MetricComparison, Plan, UnitTotals, paired_statistics
+from .estimation import MetricComparison, Plan, paired_statistics
 from .losses import MeanLoss
 from .rows import REGRESSION, ModelRows, PairedRows
 
@@ -91,8 +92,9 @@ class Pinball(MeanLoss):
         try:
             quantile = real_number("quantile", float(text or 0.5))
         except ValueError:
-            raise ValueError(
-                f"metric 'pinball:{text}' needs a quantile between 0 and 1, as in 'pinball:0.9'."
+            raise InputError(
+                f"metric 'pinball:{text}' needs a quantile between 0 and 1, as in 'pinball:0.9'.",
+                "metric",
             ) from None
         label, losses = f"pinball loss at {quantile:g}", partial(_pinball, quantile=quantile)
         return replace(

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ..inference.result import Flip, RegionResult
+from ..results.comparison import Changes
 from ..views.changes import changes_document
-from ..views.document import Document
+from ..views.formats.document import Document
 from .report import ModelDiffReport
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ChangeReport(ModelDiffReport):
+class ChangeReport(Changes, ModelDiffReport):
     """Where a candidate's predictions moved much more than elsewhere, how far and which way.
 
     It has every attribute and method of `ModelDiffReport`. A region's delta is how far its
@@ -33,27 +33,6 @@ class ChangeReport(ModelDiffReport):
 
     _title = "Prediction changes"
 
-    flips: tuple[Flip, ...] = ()
-
-    def regions(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where predictions moved much more than elsewhere, significant ones first.
-
-        Parameters
-        ----------
-        significant_only : bool, default False
-            Leave out the regions that validation did not confirm.
-
-        Returns
-        -------
-        list of RegionResult
-        """
-        return self.regressions(significant_only)
-
-    @property
-    def verdict(self) -> str:
-        """Whether the predictions are "changed" or "unchanged"."""
-        return "unchanged" if self.identical else "changed"
-
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON types. It holds no model and no rows.
 
@@ -64,4 +43,4 @@ class ChangeReport(ModelDiffReport):
         return super().to_dict() | {"analysis": "changes"}
 
     def _document(self) -> Document:
-        return changes_document(self)
+        return changes_document(self, self.headline)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from ..data.storage import save_json
-from ..data.writing import PathLike, save
-from ..views.console import ConsoleText
-from ..views.document import Document
-from ..views.html import as_fragment, as_page
-from ..views.text import as_markdown, as_text
+from ..storage.strict_json import save_json
+from ..storage.writing import PathLike, save
+from ..views.formats.console import ConsoleText
+from ..views.formats.document import Document
+from ..views.formats.html import as_fragment, as_page
+from ..views.formats.text import as_markdown, as_text
 
 
 class Displayable(ABC):

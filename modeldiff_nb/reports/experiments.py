@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..data.doubts import Doubt
-from ..data.storage import plain, plain_fields
-from ..metrics.estimation import MetricComparison
-from ..stats.estimate import Estimate, PairedTest
-from ..views.document import Document
+from ..results.experiments import Experiment, Folds, Forecasts, Seeds
+from ..storage.strict_json import plain_fields
 from ..views.experiments import folds_document, forecast_document, seeds_document
+from ..views.formats.document import Document
 from .displayable import Displayable
 
 if TYPE_CHECKING:
     import altair as alt
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class _Experiment(Displayable):
-    _saved_headline: str | None = field(default=None, compare=False)
-
+class _Experiment(Experiment, Displayable):
     @abstractmethod
     def _fresh_document(self) -> Document: ...
 
@@ -37,20 +32,10 @@ class _Experiment(Displayable):
         dict
         """
         derived = (name for name in ("verdict", "doubts", "headline") if hasattr(self, name))
-        return plain_fields(self) | {name: plain(getattr(self, name)) for name in derived}
+        return plain_fields(self, *derived)
 
 
-@dataclass(frozen=True)
-class Period:
-    """Both forecasts' mean loss over one stretch of steps, which begins at `start`."""
-
-    start: str | float
-    baseline: float
-    candidate: float
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class ForecastReport(_Experiment):
+class ForecastReport(Forecasts, _Experiment):
     """Two forecasts' errors and the test of their difference, from `compare_forecasts`.
 
     Attributes
@@ -88,56 +73,6 @@ class ForecastReport(_Experiment):
 
     _title = "Forecast comparison"
 
-    schema_version: str = "1.0"
-    analysis: str = "forecasts"
-    metric: str
-    horizon: int
-    flat_baseline: bool
-    sample_count: int
-    step: str
-    step_count: int
-    loss: MetricComparison
-    test: PairedTest
-    candidate_wins: int
-    baseline_wins: int
-    periods: tuple[Period, ...]
-    warnings: tuple[str, ...]
-
-    @property
-    def baseline(self) -> Estimate:
-        """The baseline's error with its interval."""
-        return self.loss.baseline
-
-    @property
-    def candidate(self) -> Estimate:
-        """The candidate's error with its interval."""
-        return self.loss.candidate
-
-    @property
-    def difference(self) -> Estimate:
-        """The candidate's error minus the baseline's, with its interval."""
-        return self.loss.difference
-
-    @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Why the interval or the test may mislead. `warnings` holds mere notes."""
-        cautions = {e.caution: None for e in (self.difference, self.test.effect) if e.caution}
-        return tuple(Doubt("dependence", f"{c[0].upper()}{c[1:]}.") for c in cautions)
-
-    @property
-    def verdict(self) -> str:
-        """Whether the test and any interval agree on "better" or "worse"; else "inconclusive"."""
-        gap, p_value = self.difference, self.test.p_value
-        if gap.degenerate:
-            return self.loss.verdict
-        if p_value is None or p_value > 1 - gap.confidence:
-            return "inconclusive"
-        if gap.low is not None:
-            return self.loss.verdict
-        if (self.test.statistic or 0) * (gap.value or 0) <= 0:
-            return "inconclusive"
-        return "worse" if (gap.value or 0) > 0 else "better"
-
     def _fresh_document(self) -> Document:
         return forecast_document(self)
 
@@ -153,33 +88,7 @@ class ForecastReport(_Experiment):
         return forecast_chart(self)
 
 
-@dataclass(frozen=True)
-class Spread:
-    """How some scores scatter. It describes these runs, and is no confidence interval."""
-
-    mean: float
-    standard_deviation: float | None
-    minimum: float
-    maximum: float
-    values: tuple[float, ...]
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Runs(_Experiment):
-    """Paired scores. `difference_spread` is of candidate minus baseline."""
-
-    schema_version: str = "1.0"
-    greater_is_better: bool
-    baseline_spread: Spread
-    candidate_spread: Spread
-    difference_spread: Spread
-    candidate_wins: int
-    baseline_wins: int
-    ties: int
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class SeedsReport(Runs):
+class SeedsReport(Seeds, _Experiment):
     """Two models' scores over training seeds, from `compare_seeds`. It makes no test.
 
     Attributes
@@ -205,9 +114,6 @@ class SeedsReport(Runs):
 
     _title = "Comparison over seeds"
 
-    analysis: str = "seeds"
-    seeds: tuple[str | bool | int | float, ...] | None
-
     def _fresh_document(self) -> Document:
         return seeds_document(self)
 
@@ -223,8 +129,7 @@ class SeedsReport(Runs):
         return runs_chart(self, "seed")
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class FoldsReport(Runs):
+class FoldsReport(Folds, _Experiment):
     """Two models' cross-validation scores and the test of their difference, from `compare_folds`.
 
     Attributes
@@ -255,44 +160,6 @@ class FoldsReport(Runs):
     """
 
     _title = "Cross-validation comparison"
-
-    analysis: str = "folds"
-    n_train: float
-    n_test: float
-    fold_seed: int | None
-    score: MetricComparison
-    test: PairedTest
-
-    @property
-    def baseline(self) -> Estimate:
-        """The baseline's mean score with its interval."""
-        return self.score.baseline
-
-    @property
-    def candidate(self) -> Estimate:
-        """The candidate's mean score with its interval."""
-        return self.score.candidate
-
-    @property
-    def difference(self) -> Estimate:
-        """The candidate's mean score minus the baseline's, with its interval."""
-        return self.score.difference
-
-    @property
-    def verdict(self) -> str:
-        """Whether the difference's interval says "better", "worse" or "inconclusive"."""
-        return self.score.verdict
-
-    @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Why the verdict may mislead."""
-        if self.test.p_value is not None:
-            return ()
-        message = (
-            "The scores differ by exactly the same amount on every fold, so there is no variance "
-            "to test against, and the verdict follows the folds' wins. Check how they were made."
-        )
-        return (Doubt("input", message),)
 
     def _fresh_document(self) -> Document:
         return folds_document(self)

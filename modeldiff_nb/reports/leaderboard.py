@@ -1,20 +1,15 @@
-"""Several candidates, ranked against one baseline."""
+"""The ranking of several candidates, with its views."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..data.doubts import Doubt
-from ..data.storage import plain, plain_fields
-from ..inference.measurable import Measure
-from ..messages import listed, suggestion
-from ..rules.conditions import Condition
-from ..rules.expressions import Selection
-from ..views.document import Document
+from ..results.ranking import Ranking
+from ..storage.strict_json import plain_fields
+from ..views.formats.document import Document
 from ..views.leaderboard import leaderboard_document
 from .displayable import Displayable
 from .report import ModelDiffReport
@@ -23,17 +18,8 @@ if TYPE_CHECKING:
     from ..views.explorer.candidates import CandidateExplorer
 
 
-@dataclass(frozen=True)
-class SharedFinding(Selection):
-    """A regression of the candidates that it was `found_in`, with every candidate's figures."""
-
-    conditions: tuple[Condition, ...]
-    found_in: list[str]
-    measures: dict[str, Measure]
-
-
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Leaderboard(Displayable):
+class Leaderboard(Ranking[ModelDiffReport], Displayable):
     """Candidates ranked against one baseline. ``board[name]`` is one candidate's full report.
 
     Intervals and findings are corrected for the number of candidates.
@@ -61,46 +47,6 @@ class Leaderboard(Displayable):
     """
 
     _title = "Candidates"
-
-    schema_version: str = "2.0"
-    analysis: str = "candidates"
-    reports: dict[str, ModelDiffReport]
-    best: list[str]
-    confidence: float
-    findings: list[SharedFinding]
-
-    def __getitem__(self, name: str) -> ModelDiffReport:
-        if name not in self.reports:
-            raise KeyError(
-                f"No candidate is called {name!r}. {suggestion(str(name), self.reports)}"
-            )
-        return self.reports[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.reports)
-
-    def __len__(self) -> int:
-        return len(self.reports)
-
-    @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Every candidate's doubts. One that concerns only some of them names those."""
-        concerned: dict[Doubt, list[str]] = {}
-        for name, report in self.reports.items():
-            for doubt in report.doubts:
-                concerned.setdefault(doubt, []).append(name)
-        return tuple(
-            doubt
-            if len(names) == len(self)
-            else replace(doubt, message=f"{listed(names)}: {doubt}")
-            for doubt, names in concerned.items()
-        )
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """The harmless remarks that every candidate's report makes."""
-        first, *others = (report.notes for report in self.reports.values())
-        return tuple(note for note in first if all(note in notes for notes in others))
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row a candidate, indexed by name, best first.
@@ -138,7 +84,7 @@ class Leaderboard(Displayable):
         """
         from ..views.explorer.candidates import CandidateExplorer
 
-        return CandidateExplorer(self)
+        return CandidateExplorer(list(self), self._repr_html_(), lambda name: self[name].explore())
 
     def to_dict(self) -> dict[str, Any]:
         """Return the leaderboard, with every report, as JSON types.
@@ -147,7 +93,7 @@ class Leaderboard(Displayable):
         -------
         dict
         """
-        return {"headline": plain(self.headline), "doubts": plain(self.doubts)} | plain_fields(self)
+        return plain_fields(self, "headline", "doubts")
 
     def _document(self) -> Document:
         return leaderboard_document(self)

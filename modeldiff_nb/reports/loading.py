@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from .. import compat
-from ..data.loss_spec import LossSpec
-from ..data.storage import check_version, convert, load
-from ..data.writing import PathLike
+from ..data.predictions.loss_spec import LossSpec
+from ..errors import InputError
 from ..search.config import ModelDiffConfig
+from ..storage.migrations import migrated_report
+from ..storage.strict_json import convert, load
+from ..storage.writing import PathLike
 from .changes import ChangeReport
+from .check_result import CheckEvaluationResult
 from .experiments import FoldsReport, ForecastReport, SeedsReport
 from .leaderboard import Leaderboard
 from .report import ModelDiffReport, StabilityReport
@@ -27,7 +29,7 @@ _REPORT_TYPES: dict[str, type[Any]] = {
 
 
 def load_report(path: PathLike) -> Any:
-    """Reopen a report that ``to_json`` or the command line saved, such as a CI artifact.
+    """Reopen a report or check result that ``to_json`` or the command line saved.
 
     Parameters
     ----------
@@ -48,16 +50,16 @@ def load_report(path: PathLike) -> Any:
 
 
 def _from_dict(data: Any) -> Any:
-    check_version(data, compat.REPORT_VERSIONS)
-    if "checks" in data:
-        raise ValueError("it holds checks. Use CheckSuite.load or CheckEvaluationResult.load.")
+    if isinstance(data, dict) and "checks" in data:
+        if "overall_status" not in data:
+            raise InputError("it holds a suite. Open it with CheckSuite.load.")
+        return CheckEvaluationResult._from_dict(data)
+    data = migrated_report(data)
     if "prediction_diagnostics" in data and not {"verdict", "loss"} & data.keys():
-        raise ValueError("modeldiff-ml wrote it, without intervals. Run the comparison again.")
+        raise InputError("modeldiff-ml wrote it, without intervals. Run the comparison again.")
     if (kind := str(data.get("analysis", "regions"))) not in _REPORT_TYPES:
-        raise ValueError(f"analysis {kind!r} is unknown. A newer release may read it.")
+        raise InputError(f"analysis {kind!r} is unknown. A newer release may read it.")
     public = {key: value for key, value in data.items() if not key.startswith("_")}
-    if issubclass(_REPORT_TYPES[kind], ModelDiffReport):
-        public = compat.upgraded_report(public)
     public["_saved_headline"] = data.get("headline")  # It keeps the words that it was saved in.
     if kind == "candidates":
         each = convert(data.get("reports"), dict[str, dict[str, Any]])
@@ -71,5 +73,5 @@ def _from_dict(data: Any) -> Any:
             ModelDiffConfig(**report.configuration)
         report.to_html()  # Its fields have the right types; this shows that they fit together.
     except (StopIteration, LookupError, ArithmeticError, AttributeError) as error:
-        raise ValueError(f"its fields do not fit together ({error!r}).") from None
+        raise InputError(f"its fields do not fit together ({error!r}).") from None
     return report

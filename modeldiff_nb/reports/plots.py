@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, cast
 
-from ..inference import curves
-from ..inference.profiles import Profiler
+from ..errors import InputError, InputTypeError
+from ..exploration import curves
+from ..exploration.profiles import Profiler
+from ..inference.describing import Describer
 from ..metrics.catalog import find_metric
 from ..metrics.cost import Cost
+from ..results.comparison import Comparison
 from ..rules.conditions import as_conditions
 from ..rules.expressions import describe
-from ..views.explorer.packing import listed_regions
 
 if TYPE_CHECKING:
     import altair as alt
 
-    from .report import ModelDiffReport
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Plots(Comparison):
+    # The rows, as a `Describer`, unless reopened. Loading inspects each field's type, hence Any.
+    _describer: Any = field(default=None, compare=False)
 
-class Plots:
-    @property
-    def _report(self) -> ModelDiffReport:
-        return cast("ModelDiffReport", self)
+    def _live(self) -> Describer:
+        if self._describer is None:
+            raise InputError(
+                "A reopened report holds no rows, and this needs them. Run the comparison again."
+            )
+        return cast(Describer, self._describer)
 
     @property
     def _rows_at_hand(self) -> str:
-        return "the sampled rows" if self._report._is_sampled else "all rows"
+        return "the sampled rows" if self._is_sampled else "all rows"
 
     def plot_regions(self, significant_only: bool = True) -> alt.LayerChart:
         """Draw the change in each finding and declared segment, with its interval.
@@ -48,9 +56,9 @@ class Plots:
         """
         from ..views.charts import regions_chart
 
-        listed = listed_regions(self._report)
+        listed = self._listed_regions
         regions = [r for r in listed if r.significant or r.name or not significant_only]
-        return regions_chart(regions, find_metric(self._report.metric))
+        return regions_chart(regions, find_metric(self.metric))
 
     def plot_metrics(self) -> alt.VConcatChart:
         """Draw each overall metric's difference with its interval, on an axis of its own.
@@ -61,8 +69,7 @@ class Plots:
         """
         from ..views.charts import metrics_chart
 
-        report = self._report
-        return metrics_chart(list(report.metrics.values()), find_metric(report.metric))
+        return metrics_chart(list(self.metrics.values()), find_metric(self.metric))
 
     def plot_feature(self, name: str) -> alt.LayerChart:
         """Draw the change along one feature, on the validation rows.
@@ -85,9 +92,9 @@ class Plots:
         """
         from ..views.charts import profile_chart
 
-        sample = self._report._live().sample
+        sample = self._live().sample
         bars = Profiler(sample).along(str(name), ())
-        rows = "sampled validation rows" if self._report._is_sampled else "validation rows"
+        rows = "sampled validation rows" if self._is_sampled else "validation rows"
         return profile_chart(bars, str(name), sample.scored.metric, rows)
 
     def plot_time(self, region: Any = ()) -> alt.LayerChart:
@@ -105,14 +112,13 @@ class Plots:
         """
         from ..views.charts import profile_chart
 
-        sample, conditions = self._report._live().sample, as_conditions(region, "region")
+        sample, conditions = self._live().sample, as_conditions(region, "region")
         if sample.scored.dependence.timeline is None:
-            raise ValueError(
-                "This comparison has no time_values. Pass them with validation_strategy='time', "
-                "or call plot_feature on a date column."
+            raise InputError(
+                "This comparison has no time_values. Pass them, or call plot_feature on a date."
             )
         bars = Profiler(sample.whole()).over_time(conditions)
-        rows = describe(conditions) + (" in the sample" if self._report._is_sampled else "")
+        rows = describe(conditions) + (" in the sample" if self._is_sampled else "")
         return profile_chart(bars, "time", sample.scored.metric, rows)
 
     def plot_calibration(self) -> alt.LayerChart:
@@ -139,9 +145,9 @@ class Plots:
         """
         from ..views.charts import calibration_chart
 
-        sample = self._report._live().sample
+        sample = self._live().sample
         if lack := curves.why_no_calibration(sample.scored):
-            raise ValueError(f"plot_calibration needs {lack}.")
+            raise InputError(f"plot_calibration needs {lack}.")
         both = curves.reliability_curves(sample.whole())
         return calibration_chart(both, sample.scored.spec.task, self._rows_at_hand)
 
@@ -169,11 +175,13 @@ class Plots:
         """
         from ..views.charts import thresholds_chart
 
-        scored = self._report._live().sample.scored
+        scored = self._live().sample.scored
         if lack := curves.why_no_thresholds(scored):
-            raise ValueError(f"plot_thresholds needs {lack}.")
+            raise InputError(f"plot_thresholds needs {lack}.")
         if not isinstance(cost, Cost | None):
-            raise TypeError(f"cost must be a Cost, such as Cost(1, 5), but is {cost!r}.")
+            raise InputTypeError(
+                f"cost must be a Cost, such as Cost(1, 5), but is {cost!r}.", "cost"
+            )
         both = [curves.operating_curve(model, scored.weights) for model in scored.pair.models]
         prices = cost or curves.prices_of(scored.spec.metric)
         return thresholds_chart(both, prices, self._rows_at_hand)

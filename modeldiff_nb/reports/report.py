@@ -4,38 +4,29 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, cast, get_args
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 import pandas as pd
 
-from .. import compat
 from ..checks.check import DEFAULT_MIN_SAMPLES, SavedCheck, check_of
-from ..checks.drift import ColumnSummary
-from ..data.dependence import ResamplingUnit
-from ..data.doubts import Doubt
-from ..data.models import ModelRecord
-from ..data.storage import plain, plain_fields
-from ..data.writing import PathLike, save
-from ..inference.breakdown import breakdown_frame
-from ..inference.describing import Describer
-from ..inference.margin import lies_within
-from ..inference.measurable import Measure
-from ..inference.reach import SearchSummary
-from ..inference.result import RegionResult, Reseeding
-from ..inference.rows import frame_of, worst_first
-from ..inference.stable import StableRegionResult, TriageStatus
-from ..metrics.catalog import find_metric, metric_name
-from ..metrics.estimation import MetricComparison
-from ..rules.conditions import Condition, as_conditions, select
-from ..stats.estimate import Estimate
-from ..views.console import ConsoleText
-from ..views.document import Document
-from ..views.explorer.packing import listed_regions, report_overview
+from ..errors import InputError
+from ..exploration.breakdown import breakdown_frame
+from ..exploration.rows import frame_of, worst_first
+from ..inference.result import RegionResult
+from ..metrics.catalog import metric_name
+from ..rules.conditions import as_conditions, select
+from ..stability.regions import StableRegionResult, TriageStatus
+from ..storage.strict_json import plain_fields
+from ..storage.writing import PathLike, save
+from ..views.explorer.packing import report_overview
 from ..views.explorer.subject import Subject
+from ..views.explorer.tuning import offline_state
+from ..views.formats.console import ConsoleText
+from ..views.formats.document import Document
+from ..views.formats.html import as_page
 from ..views.headline import headline
-from ..views.html import as_page
 from ..views.report import report_document
 from .displayable import Displayable
 from .plots import Plots
@@ -69,7 +60,7 @@ _STABILITY = ["selection_frequency", "sign_consistency", "triage"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ModelDiffReport(Displayable, Plots):
+class ModelDiffReport(Plots, Displayable):
     """Where a candidate model is worse or better than its baseline, and how sure that is.
 
     Start from `headline`, `regressions` and `explore`. Deltas are the candidate's loss minus the
@@ -119,6 +110,8 @@ class ModelDiffReport(Displayable, Plots):
         A summary of each column, by which exported checks notice drift.
     weighted, slice_on_target, thresholds, margin, split, configuration, models
         How to get the result again.
+    schema_version : str
+        The format of `to_dict`.
 
     Examples
     --------
@@ -128,120 +121,6 @@ class ModelDiffReport(Displayable, Plots):
     """
 
     _title = "Model comparison"
-
-    task: str
-    metric: str
-    labels: tuple[str | bool | int | float, ...] | None
-    inferred: tuple[str, ...]
-    weighted: bool
-    slice_on_target: bool
-    thresholds: tuple[float, float] | None = None
-    resampling_unit: ResamplingUnit | None = None
-    columns: dict[str, ColumnSummary] = field(default_factory=dict)
-    identical: bool
-    sample_count: int
-    split: dict[str, Any]
-    loss: MetricComparison
-    relative_change: Estimate | None = None
-    margin: float | None = None
-    reseeding: Reseeding | None = None
-    metrics: dict[str, MetricComparison]
-    prediction_diagnostics: dict[str, float | None]
-    disagreement_rate: Estimate | None
-    regression_regions: list[RegionResult]
-    improvement_regions: list[RegionResult]
-    segments: list[RegionResult]
-    all_rows: RegionResult
-    remainder: Measure | None
-    search: SearchSummary
-    models: dict[str, ModelRecord] = field(default_factory=dict)
-    doubts: tuple[Doubt, ...] = ()
-    notes: tuple[str, ...] = ()
-    configuration: dict[str, Any]
-    # The rows, as a `Describer`, unless reopened. Loading inspects each field's type, hence Any.
-    _describer: Any = field(default=None, compare=False)
-    _saved_headline: str | None = field(default=None, compare=False)
-
-    overall = property(compat.overall)
-    aggregate_metrics = property(compat.aggregate_metrics)
-    disagreement = property(compat.disagreement)
-
-    def regressions(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where the candidate is worse, significant regions first.
-
-        They are ordered by the end of the delta's interval that is nearer to no harm, times the
-        square root of their share of the rows. Regions that are no worse than the remaining rows
-        come after those that are.
-
-        Parameters
-        ----------
-        significant_only : bool, default False
-            Leave out the regions that validation did not confirm.
-
-        Returns
-        -------
-        list of RegionResult
-        """
-        return [r for r in self.regression_regions if r.significant or not significant_only]
-
-    def improvements(self, significant_only: bool = False) -> list[RegionResult]:
-        """Return where the candidate is better, ordered as in `regressions`.
-
-        Parameters
-        ----------
-        significant_only : bool, default False
-            Leave out the regions that validation did not confirm.
-
-        Returns
-        -------
-        list of RegionResult
-        """
-        return [r for r in self.improvement_regions if r.significant or not significant_only]
-
-    @property
-    def verdict(self) -> str:
-        """Over all rows: "better", "worse", "inconclusive", or with a margin "equivalent"."""
-        if lies_within(self.loss.difference, self.margin):
-            return "equivalent"
-        return "inconclusive" if self._is_within_noise() else self.loss.verdict
-
-    @property
-    def schema_version(self) -> str:
-        """The format version of `to_dict`: the oldest that can hold the content."""
-        return compat.report_version(self, isinstance(self, StabilityReport))
-
-    @property
-    def is_worse_anywhere(self) -> bool:
-        """Whether the candidate is significantly worse overall, in a region or in a segment."""
-        return self.verdict == "worse" or bool(self._worse_regions())
-
-    @property
-    def warnings(self) -> list[str]:
-        """The message of each doubt, and then the notes."""
-        return [*map(str, self.doubts), *self.notes]
-
-    @property
-    def discovery_count(self) -> int:
-        """How many rows the search saw."""
-        return int(self.split["discovery_count"])
-
-    @property
-    def validation_count(self) -> int:
-        """How many rows judged the regions."""
-        return int(self.split["validation_count"])
-
-    @property
-    def sampled_count(self) -> int | None:
-        """How many of a table's `sample_count` rows were fetched, if they lay in another engine.
-
-        The search, `rows`, `evaluate`, and the explorer's what-ifs, columns and curves see only
-        those, and so do all charts but `plot_regions` and `plot_metrics`.
-        """
-        return self.split.get("sampled_count")
-
-    @property
-    def _is_sampled(self) -> bool:
-        return self.sampled_count not in (None, self.sample_count)
 
     def _marked(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Return a frame of the rows at hand, which says in its corner if they are a sample."""
@@ -253,7 +132,7 @@ class ModelDiffReport(Displayable, Plots):
     @property
     def headline(self) -> str:
         """The verdict, the worst finding and any doubt. A reopened report keeps its own words."""
-        return ConsoleText(self._saved_headline or headline(self))
+        return ConsoleText(headline(self))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON types. It holds no model and no rows.
@@ -262,15 +141,13 @@ class ModelDiffReport(Displayable, Plots):
         -------
         dict
         """
-        brief = {
-            "schema_version": self.schema_version,
-            "headline": self.headline,
-            "verdict": self.verdict,
-            "warnings": self.warnings,
+        derived = ("headline", "verdict", "warnings", "overall", "aggregate_metrics")
+        counts = {
+            "total": self.sample_count,
+            "discovery": self.discovery_count,
+            "validation": self.validation_count,
         }
-        return (
-            {k: plain(v) for k, v in brief.items()} | compat.report_keys(self) | plain_fields(self)
-        )
+        return plain_fields(self, *derived) | {"sample_counts": counts}
 
     def to_html(self, path: PathLike | None = None) -> str:
         """Return the explorer as one offline page, and write it to `path` if given.
@@ -285,7 +162,7 @@ class ModelDiffReport(Displayable, Plots):
         -------
         str
         """
-        state = replace(self._subject(), describer=None).offline_state()
+        state = offline_state(replace(self._subject(), describer=None))
         return save(as_page(self._document(), self._title, state), path)
 
     def raise_for_status(self, strict: bool = False) -> None:
@@ -317,7 +194,7 @@ class ModelDiffReport(Displayable, Plots):
                 *region.confidence_interval,
                 *(getattr(region, name, None) for name in [*_AFTER_INTERVAL, *extra]),
             ]
-            for region in listed_regions(self)
+            for region in self._listed_regions
         ]
         return pd.DataFrame(
             records, columns=[*_BEFORE_INTERVAL, "low", "high", *_AFTER_INTERVAL, *extra]
@@ -431,8 +308,9 @@ class ModelDiffReport(Displayable, Plots):
             regions = [regions]
         chosen = self._worse_regions() if regions is None else list(regions)
         if names is not None and (isinstance(names, str) or len(names) != len(chosen)):
-            raise ValueError(
-                f"names must list one name for each of {len(chosen)} regions, not {names!r}."
+            raise InputError(
+                f"names must list one name for each of {len(chosen)} regions, not {names!r}.",
+                "names",
             )
         checks = []
         for index, region in enumerate(chosen):
@@ -454,22 +332,6 @@ class ModelDiffReport(Displayable, Plots):
             columns=self.columns,
         )
 
-    def _is_within_noise(self) -> bool:
-        """Return whether reseeding the baseline explains the overall difference."""
-        metric, before, after = find_metric(self.metric), self.loss.baseline, self.loss.candidate
-        if self.reseeding is None or before.value is None or after.value is None:
-            return False
-        if metric.is_root:
-            return self.reseeding.explains(metric.loss(after.value) - metric.loss(before.value))
-        return self.reseeding.explains(self.loss.difference.value)
-
-    def _worse_regions(self) -> list[RegionResult]:
-        worse: dict[frozenset[Condition], RegionResult] = {}
-        for region in [*self.regression_regions, *self.segments]:
-            if region.significant and region.sign > 0:
-                worse.setdefault(frozenset(region.conditions), region)
-        return list(worse.values())
-
     def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:
         """Return the widget, to inspect the findings and tune checks.
 
@@ -486,19 +348,12 @@ class ModelDiffReport(Displayable, Plots):
 
         return Explorer(self._subject(), None if checks is None else as_suite("checks", checks))
 
-    def _live(self) -> Describer:
-        if self._describer is None:
-            raise ValueError(
-                "A reopened report holds no rows, and this needs them. Run the comparison again."
-            )
-        return cast(Describer, self._describer)
-
     def _subject(self) -> Subject:
         scored = self._describer.sample.scored if self._describer else None
         return Subject(
             report_overview(self, scored),
             self.all_rows,
-            listed_regions(self),
+            self._listed_regions,
             self.export_checks(),
             self._describer,
             self.all_rows.validation_support,

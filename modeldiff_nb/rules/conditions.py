@@ -13,8 +13,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..data.columns import Column, Level, as_level
-from ..data.table import Table
+from ..data.tables.columns import Column, Level, as_level
+from ..data.tables.table import Table
+from ..errors import InputError, InputTypeError
 from ..messages import listed
 from ..stats.arrays import Mask
 
@@ -62,30 +63,40 @@ class Condition:
     def __post_init__(self) -> None:
         object.__setattr__(self, "feature", str(self.feature))
         if self.operator not in OPERATORS:
-            raise ValueError(f"operator {self.operator!r} is unknown. Use {listed(OPERATORS)}.")
+            raise InputError(
+                f"operator {self.operator!r} is unknown. Use {listed(OPERATORS)}.", "operator"
+            )
         if self.cast not in _CASTS:
-            raise ValueError(f"cast {self.cast!r} is unknown. Leave it out.")
+            raise InputError(f"cast {self.cast!r} is unknown. Leave it out.", "cast")
         if self.operator in PRESENCE:
             if self.value is not None:
-                raise ValueError(f"{self.operator} takes no value, but got {self.value!r}.")
+                raise InputError(f"{self.operator} takes no value, but got {self.value!r}.")
             return
         many = self.operator in ("in", "not_in")
         if many != pd.api.types.is_list_like(self.value) or isinstance(self.value, dict):
             wanted = "a list of values" if many else "one value"
-            raise TypeError(f"value must be {wanted} for {self.operator!r}, but is {self.value!r}.")
+            raise InputTypeError(
+                f"value must be {wanted} for {self.operator!r}, but is {self.value!r}.", "value"
+            )
         given = sorted(self.value, key=str) if isinstance(self.value, set) else self.value
         values = tuple(_typed(value, self.value_type) for value in (given if many else [given]))
         if not 0 < len(values) <= MAX_LEVELS:
-            raise ValueError(f"value must list 1 to {MAX_LEVELS:,} values, not {len(values):,}.")
+            raise InputError(
+                f"value must list 1 to {MAX_LEVELS:,} values, not {len(values):,}.", "value"
+            )
         kinds = {_KINDS.get(type(value)) for value in values}
         if len(kinds) > 1:
-            raise TypeError(f"value mixes dates or durations with other values: {listed(values)}.")
+            raise InputTypeError(
+                f"value mixes dates or durations with other values: {listed(values)}.", "value"
+            )
         object.__setattr__(self, "value", values if many else values[0])
         object.__setattr__(self, "value_type", kinds.pop())
         if self.order is not None:
             object.__setattr__(self, "order", tuple(self.order))
             if self.operator not in ORDERING or self.value not in self.order:
-                raise ValueError(f"value {self.value!r} is no threshold in {listed(self.order)}.")
+                raise InputError(
+                    f"value {self.value!r} is no threshold in {listed(self.order)}.", "value"
+                )
 
     @property
     def values(self) -> tuple[Any, ...]:
@@ -153,18 +164,18 @@ _KINDS: dict[type, Literal["date", "duration"]] = {pd.Timestamp: "date", pd.Time
 
 def _typed(value: Any, value_type: str | None) -> Any:
     if pd.api.types.is_list_like(value):
-        raise TypeError(f"value must hold single values, but holds {value!r}.")
+        raise InputTypeError(f"value must hold single values, but holds {value!r}.", "value")
     if value_type == "date" or isinstance(value, dt.date | np.datetime64):
         value = pd.Timestamp(value)
     elif value_type == "duration" or isinstance(value, dt.timedelta | np.timedelta64):
         value = pd.Timedelta(value)
     if pd.isna(value):
-        raise ValueError("value is missing. To select missing values, use 'is_missing'.")
+        raise InputError("value is missing. To select missing values, use 'is_missing'.", "value")
     if isinstance(value, Decimal):
         value = float(value)
     value = value.item() if isinstance(value, np.floating) else value
     if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
-        raise ValueError(f"value must be a finite number, but is {value}.")
+        raise InputError(f"value must be a finite number, but is {value}.", "value")
     return value if type(value) in _KINDS else as_level(value)
 
 
@@ -182,10 +193,14 @@ def as_conditions(conditions: Any, name: str = "conditions") -> tuple[Condition,
         elif isinstance(condition, tuple | list) and len(condition) in (2, 3):
             condition = Condition(*condition)
         elif not isinstance(condition, Condition):
-            raise TypeError(f"{name} must be a list such as [Condition('age', '>', 40)].")
+            raise InputTypeError(
+                f"{name} must be a list such as [Condition('age', '>', 40)].", name
+            )
         read.append(condition)
     if len(read) > MAX_CONDITIONS:
-        raise ValueError(f"{name} has {len(read)} conditions, and the limit is {MAX_CONDITIONS}.")
+        raise InputError(
+            f"{name} has {len(read)} conditions, and the limit is {MAX_CONDITIONS}.", name
+        )
     return tuple(read)
 
 
@@ -275,14 +290,14 @@ def _holds_text(column: Column) -> set[bool]:
     return {isinstance(level, str) for level in column.levels}
 
 
-def _mismatch(condition: Condition, column: Column) -> ValueError:
+def _mismatch(condition: Condition, column: Column) -> InputError:
     held = {
         "date": "dates with a time zone" if column.zone else "dates without a time zone",
         "duration": "durations",
         "other": "lists or other objects",
     }.get(column.kind) or ("unordered text" if True in _holds_text(column) else "numbers")
     shown = listed(str(v) if condition.value_type else v for v in condition.values)
-    return ValueError(
+    return InputError(
         f"Column {column.name!r} holds {held}, which cannot be tested with {condition.operator} "
         f"{shown}. Give the column the type that the condition was made for."
     )

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.table import Table
+from ..data.tables.table import Table
 from ..stats.arrays import Mask
 from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, select
 from .sql import where

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.columns import Column
+from ..data.tables.columns import Column
+from ..errors import InputError, InputTypeError
 from ..stats.arrays import Ints
 from .conditions import MAX_LEVELS, Condition, Conditions, bind, column_mask
 from .expressions import describe
@@ -30,12 +31,12 @@ class Stratum(NamedTuple):
 def partition(column: Column) -> list[Stratum]:
     """Return the strata that have rows, in order, with the missing values last."""
     if column.kind == "other":
-        raise TypeError(
+        raise InputTypeError(
             f"Column {column.name!r} holds lists or other objects, which have no levels."
         )
     labelled, codes = _levels(column) if column.kind == "category" else _values_or_bins(column)
     if len(labelled) > MAX_LEVELS:
-        raise ValueError(
+        raise InputError(
             f"Column {column.name!r} has {len(labelled):,} levels, and the limit is "
             f"{MAX_LEVELS:,}. Group them first."
         )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..errors import InputError
 from ..extras import import_extra
 from ..messages import suggestion
 from .conditions import PRESENCE, Condition
@@ -36,7 +37,9 @@ def where(conditions: Sequence[Condition], dialect: str | None = None) -> str:
     target = str(dialect).lower()
     target = DIALECTS.get(target, target)
     if target not in DIALECTS.values():
-        raise ValueError(f"dialect {dialect!r} is unknown. {suggestion(str(dialect), DIALECTS)}")
+        raise InputError(
+            f"dialect {dialect!r} is unknown. {suggestion(str(dialect), DIALECTS)}", "dialect"
+        )
     import_extra("sqlglot", "sql", "SQL in a dialect")
     sql = " AND ".join(_test(c, target).sql(target) for c in plain) or "1 = 1"
     return _without_spark_variables(sql, plain) if target == "spark" else sql
@@ -46,7 +49,7 @@ def _without_spark_variables(sql: str, conditions: Sequence[Condition]) -> str:
     """Spark fills in `${name}` before it parses, even between quotes. Only text has an escape."""
     for name in (condition.feature for condition in conditions):
         if "${" in name:
-            raise ValueError(f"Spark SQL reads '${{' in column {name!r} as a variable. Rename it.")
+            raise InputError(f"Spark SQL reads '${{' in column {name!r} as a variable. Rename it.")
     return sql.replace("${", r"$\u007b")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.columns import Column, is_id_name
+from ..data.tables.columns import Column, is_id_name
 from ..stats.arrays import Floats, Ints, Mask
 from .config import ModelDiffConfig
 from .constants import COMMON_VALUE, FEWEST_BINS, MOST_BINS, MOST_LEVELS, MOST_WHOLE_NUMBERS

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ..data.storage import plain_fields
+from ..errors import InputError
 from ..messages import suggestion
 from ..metrics.catalog import metric_name
 from ..metrics.losses import CUSTOM
@@ -17,6 +17,7 @@ from ..stats.arrays import (
     real_number,
     whole_number,
 )
+from ..storage.strict_json import plain_fields
 from .scoring import POLICIES, ScoringPolicy
 
 MAX_DEPTH, MAX_BEAM_WIDTH, MAX_REGIONS, MAX_REPEATS, MAX_CUTS = 8, 500, 100, 1000, 253
@@ -109,22 +110,24 @@ class ModelDiffConfig:
             if getattr(self, name) is not None:
                 whole_number(name, getattr(self, name), 1)
         if self.min_region_fraction > self.max_region_fraction:
-            raise ValueError("min_region_fraction is above max_region_fraction. Lower it.")
+            raise InputError("min_region_fraction is above max_region_fraction. Lower it.")
         if self.quantiles is not None:
             cuts = tuple(real_number("Each of quantiles", q) for q in self.quantiles)
             whole_number("The number of quantiles", len(cuts), 1, MAX_CUTS)
             object.__setattr__(self, "quantiles", cuts)
         scoring = self.scoring
         if not (callable(scoring) or str(scoring) in POLICIES or str(scoring).startswith(CUSTOM)):
-            raise ValueError(
-                f"scoring {scoring!r} is unknown. {suggestion(str(scoring), POLICIES)}"
+            raise InputError(
+                f"scoring {scoring!r} is unknown. {suggestion(str(scoring), POLICIES)}", "scoring"
             )
 
     @property
     def policy(self) -> ScoringPolicy:
         """The scoring policy as a function."""
         if isinstance(self.scoring, str) and self.scoring not in POLICIES:
-            raise ValueError(f"scoring {self.scoring!r} was saved by name only. Pass the function.")
+            raise InputError(
+                f"scoring {self.scoring!r} was saved by name only. Pass the function.", "scoring"
+            )
         return POLICIES[self.scoring] if isinstance(self.scoring, str) else self.scoring
 
     def to_dict(self) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from ..data.scored import Scored
+from ..data.predictions.scored import Scored
+from ..errors import InputError
 from ..metrics.base import Score
 from ..metrics.columns import PairedColumns
 from ..metrics.losses import LOG_LOSS
@@ -143,7 +144,9 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
     if scored.weights is not None:
         rows = rows[scored.weights[rows] > 0]
         if not len(rows):
-            raise ValueError("sample_weight is zero in every discovery row. Use another split.")
+            raise InputError(
+                "sample_weight is zero in every discovery row. Use another split.", "sample_weight"
+            )
     table, n, seed = scored.table, len(rows), config.random_state
     sample = _grid_sample(n, seed)
     columns = [table[name] for name in table.names]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..data.table import Table
+from ..data.tables.table import Table
 from ..rules.conditions import Conditions, select
 from ..stats.arrays import Floats, Ints, Mask, count
 from .config import ModelDiffConfig

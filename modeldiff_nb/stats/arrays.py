@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import zlib
+from collections import Counter
 from collections.abc import Sized
 from itertools import combinations
 from numbers import Integral, Real
@@ -12,6 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+
+from ..errors import BadRowsError, InputError, InputTypeError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
@@ -45,10 +48,10 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
     """Return `value` as an int, or raise an error that names the argument."""
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, but is {value!r}.")
+        raise InputTypeError(f"{name} must be a whole number, but is {value!r}.", name)
     if not least <= int(value) <= most:
         wanted = f"at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
-        raise ValueError(f"{name} must be {wanted}, but is {int(value):,}.")
+        raise InputError(f"{name} must be {wanted}, but is {int(value):,}.", name)
     return int(value)
 
 
@@ -57,11 +60,13 @@ def real_number(
 ) -> float:
     """Return `value` as a finite float in an interval whose `ends` are such as "(]"."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, but is {value!r}.")
+        raise InputTypeError(f"{name} must be a number, but is {value!r}.", name)
     number = float(value)
     on_closed_end = (ends[0], number) == ("[", low) or (ends[1], number) == ("]", high)
     if not (low < number < high or on_closed_end):
-        raise ValueError(f"{name} must be in {ends[0]}{low:g}, {high:g}{ends[1]}, but is {number}.")
+        raise InputError(
+            f"{name} must be in {ends[0]}{low:g}, {high:g}{ends[1]}, but is {number}.", name
+        )
     return number
 
 
@@ -69,8 +74,7 @@ def refuse_rows(name: str, bad: Mask, problem: str, fix: str) -> None:
     """Raise an error with the count and the first of the `bad` rows, if there are any."""
     if bad.any():
         rows = np.flatnonzero(bad.reshape(len(bad), -1).any(axis=1))
-        many = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
-        raise ValueError(f"{name} has {problem} in {many}, first at position {rows[0]}. {fix}")
+        raise BadRowsError(name, problem, fix, len(rows), int(rows[0]))
 
 
 def numbers(name: str, values: ArrayLike) -> Floats:
@@ -80,9 +84,9 @@ def numbers(name: str, values: ArrayLike) -> Floats:
             raise TypeError(f"it holds {found}")
         array = np.asarray(values, dtype=np.float64)
     except (TypeError, ValueError) as error:
-        raise TypeError(f"{name} must hold numbers only: {error}.") from None
+        raise InputTypeError(f"{name} must hold numbers only: {error}.", name) from None
     if array.ndim != 1 or not len(array):
-        raise ValueError(f"{name} must be a non-empty vector, but has shape {array.shape}.")
+        raise InputError(f"{name} must be a non-empty vector, but has shape {array.shape}.", name)
     refuse_rows(name, ~np.isfinite(array), "NaN or infinity", "Drop or fill those rows.")
     refuse_rows(name, np.abs(array) > LARGEST, f"a size above {LARGEST:g}", "Rescale it.")
     return array
@@ -105,7 +109,9 @@ def same_length(**arrays: Sized) -> None:
     """Raise an error unless all the named arrays are equally long."""
     if len({len(array) for array in arrays.values()}) > 1:
         found = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
-        raise ValueError(f"Lengths differ: {found}. Pass one value a row in each.")
+        usual = Counter(map(len, arrays.values())).most_common(1)[0][0]
+        odd = next(name for name, array in arrays.items() if len(array) != usual)
+        raise InputError(f"Lengths differ: {found}. Pass one value a row in each.", odd)
 
 
 def same_index(**arguments: Any) -> None:
@@ -134,16 +140,18 @@ def same_index(**arguments: Any) -> None:
         if shared.all() and reference.isin(index).all():
             if index.tolist() == reference.tolist():  # Only their type or time zone differs.
                 continue
-            raise ValueError(
+            raise InputError(
                 f"{name} has the same index labels as {owner} in another order. Pass "
-                f"{name}.loc[{owner}.index] to pair by label, or {name}.to_numpy() by position."
+                f"{name}.loc[{owner}.index] to pair by label, or {name}.to_numpy() by position.",
+                name,
             )
         if not is_positional(name, reference) and not is_positional(owner, index):
-            raise ValueError(
+            raise InputError(
                 f"The index of {name} overlaps that of {owner} but differs from it, as after a "
                 f"shift: they run from {index[0]} to {index[-1]}, and from {reference[0]} to "
                 f"{reference[-1]}. Select the same rows in both, or pass {name}.to_numpy() to "
-                "pair by position."
+                "pair by position.",
+                name,
             )
 
 

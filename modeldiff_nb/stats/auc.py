@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..errors import InputError
 from .arrays import Floats, Ints, Mask, flags, numbers, same_index, same_length
 from .draws import Draws
 from .estimate import PairedTest, without_interval
@@ -109,7 +110,9 @@ def delong_test(
     same_length(y=positive, baseline_scores=before, candidate_scores=after)
     same_index(y=y, baseline_scores=baseline_scores, candidate_scores=candidate_scores)
     if positive.all() or not positive.any():
-        raise ValueError("y holds one class only, so there is no AUC. Pass rows of both classes.")
+        raise InputError(
+            "y holds one class only, so there is no AUC. Pass rows of both classes.", "y"
+        )
     gaps = placements(positive, after) - placements(positive, before)
     return delong_from_gaps(positive, gaps, confidence)
 

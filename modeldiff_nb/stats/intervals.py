@@ -11,6 +11,7 @@ import pandas as pd
 import scipy  # loads scipy.stats on first use
 from numpy.typing import ArrayLike
 
+from ..errors import InputError, InputTypeError
 from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
@@ -83,7 +84,9 @@ def make_resampler(
     else:
         labels = np.asarray(groups, dtype=object)
         if labels.ndim != 1:
-            raise ValueError(f"groups must hold one label a row, but has shape {labels.shape}.")
+            raise InputError(
+                f"groups must hold one label a row, but has shape {labels.shape}.", "groups"
+            )
         codes = pd.factorize(labels)[0]
         same_length(values=range(n), groups=codes)
         refuse_rows("groups", codes < 0, "a missing value", "Give every row a group.")
@@ -135,7 +138,7 @@ def bootstrap_interval(
     (49.5, 'percentile bootstrap over rows')
     """
     if not samples or (statistic is None and len(samples) > 1):
-        raise TypeError("Pass one sample for its mean, or several with statistic=.")
+        raise InputTypeError("Pass one sample for its mean, or several with statistic=.")
     arrays = {f"sample {i + 1}": numbers(f"sample {i + 1}", s) for i, s in enumerate(samples)}
     same_length(**arrays)
     same_index(**dict(zip(arrays, samples, strict=True)), groups=groups)
@@ -205,7 +208,9 @@ def corrected_t(
     n_train = real_number("n_train", n_train, 0, math.inf)
     folds = len(values)
     if folds < 2:
-        raise ValueError(f"{name} has one fold, and a variance needs two. Pass every fold's score.")
+        raise InputError(
+            f"{name} has one fold, and a variance needs two. Pass every fold's score.", name
+        )
     error = norm(values - values.mean()) * math.sqrt((1 / folds + n_test / n_train) / (folds - 1))
     method = "Nadeau–Bengio corrected resampled t"
     return student_test(float(values.mean()), error, folds - 1, method, folds, confidence)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..errors import InputError
 from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
@@ -182,8 +183,9 @@ def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest
     """Return the Diebold–Mariano test from the differences of two forecasts' losses."""
     n, horizon = len(gaps), whole_number("horizon", horizon, 1)
     if horizon >= n:
-        raise ValueError(
-            f"horizon is {horizon}, but there are only {n} errors. Pass more errors than that."
+        raise InputError(
+            f"horizon is {horizon}, but there are only {n} errors. Pass more errors than that.",
+            "horizon",
         )
     scale = float(np.abs(gaps).max()) or 1.0
     covariance = autocovariances(gaps / scale, horizon - 1)

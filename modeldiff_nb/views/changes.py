@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ..inference.movement import MUCH_MORE
 from ..inference.result import Flip, RegionResult
 from ..metrics.base import Metric
 from ..metrics.calibration import MEAN_PREDICTION
 from ..metrics.catalog import find_metric
-from .document import (
+from ..results.comparison import Changes, Comparison
+from .figures import from_to
+from .formats.document import (
     Axis,
     Cell,
     Document,
@@ -21,9 +22,7 @@ from .document import (
     estimate_cell,
     name_cell,
 )
-from .figures import from_to
-from .methods import brief_methods, context, report_methods
-from .numbers import (
+from .formats.numbers import (
     NOTHING,
     capitalised,
     counted,
@@ -36,13 +35,10 @@ from .numbers import (
     width_of,
     with_interval,
 )
-
-if TYPE_CHECKING:
-    from ..reports.changes import ChangeReport
-    from ..reports.report import ModelDiffReport
+from .methods import brief_methods, context, report_methods
 
 
-def changes_headline(report: ModelDiffReport) -> str:
+def changes_headline(report: Comparison) -> str:
     metric, move = find_metric(report.metric), report.loss.difference
     ends = "" if width_of(move) is None else f" ({level(move.confidence)} CI {interval(move)})"
     overall = f"Predictions moved by {point(move)} on average{ends}"
@@ -53,7 +49,7 @@ def changes_headline(report: ModelDiffReport) -> str:
     return f"{overall}. {_where(report, metric)}"
 
 
-def _where(report: ModelDiffReport, metric: Metric) -> str:
+def _where(report: Comparison, metric: Metric) -> str:
     if not (found := report._worse_regions()):
         if report.search.shortage:
             return f"The validation rows hold {report.search.shortage}: too few to name a region."
@@ -78,7 +74,7 @@ def _size(value: float | None, metric: Metric) -> str:
     return percent(value) if metric.is_rate else f"by {number(value)}"
 
 
-def changes_badge(report: ModelDiffReport) -> tuple[str, Tone]:
+def changes_badge(report: Comparison) -> tuple[str, Tone]:
     if report.identical:
         return "Identical", "neutral"
     if report._worse_regions():
@@ -86,7 +82,7 @@ def changes_badge(report: ModelDiffReport) -> tuple[str, Tone]:
     return ("In doubt", "caution") if report.doubts else ("Moved evenly", "neutral")
 
 
-def changes_document(report: ChangeReport) -> Document:
+def changes_document(report: Changes, headline: str) -> Document:
     metric, found = find_metric(report.metric), report.regions(significant_only=True)
     axis = Axis(region.effect for region in [*found, *report.segments])
 
@@ -96,7 +92,7 @@ def changes_document(report: ChangeReport) -> Document:
 
     return Document(
         *changes_badge(report),
-        report.headline,
+        headline,
         context(report),
         [
             *doubt_sections(report.doubts, report.notes),
@@ -134,7 +130,7 @@ def _row(region: RegionResult, axis: Axis) -> Row:
     )
 
 
-def _metric_rows(report: ModelDiffReport) -> Iterator[Row]:
+def _metric_rows(report: Comparison) -> Iterator[Row]:
     for name, row in report.metrics.items():
         models = [estimate_cell(row.baseline), estimate_cell(row.candidate)]
         if name != MEAN_PREDICTION.name:
@@ -148,7 +144,7 @@ def _metric_rows(report: ModelDiffReport) -> Iterator[Row]:
         )
 
 
-def changes_rest(report: ModelDiffReport) -> Iterator[str]:
+def changes_rest(report: Comparison) -> Iterator[str]:
     """Yield how far the rows outside all findings moved, and what a finding does not mean."""
     if (remainder := report.remainder) and remainder.rows:
         label = find_metric(report.metric).label

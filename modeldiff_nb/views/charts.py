@@ -6,28 +6,26 @@ import re
 import textwrap
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import altair as alt
 import pandas as pd
 
-from ..inference.curves import OperatingCurve, ReliabilityBin
-from ..inference.profiles import ProfileBin
+from ..exploration.curves import OperatingCurve, ReliabilityBin
+from ..exploration.profiles import ProfileBin
 from ..inference.result import RegionResult
 from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS
 from ..metrics.cost import Cost
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY
+from ..results.experiments import Forecasts, Runs
 from ..stats.estimate import Estimate
-from .document import COLOURS
 from .figures import from_to
+from .formats.document import COLOURS
+from .formats.numbers import capitalised, level
+from .formats.text import printable
 from .methods import method_of
-from .numbers import capitalised, level
-from .text import printable
-
-if TYPE_CHECKING:
-    from ..reports.experiments import ForecastReport, Runs
 
 _WIDTH = 440
 _VERDICTS = alt.Scale(
@@ -275,7 +273,7 @@ def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost, rows: str) 
     return _OfflineColumn(data=data, vconcat=panels, title=title, spacing=8)
 
 
-def forecast_chart(result: ForecastReport) -> alt.Chart:
+def forecast_chart(result: Forecasts) -> alt.Chart:
     frame = pd.DataFrame(list(result.periods))
     kind = "Q" if pd.api.types.is_numeric_dtype(frame["start"]) else "O"
     if (

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ..checks.check import SavedCheck, tolerance
 from ..checks.evaluation import CheckOutcome
 from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolerance
+from ..checks.suite import Suite
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.rows import BINARY
+from ..results.checks import CheckResults
 from ..stats.estimate import Estimate
-from .document import Axis, Cell, Document, Row, Section, Tone, doubt_sections, estimate_cell
 from .figures import from_to
+from .formats.document import (
+    Axis,
+    Cell,
+    Document,
+    Row,
+    Section,
+    Tone,
+    doubt_sections,
+    estimate_cell,
+)
+from .formats.numbers import NOTHING, capitalised, counted, level, percent
 from .headline import doubt_sentence
 from .methods import interval_methods
-from .numbers import NOTHING, capitalised, counted, level, percent
-
-if TYPE_CHECKING:
-    from ..reports.check_result import CheckEvaluationResult
-    from ..reports.suite import CheckSuite
 
 CAUTIONS = (
     "A status compares an observed mean with a limit, and proves nothing statistically.",
@@ -30,7 +36,7 @@ CAUTIONS = (
 _TONES: dict[str, Tone] = {"pass": "better", "fail": "worse"}
 
 
-def suite_context(suite: CheckSuite) -> str:
+def suite_context(suite: Suite) -> str:
     metric = find_metric(suite.metric)
     unit = f"mean {metric.loss_label}" if metric.is_root else metric.label
     parts = [suite.task.replace("_", " "), f"tolerances in {unit}"]
@@ -77,7 +83,7 @@ def _noise_lines(chance: float | None, rows: str) -> list[str]:
     return [line + advice if chance > 1.2 * NOISE_BUDGET else line]
 
 
-def suite_methods(suite: CheckSuite) -> list[str]:
+def suite_methods(suite: Suite) -> list[str]:
     policy = suite.decision_policy
     decided = "Each check compares its slice's observed mean loss increase with its tolerance."
     if policy.method == "confidence":
@@ -98,7 +104,7 @@ def suite_methods(suite: CheckSuite) -> list[str]:
     return [decided, noise]
 
 
-def suite_document(suite: CheckSuite) -> Document:
+def suite_document(suite: Suite) -> Document:
     policy, count = suite.decision_policy, len(suite.checks)
     rows, chances = [], []
     for check in suite.checks:
@@ -134,7 +140,7 @@ def suite_document(suite: CheckSuite) -> Document:
     )
 
 
-def result_headline(result: CheckEvaluationResult) -> str:
+def result_headline(result: CheckResults) -> str:
     status, outcomes = result.overall_status, result.outcomes
     rest = doubt_sentence(result.doubts)
     if result.warned_count:
@@ -154,13 +160,13 @@ def status_words(status: str) -> str:
     return capitalised(status.replace("_", " "))
 
 
-def result_methods(result: CheckEvaluationResult) -> list[str]:
+def result_methods(result: CheckResults) -> list[str]:
     effects = [("checks", outcome.effect) for outcome in result.outcomes if outcome.effect]
     weighted = ["Means use sample_weight."] if result.weighted else []
     return [*suite_methods(result.suite), *interval_methods(effects), *weighted]
 
 
-def result_document(result: CheckEvaluationResult) -> Document:
+def result_document(result: CheckResults) -> Document:
     outcomes = result.outcomes
     metrics = [find_metric(outcome.metric or result.metric) for outcome in outcomes]
     axes = {

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from .document import Cell, Document, Row, Section, doubt_sections, tone_of
+from ..results.experiments import Folds, Forecasts, Runs, Seeds
+from .formats.document import Cell, Document, Row, Section, doubt_sections, tone_of
+from .formats.numbers import capitalised, counted, equals, number, probability, with_interval
 from .headline import doubt_sentence, opening
 from .methods import interval_methods, named_estimates
-from .numbers import capitalised, counted, equals, number, probability, with_interval
 from .report import metrics_section
-
-if TYPE_CHECKING:
-    from ..reports.experiments import FoldsReport, ForecastReport, Runs, SeedsReport
 
 _UNCORRECTED = "The p-value is two-sided, and is not corrected for any other comparison."
 
 
-def forecast_document(result: ForecastReport) -> Document:
+def forecast_document(result: Forecasts) -> Document:
     test, verdict = result.test, result.verdict
     rival = "the flat forecast" if result.flat_baseline else "the baseline"
     start = opening(
@@ -58,7 +54,7 @@ def forecast_document(result: ForecastReport) -> Document:
     )
 
 
-def _forecast_disagreement(result: ForecastReport) -> str:
+def _forecast_disagreement(result: Forecasts) -> str:
     """Return why there is no verdict, where the test or the interval alone would give one."""
     gap, p_value = result.difference, result.test.p_value
     test_is_clear = p_value is not None and p_value <= 1 - gap.confidence
@@ -74,7 +70,7 @@ def _forecast_disagreement(result: ForecastReport) -> str:
     return ""
 
 
-def _fold_disagreement(result: FoldsReport) -> str:
+def _fold_disagreement(result: Folds) -> str:
     if result.verdict == "inconclusive" and (result.candidate_wins == 0) != (
         result.baseline_wins == 0
     ):
@@ -115,7 +111,7 @@ def _direction(runs: Runs) -> str:
     return f"{'higher' if runs.greater_is_better else 'lower'} scores are better"
 
 
-def folds_document(result: FoldsReport) -> Document:
+def folds_document(result: Folds) -> Document:
     seed = "not given" if result.fold_seed is None else result.fold_seed
     methods = [
         *interval_methods(named_estimates([result.score])),
@@ -138,7 +134,7 @@ def folds_document(result: FoldsReport) -> Document:
     )
 
 
-def seeds_document(result: SeedsReport) -> Document:
+def seeds_document(result: Seeds) -> Document:
     gap = result.difference_spread
     mean, least, most = (
         number(v, True, gap.maximum - gap.minimum) for v in (gap.mean, gap.minimum, gap.maximum)

@@ -7,7 +7,7 @@ import math
 from ..inference.measurable import Measure
 from ..metrics.base import Metric
 from ..stats.estimate import Estimate
-from .numbers import NOTHING, level, number, width_of
+from .formats.numbers import NOTHING, level, number, width_of
 
 
 def from_to(before: float | None, after: float | None, is_rate: bool = False) -> str:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from ..data.doubts import DOUBT_KINDS, Doubt
+from ..doubts import DOUBT_KINDS, Doubt
 from ..inference.margin import lies_within
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
@@ -13,13 +12,12 @@ from ..inference.retraining import WITHIN_NOISE
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
+from ..results.comparison import Comparison
 from .changes import changes_badge, changes_headline
-from .document import Tone, tone_of
-from .figures import change_of, from_to, harm_of, move_of, relative_with_interval
-from .numbers import counted, percent, with_interval
-
-if TYPE_CHECKING:
-    from ..reports.report import ModelDiffReport
+from .figures import change_of, from_to, move_of, relative_with_interval
+from .formats.document import Tone, tone_of
+from .formats.numbers import counted, percent, with_interval
+from .reach import reach_sentence
 
 _OPENINGS = {
     "better": "Better",
@@ -37,16 +35,17 @@ def opening(verdict: str, metric: MetricComparison, scope: str = "") -> str:
     return f"{_OPENINGS[verdict]}{scope} ({metric.label} {figures}: {gap})"
 
 
-def headline(report: ModelDiffReport) -> str:
+def headline(report: Comparison) -> str:
+    if report._saved_headline:  # A reopened report keeps its own words.
+        return report._saved_headline
     if report.identical:
         rows = counted(report.sample_count, "row")
         result = f"No difference: the two models' predictions are the same on all {rows}."
     elif (metric := find_metric(report.metric)).is_movement:
         result = changes_headline(report)
     else:
-        result = (
-            f"{overall_sentence(report, metric)} {_harms(report, metric) or _reach(report, metric)}"
-        )
+        where = _harms(report, metric) or reach_sentence(report, metric)
+        result = f"{overall_sentence(report, metric)} {where}"
     return result + doubt_sentence(report.doubts)
 
 
@@ -58,7 +57,7 @@ def doubt_sentence(doubts: Sequence[Doubt]) -> str:
     return f" In doubt: {'; '.join(causes)}." if causes else ""
 
 
-def badge(report: ModelDiffReport) -> tuple[str, Tone]:
+def badge(report: Comparison) -> tuple[str, Tone]:
     """Return the verdict in two or three words. A better model with a regression is not clean."""
     if find_metric(report.metric).is_movement:
         return changes_badge(report)
@@ -72,7 +71,7 @@ def badge(report: ModelDiffReport) -> tuple[str, Tone]:
     return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
 
 
-def overall_sentence(report: ModelDiffReport, metric: Metric) -> str:
+def overall_sentence(report: Comparison, metric: Metric) -> str:
     row = report.metrics.get(metric.name, report.loss)
     figures = from_to(row.baseline.value, row.candidate.value, metric.is_rate)
     change = with_interval(row.difference, signed=True)
@@ -84,7 +83,7 @@ def overall_sentence(report: ModelDiffReport, metric: Metric) -> str:
     return f"{_OPENINGS[report.verdict]} overall{within}: {row.label} {figures} ({change})."
 
 
-def _harms(report: ModelDiffReport, metric: Metric) -> str | None:
+def _harms(report: Comparison, metric: Metric) -> str | None:
     """Return the sentence on where the candidate is worse, if it is anywhere."""
     findings = report.regressions(significant_only=True)
     segments = [segment for segment in report.segments if segment.significant and segment.sign > 0]
@@ -109,11 +108,11 @@ def _harms(report: ModelDiffReport, metric: Metric) -> str | None:
     return "No single region is confirmed as worse." if report.verdict == "worse" else None
 
 
-def _is_worse(measure: Measure, report: ModelDiffReport, metric: Metric) -> bool:
+def _is_worse(measure: Measure, report: Comparison, metric: Metric) -> bool:
     return measure.delta.sign > 0 and not lies_within(change_of(measure, metric), report.margin)
 
 
-def _everywhere(report: ModelDiffReport, region: RegionResult, metric: Metric) -> str:
+def _everywhere(report: Comparison, region: RegionResult, metric: Metric) -> str:
     figures, is_later = move_of(region.validation, metric), report.split["strategy"] == "time"
     rows = "the later rows" if is_later else "the validation rows"
     if report.verdict != "worse":
@@ -121,22 +120,6 @@ def _everywhere(report: ModelDiffReport, region: RegionResult, metric: Metric) -
     if is_later:
         return f"Worse across {rows}: {figures}."
     return "No single region was found to account for the harm."
-
-
-def _reach(report: ModelDiffReport, metric: Metric) -> str:
-    """Return the all-clear, with how small a region was searched and what could be missed."""
-    search = report.search
-    if search.shortage:
-        return f"The validation rows hold {search.shortage}: too few to rule out local harm."
-    if not search.features:
-        return "No feature could be searched, so local harm is not ruled out."
-    smallest = percent(min(search.fewest_rows / report.discovery_count, 1))
-    beyond = "" if report.reseeding is None else " than reseeding explains"
-    sentence = f"No region was found to be worse{beyond}, down to {smallest} of rows"
-    if not search.detectable:
-        return f"{sentence}."
-    harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)
-    return f"{sentence}; {harm} or less in a tenth of them could have been missed."
 
 
 def _place(region: RegionResult) -> str:

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..checks.evaluation import CheckOutcome
+from ..results.checks import CheckResults
 from .checks import CAUTIONS, result_headline, result_methods
-from .numbers import percent
-from .text import printable
-
-if TYPE_CHECKING:
-    from ..reports.check_result import CheckEvaluationResult
+from .formats.numbers import percent
+from .formats.text import printable
 
 
-def junit_xml(result: CheckEvaluationResult, strict: bool) -> str:
+def junit_xml(result: CheckResults, strict: bool) -> str:
     """Return one test case a check, and one a doubt, which fails only if `strict`."""
     root = Element("testsuite", name="modeldiff-nb checks", errors="0")
     for outcome in result.outcomes:

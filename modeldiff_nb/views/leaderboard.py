@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from ..messages import listed
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
-from .document import (
+from ..results.comparison import Comparison
+from ..results.ranking import Ranking, SharedFinding
+from .figures import change_of, figures_of, from_to, signed_percent
+from .formats.document import (
     Axis,
     Cell,
     Document,
@@ -18,19 +19,14 @@ from .document import (
     estimate_cell,
     tone_of,
 )
-from .figures import change_of, figures_of, from_to, signed_percent
+from .formats.numbers import capitalised, counted, level, percent
 from .headline import badge, doubt_sentence, overall_sentence
 from .methods import brief_methods, context
-from .numbers import capitalised, counted, level, percent
-
-if TYPE_CHECKING:
-    from ..reports.leaderboard import Leaderboard, SharedFinding
-    from ..reports.report import ModelDiffReport
 
 _MOST_NAMED = 3
 
 
-def leaderboard_document(board: Leaderboard) -> Document:
+def leaderboard_document(board: Ranking[Comparison]) -> Document:
     first = next(iter(board.reports.values()))
     metric = find_metric(first.metric)
     axis = Axis(report.metrics[metric.name].difference for report in board.reports.values())
@@ -49,7 +45,7 @@ def leaderboard_document(board: Leaderboard) -> Document:
     )
 
 
-def _headline(board: Leaderboard, metric: Metric) -> str:
+def _headline(board: Ranking[Comparison], metric: Metric) -> str:
     name, *_ = board
     report, rivals = board[name], [other for other in board.best if other != name]
     tie = f", though the data cannot tell it from {listed(rivals, _MOST_NAMED)}" if rivals else ""
@@ -74,7 +70,7 @@ def _headline(board: Leaderboard, metric: Metric) -> str:
     return f"{lead} {places}{doubt_sentence(report.doubts)}"
 
 
-def _candidate_row(name: str, board: Leaderboard, metric: Metric, axis: Axis) -> Row:
+def _candidate_row(name: str, board: Ranking[Comparison], metric: Metric, axis: Axis) -> Row:
     report = board[name]
     row, (verdict, tone) = report.metrics[metric.name], badge(report)
     relative = report.relative_change
@@ -121,7 +117,7 @@ def standing(finding: SharedFinding, name: str) -> tuple[str, Tone]:
     return ("avoids it" if avoids_it else "unclear"), "neutral"
 
 
-def _methods(board: Leaderboard, first: ModelDiffReport) -> list[str]:
+def _methods(board: Ranking[Comparison], first: Comparison) -> list[str]:
     return [
         f"Intervals and findings are Bonferroni-corrected for {len(board)} candidates, "
         f"so {level(board.confidence)} holds for all intervals at once.",

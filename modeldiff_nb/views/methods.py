@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from ..inference.movement import CLEARLY_MORE, MUCH_MORE
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY
+from ..results.comparison import Comparison
 from ..stats.estimate import Estimate
-from .numbers import capitalised, counted, level
-
-if TYPE_CHECKING:
-    from ..reports.report import ModelDiffReport
+from .formats.numbers import capitalised, counted, level
 
 
 def method_of(estimate: Estimate) -> str:
@@ -57,7 +54,7 @@ def named_estimates(metrics: Iterable[MetricComparison]) -> Iterator[tuple[str, 
             yield ("" if bare else role) + metric.label, estimate
 
 
-def context(report: ModelDiffReport) -> str:
+def context(report: Comparison) -> str:
     """Return what was compared, and what of that was chosen for the user."""
     task = report.task.replace("_classification", " classification")
     parts = [counted(report.sample_count, "weighted row" if report.weighted else "row"), task]
@@ -71,7 +68,7 @@ def context(report: ModelDiffReport) -> str:
     return " · ".join(parts)
 
 
-def report_methods(report: ModelDiffReport) -> list[str]:
+def report_methods(report: Comparison) -> list[str]:
     regions = [*report.regression_regions, *report.improvement_regions]
     named = list(named_estimates(report.metrics.values()))
     named += [("disagreements", report.disagreement_rate)] if report.disagreement_rate else []
@@ -87,7 +84,7 @@ def report_methods(report: ModelDiffReport) -> list[str]:
     return [*_design(report), *interval_methods(named), *_tests(report), *_models(report)]
 
 
-def brief_methods(report: ModelDiffReport) -> list[str]:
+def brief_methods(report: Comparison) -> list[str]:
     """Return the split, and the methods behind the verdict and the findings."""
     _, *design = _design(report)
     verdict = interval_methods([("the overall change", report.loss.difference)])
@@ -105,7 +102,7 @@ def brief_methods(report: ModelDiffReport) -> list[str]:
     ]
 
 
-def _correction(report: ModelDiffReport) -> str:
+def _correction(report: Comparison) -> str:
     family = counted(len(report.search.p_values), "test")
     return (
         f"Regions' q-values are Benjamini–Hochberg over {family} "
@@ -114,7 +111,7 @@ def _correction(report: ModelDiffReport) -> str:
     )
 
 
-def _retraining(report: ModelDiffReport) -> str:
+def _retraining(report: Comparison) -> str:
     if report.reseeding is None:
         return (
             "The result is about these two fits: pass baseline_runs to allow for retraining noise."
@@ -125,7 +122,7 @@ def _retraining(report: ModelDiffReport) -> str:
     )
 
 
-def _design(report: ModelDiffReport) -> Iterator[str]:
+def _design(report: Comparison) -> Iterator[str]:
     loss, split = loss_label(report.metric), report.split
     is_root = find_metric(report.metric).is_root
     rooted = " Views show its root, and checks use it as it is." if is_root else ""
@@ -165,7 +162,7 @@ def _design(report: ModelDiffReport) -> Iterator[str]:
         )
 
 
-def _sides(report: ModelDiffReport) -> str:
+def _sides(report: Comparison) -> str:
     found, judged = report.discovery_count, report.validation_count
     if not report._is_sampled:
         return f"regions were found on {counted(found, 'row')} and judged on the other {judged:,}."
@@ -177,7 +174,7 @@ def _sides(report: ModelDiffReport) -> str:
     )
 
 
-def _tests(report: ModelDiffReport) -> Iterator[str]:
+def _tests(report: Comparison) -> Iterator[str]:
     tested: dict[str, dict[str, None]] = {}
     for metric in report.metrics.values():
         if metric.test and metric.test.p_value is not None:
@@ -193,7 +190,7 @@ def _tests(report: ModelDiffReport) -> Iterator[str]:
     yield f"{_correction(report)}{holm} Other p-values and intervals are uncorrected."
 
 
-def _models(report: ModelDiffReport) -> Iterator[str]:
+def _models(report: Comparison) -> Iterator[str]:
     for role, model in report.models.items():
         seeds = (f"{name}={seed}" for name, seed in model.random_state.items())
         said = filter(None, [model.name, model.adapter, *seeds])

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.retraining import WITHIN_NOISE
-from ..inference.stable import StableRegionResult
 from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS, find_metric
 from ..metrics.precomputed import GIVEN_LOSS
 from ..rules.expressions import describe, value_text
+from ..stability.regions import StableRegionResult
 from .changes import movement_facts
-from .document import Axis, Cell, Row, Section, Tone, estimate_cell, name_cell
 from .figures import change_of, figures_of, from_to
-from .numbers import (
+from .formats.document import Axis, Cell, Row, Section, Tone, estimate_cell, name_cell
+from .formats.numbers import (
     capitalised,
     counted,
     interval,

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from ..inference.reach import RARE_SHARE, TYPICAL_SHARE
 from ..inference.retraining import WITHIN_NOISE
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
+from ..results.comparison import Comparison
 from .changes import changes_rest
-from .document import (
+from .figures import change_of
+from .formats.document import (
     Axis,
     Cell,
     Document,
@@ -20,10 +20,7 @@ from .document import (
     estimate_cell,
     tone_of,
 )
-from .figures import change_of, harm_of
-from .headline import badge
-from .methods import brief_methods, context, report_methods
-from .numbers import (
+from .formats.numbers import (
     capitalised,
     counted,
     equals,
@@ -33,15 +30,15 @@ from .numbers import (
     width_of,
     with_interval,
 )
+from .headline import badge, headline
+from .methods import brief_methods, context, report_methods
+from .reach import reach_lines
 from .regions import fare, regions_section
-
-if TYPE_CHECKING:
-    from ..reports.report import ModelDiffReport
 
 _MOST_SEGMENTS = 12  # Of more, those that are not worse are folded away.
 
 
-def report_document(report: ModelDiffReport) -> Document:
+def report_document(report: Comparison) -> Document:
     worse, better = report.regressions(True), report.improvements(True)
     metric = find_metric(report.metric)
     noisy = [r for r in [*report.regressions(), *report.improvements()] if r.note == WITHIN_NOISE]
@@ -54,7 +51,7 @@ def report_document(report: ModelDiffReport) -> Document:
         others = [segment for segment in report.segments if segment not in shown]
     return Document(
         *badge(report),
-        report.headline,
+        headline(report),
         context(report),
         [
             *doubt_sections(report.doubts, report.notes),
@@ -81,7 +78,7 @@ def report_document(report: ModelDiffReport) -> Document:
     )
 
 
-def rest(report: ModelDiffReport) -> Iterator[str]:
+def rest(report: Comparison) -> Iterator[str]:
     """Yield how the rows outside all findings fare, or what an empty search rules out."""
     if find_metric(report.metric).is_movement:
         yield from changes_rest(report)
@@ -94,27 +91,12 @@ def rest(report: ModelDiffReport) -> Iterator[str]:
         word = {1: "worse", -1: "better", 0: "not clearly different"}[remainder.delta.sign]
         where = "In the validation rows that meet none of the findings' conditions"
         yield f"{where}, the candidate is {word}: {fare(remainder, metric)}."
-    if not (report.search.shortage or any(r.conditions for r in report.regressions(True))):
-        search, depth = report.search, report.configuration["max_depth"]
-        rows = "sampled discovery row" if report._is_sampled else "discovery row"
-        yield (
-            f"No region stands out as worse among rules of up to {counted(depth, 'condition')} on "
-            f"{counted(len(search.features), 'feature')} that hold at least "
-            f"{counted(search.fewest_rows, rows)}."
-        )
-        reach = {TYPICAL_SHARE: search.detectable, RARE_SHARE: search.detectable_if_rare}
-        harms = [
-            f"{harm_of(delta, report.all_rows.baseline_mean_loss, metric)} in {share:.0%} of them"
-            for share, delta in reach.items()
-            if delta
-        ]
-        if harms:
-            yield f"With this many rows, {', or '.join(harms)}, would usually have been found."
+    yield from reach_lines(report, metric)
     if unconfirmed := sum(not r.significant and r.note != WITHIN_NOISE for r in regions):
         yield f"Validation did not confirm {counted(unconfirmed, 'region')} that the search found."
 
 
-def reseeding_lines(report: ModelDiffReport) -> Iterator[str]:
+def reseeding_lines(report: Comparison) -> Iterator[str]:
     if found := report.reseeding:
         yield (
             f"Reseeding alone changes the {loss_label(report.metric)} by {number(found.low, True)} "
@@ -122,7 +104,7 @@ def reseeding_lines(report: ModelDiffReport) -> Iterator[str]:
         )
 
 
-def agreement(report: ModelDiffReport) -> Iterator[str]:
+def agreement(report: Comparison) -> Iterator[str]:
     """Yield how often two classifiers disagree, and which is then right."""
     if (rate := report.disagreement_rate) is None or rate.value is None:
         return

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.inference import repeats
+from modeldiff_nb.stability import repeats
+from modeldiff_nb.storage.migrations import REPORT_VERSIONS
 from tests.benchmarks.scenarios import null
 from tests.cases import features, findings, harmed, quick
 
@@ -32,7 +33,7 @@ def test_a_real_cause_recurs_with_its_ranges():
     assert (
         data["schema_version"],
         data["regression_regions"][0]["stability"]["total_resamples"],
-    ) == ("1.1", 6)
+    ) == (REPORT_VERSIONS[-1], 6)
 
 
 def test_a_region_that_few_repeats_find_is_dropped():

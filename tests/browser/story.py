@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 import modeldiff_nb as md
-from modeldiff_nb.data.doubts import Doubt
+from modeldiff_nb.doubts import Doubt
 
 HOSTILE = "</script><b>O'Brien|=1+1 $x$"
 BUG = "age > 60 and plan == 'basic'"

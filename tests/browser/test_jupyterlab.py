@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 import modeldiff_nb as md
-from modeldiff_nb.views.numbers import number
+from modeldiff_nb.views.formats.numbers import number
 
 from . import lab, story
 from .acts import MAIN, downloaded, drag, layout_faults, listed, open_checks, retype

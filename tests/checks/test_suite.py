@@ -5,6 +5,7 @@ import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb import CheckDecisionPolicy, CheckSuite, SavedCheck
+from modeldiff_nb.storage.migrations import SUITE_VERSIONS
 
 OLD = [("age", ">", 60), ("plan", "==", "pro")]
 SUITE = CheckSuite("regression", "mae").with_check(OLD, name="Old", max_loss_increase=0.1)
@@ -61,15 +62,17 @@ def test_bad_settings_are_refused(settings, message):
         (SUITE, "1.0"),
         (CheckSuite("binary_classification", "brier", labels=(0, 1)), "1.0"),
         (SUITE.with_decision_policy(CheckDecisionPolicy("confidence")), "1.1"),
-        (SUITE.with_check(), "2.0"),
-        (SUITE.with_check([("age", "is_missing")]), "2.0"),
-        (CheckSuite("binary_classification", "brier", labels=(1, 0)), "2.0"),
-        (CheckSuite("regression", "mae", weighted=True), "2.0"),
-        (CheckSuite("regression", "pinball:0.9"), "2.0"),
-        (CheckSuite("multiclass_classification", "brier"), "2.0"),
+        (SUITE.with_check(), SUITE_VERSIONS[-1]),
+        (SUITE.with_check([("age", "is_missing")]), SUITE_VERSIONS[-1]),
+        (CheckSuite("binary_classification", "brier", labels=(1, 0)), SUITE_VERSIONS[-1]),
+        (CheckSuite("regression", "mae", weighted=True), SUITE_VERSIONS[-1]),
+        (CheckSuite("regression", "pinball:0.9"), SUITE_VERSIONS[-1]),
+        (CheckSuite("multiclass_classification", "brier"), SUITE_VERSIONS[-1]),
     ],
 )
-def test_a_suite_is_saved_in_the_lowest_version_that_holds_it(suite, version, tmp_path):
+def test_a_suite_is_saved_in_the_newest_version_unless_modeldiff_ml_runs_it(
+    suite, version, tmp_path
+):
     assert json.loads(suite.to_json(tmp_path / "s.json"))["schema_version"] == version
     assert CheckSuite.load(tmp_path / "s.json") == suite
 

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.cli import in_duckdb, main
+from modeldiff_nb.cli import main
+from modeldiff_nb.reading import columns
 
 from ..engines.cases import folder_of, scored
 
@@ -60,7 +61,7 @@ def test_a_folder_without_labels(run):
 @pytest.mark.parametrize(
     ("command", "name"),
     [
-        ("stability", "The command stability"),
+        ("stability", "stability"),
         ("compare --baseline-runs old old old", "--baseline-runs"),
         ("compare --metric loss", "--metric loss"),
         ("compare --split-column x --validation-strategy explicit", "--split-column"),
@@ -72,7 +73,7 @@ def test_what_needs_memory_is_refused_for_a_folder(run, command, name):
 
 
 def test_a_large_file_stays_in_duckdb_unless_the_work_needs_memory(run, monkeypatch):
-    monkeypatch.setattr(in_duckdb, "LARGE_FILE_ROWS", 5000)
+    monkeypatch.setattr(columns, "LARGE_FILE_ROWS", 5000)
     flags = "--data all.parquet --target y --sample-size 2000"
     assert "DuckDB computed" in run(f"compare {flags}")[1]
     code, said = run(f"stability {flags} --n-resamples 2")
@@ -84,7 +85,7 @@ def test_a_large_file_stays_in_duckdb_unless_the_work_needs_memory(run, monkeypa
 
 
 def test_without_duckdb_a_folder_names_the_extra_and_a_file_is_read_whole(run, monkeypatch):
-    monkeypatch.setattr(in_duckdb, "LARGE_FILE_ROWS", 5000)
+    monkeypatch.setattr(columns, "LARGE_FILE_ROWS", 5000)
     monkeypatch.setitem(sys.modules, "duckdb", None)
     code, said = run("compare --data rows --target y")
     assert (code, "the extra 'duckdb'" in said) == (2, True)

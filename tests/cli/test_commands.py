@@ -9,7 +9,7 @@ import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
-from modeldiff_nb.cli.messages import with_flags
+from modeldiff_nb.storage.migrations import REPORT_VERSIONS
 
 from ..cases import features, harmed, three_classes
 
@@ -114,7 +114,7 @@ def test_stability_triages_against_known_checks(run, tmp_path):
     run("compare", "--export-checks checks.json")
     assert run("stability", "--n-resamples 5 --known-checks checks.json --json r.json")[0] == 0
     saved = json.loads((tmp_path / "r.json").read_text())
-    assert (saved["schema_version"], saved["triage_counts"]["known"]) == ("1.1", 1)
+    assert (saved["schema_version"], saved["triage_counts"]["known"]) == (REPORT_VERSIONS[-1], 1)
 
 
 def test_several_classes_with_weights_reach_a_failing_check(run):
@@ -138,14 +138,14 @@ def test_several_classes_with_weights_reach_a_failing_check(run):
         ("--json data.csv", "would be overwritten"),
         ("--metric rsme", "rmse"),
         ("--validation-strategy group", "--group-column"),
-        ("--group-column plan", "--validation-strategy group"),
+        ("--group-column plan --validation-strategy random", "--validation-strategy"),
         ("--validation-strategy explicit --split-column plan", "Use only 'discovery'"),
-        ("--max-depth 99", "max_depth"),
+        ("--max-depth 99", "--max-depth must be from 1 to 8"),
         ("--candidate-pred score", "--candidate-pred has"),
         ("--candidate-pred new new", "names a column twice"),
         ("--pos-label yes", "--pos-label is 'yes', but the target holds numbers"),
         ("--data sample_weight.csv", "sample_weight.csv does not exist"),
-        ("--validation-strategy time", "--validation-strategy time needs --time-column"),
+        ("--validation-strategy time", "needs time_values= (--time-column)"),
     ],
 )
 def test_bad_input_is_one_line_and_exit_2(run, flags, message):
@@ -166,20 +166,6 @@ def test_a_column_keeps_its_name_in_a_message(run):
     table().assign(sample_weight=1).to_csv("weighted.csv")
     _, _, err = run("compare", "--weight-column sample_wieght", "weighted.csv")
     assert "no column 'sample_wieght'. Did you mean 'sample_weight'?" in err
-
-
-@pytest.mark.parametrize(
-    ("message", "translated"),
-    [
-        ("Pass groups= and time_values=.", "Pass --group-column and --time-column."),
-        ("groups holds one. Pass finer groups.", "--group-column holds one. Pass finer groups."),
-        ("y holds 'task=a'. Pass pos_label='b'.", "--target holds 'task=a'. Pass --pos-label 'b'."),
-        ("The suite's \"it's time_values\" differs", None),
-        ("Where old sample_weight > 3, it is worse", None),
-    ],
-)
-def test_arguments_become_flags_and_the_users_words_stay(message, translated):
-    assert with_flags(message, ["old sample_weight"]) == (translated or message)
 
 
 @pytest.mark.parametrize("mistake", [lambda *_: np.ones(2) + np.ones(3), None])
@@ -274,5 +260,5 @@ def test_a_suite_asks_for_its_grouping_by_the_flag(run):
     run("compare", f"{grouped} {export}", "sites.csv")
     code, _, err = run("check", "--strict", "sites.csv")
     assert code == 1
-    assert "Pass --group-column again." in err
+    assert "(--group-column) again." in err
     assert run("check", "--strict --group-column site", "sites.csv")[::2] == (0, "")

@@ -81,7 +81,7 @@ def test_several_candidates_with_further_runs(run):
         ("compare --target y --baseline-pred old --candidate a=new --candidate a=old", "'a' twice"),
         (f"compare --target y {PAIR} --thresholds 0.5", "--thresholds must be the baseline's"),
         (f"compare {PAIR} --exclude y --metric recall", "needs outcomes"),
-        (f"stability {PAIR}", "needs --target"),
+        (f"stability {PAIR}", "stability is for a comparison with outcomes"),
     ],
 )
 def test_what_does_not_go_together_is_refused(run, flags, reason):

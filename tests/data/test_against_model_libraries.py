@@ -25,7 +25,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import modeldiff_nb as md
-from modeldiff_nb.data.models import predict
+from modeldiff_nb.data.models.asking import predict
 from tests.cases import quick
 
 BINARY, MULTICLASS = "binary_classification", "multiclass_classification"

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from modeldiff_nb.data.table import Table
+from modeldiff_nb.data.tables.table import Table
 from tests.cases import compare, features, findings
 
 X = features().assign(day=lambda X: pd.Timestamp("2024-01-01") + pd.to_timedelta(X.index % 50, "D"))

@@ -72,7 +72,7 @@ def test_unnamed_columns_in_another_order_are_a_doubt(order):
 
 def test_classes_that_are_not_those_of_y_are_a_doubt():
     result = md.evaluate_checks(SUITE, BEFORE, AFTER, X, POSITIONS + 1, classes=[0, 1, 2])
-    assert "no probability of 3 in baseline_predictions" in result.warnings[0]
+    assert "no probability of 3 in the baseline" in result.warnings[0]
 
 
 def test_whole_numbers_that_could_be_classes_are_a_doubt_until_the_task_is_given():

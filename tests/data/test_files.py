@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modeldiff_nb.data.dependence import read_timeline
 from modeldiff_nb.data.files.table_file import TableFile
+from modeldiff_nb.data.tables.names import is_unnamed
+from modeldiff_nb.data.units.dependence import read_timeline
 
 CLEAN = """y,old,region,day,spend,member
 1,0.25,NA,2024-03-07,1200.5,True
@@ -33,8 +34,12 @@ def values(file, name):
     return [None if pd.isna(value) else value for value in file.column(name)]
 
 
+def named(file):
+    return [name for name in file.held if not is_unnamed(name)]
+
+
 def doubts(file):
-    return [doubt.message for doubt in file.doubts(file.names)]
+    return [doubt.message for doubt in file.doubts(named(file))]
 
 
 def dated(*days):
@@ -73,8 +78,8 @@ VARIANTS = {
 def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
     file = opened(tmp_path, text)
     assert {name: values(file, name) for name in EXPECTED} == EXPECTED
-    assert len(file.names) == len(EXPECTED)
-    assert not doubts(file) + file.notes(file.names)
+    assert len(named(file)) == len(EXPECTED)
+    assert not doubts(file) + file.notes(named(file))
 
 
 @pytest.mark.parametrize("ending", ["gz", "zip", "bz2", "xz"])
@@ -169,7 +174,7 @@ def test_rare_flags_on_the_last_row_are_no_totals(tmp_path, unset):
         tmp_path, "y,old,a,b\n1,0.5,1,1\n" + f"0,0.5,{unset},{unset}\n" * 20 + "1,0.5,1,1\n"
     )
     assert values(file, "y") == [1, *[0] * 20, 1]
-    assert not doubts(file) + file.notes(file.names)
+    assert not doubts(file) + file.notes(named(file))
 
 
 @pytest.mark.parametrize(
@@ -206,7 +211,7 @@ def test_a_damaged_file_is_refused(tmp_path, text, message):
 def test_no_row_is_lost_or_shifted_by_what_precedes_it(tmp_path, name, end, above, first):
     text = f"{above}{first},y,old\n,1,0.25\n\n,0,0.5\nlate,1,0.125\n"
     file = opened(tmp_path, text.replace("\n", end), name)
-    assert [values(file, name) for name in file.names] == [
+    assert [values(file, name) for name in named(file)] == [
         [None, None, "late"],
         EXPECTED["y"],
         EXPECTED["old"],

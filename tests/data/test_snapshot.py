@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modeldiff_nb.data import snapshot
-from modeldiff_nb.data.table import Table
+from modeldiff_nb.data.tables import snapshot
+from modeldiff_nb.data.tables.table import Table
 from tests.cases import compare
 
 ARRAY = np.random.default_rng(0).normal(size=(2000, 3))

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modeldiff_nb as md
-from modeldiff_nb.data.table import Table
+from modeldiff_nb.data.tables.table import Table
 from modeldiff_nb.rules.conditions import as_conditions, bind, select
 from modeldiff_nb.rules.sql import where
 

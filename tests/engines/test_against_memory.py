@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modeldiff_nb as md
+from modeldiff_nb.data.roles import Roles
 from modeldiff_nb.engines.drawing import ROW_KEY, draw
-from modeldiff_nb.engines.opening import open_source
-from modeldiff_nb.engines.roles import Roles
+from modeldiff_nb.engines.sources.opening import open_source
 
 from .cases import (
     COLUMNS,
@@ -157,7 +157,8 @@ def test_the_split_ignores_partitions_and_validates_no_discovery_row(tmp_path, d
         samples = []
         for source in map(open_source, layouts):
             drawn = draw(source, Roles("y", ("old",), ("new",)), ["x"], 1000, seed=0)
-            discovers, sampled, _ = drawn.split("random", 0.5, 0)
+            discovers, split = drawn.split(md.make_split(len(drawn.sample)), 0)
+            sampled = drawn.sample.index.isin(split.discovery_indices)
             validated = source.collect(drawn.frame.filter(~discovers), "")[ROW_KEY].to_numpy()
             assert np.array_equal(np.isin(drawn.keys[ROW_KEY], validated), ~sampled)
             assert len(set(validated)) == len(validated) == pytest.approx(2000, abs=130)
@@ -220,7 +221,7 @@ def test_what_cannot_run_is_refused_by_name(tmp_path):
     folder = folder_of(table, tmp_path)
     with pytest.raises(ValueError, match=r"'hypot' is Python code, which cannot run in DuckDB"):
         md.compare_table(folder, metric=np.hypot, **COLUMNS)
-    with pytest.raises(ValueError, match=r"candidate names 'neww'.*Did you mean 'new'"):
+    with pytest.raises(ValueError, match=r"no column 'neww'.*Did you mean 'new'"):
         md.compare_table(folder, **COLUMNS | {"candidate": "neww"})
     with pytest.raises(FileNotFoundError, match="holds no Parquet file"):
         md.compare_table(folder / "*.pq", **COLUMNS)

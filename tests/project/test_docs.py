@@ -9,7 +9,7 @@ import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.cli import main
-from modeldiff_nb.data.doubts import DOUBT_KINDS
+from modeldiff_nb.doubts import DOUBT_KINDS
 from modeldiff_nb.metrics.catalog import METRICS
 from tests.benchmarks.pages import PAGES, ROOT
 

@@ -49,10 +49,14 @@ def surface():
 
 
 def test_the_public_surface_is_the_pinned_one():
-    """To add to it, add the lines that this test shows. Take none away."""
+    """To add to it, run this file as a module. Take no name away."""
     assert set(surface()) == set(PINNED.read_text(encoding="utf-8").splitlines())
 
 
 def test_every_public_name_has_a_docstring():
     bare = [name for name, thing in public_things() if len(inspect.getdoc(thing) or "") < 15]
     assert bare == ["SplitStrategy"]  # A Literal, which shows its values instead.
+
+
+if __name__ == "__main__":
+    PINNED.write_text("\n".join(sorted(set(surface()))) + "\n", encoding="utf-8")

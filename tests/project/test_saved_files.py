@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modeldiff_nb as md
-from modeldiff_nb import compat
+from modeldiff_nb.storage import migrations
 
 FILES = sorted((Path(__file__).parents[1] / "fixtures").glob("*.json"))
 LOADERS = {
@@ -36,9 +36,9 @@ def leaves(data, path=()):
 def test_every_version_has_a_file():
     kept = {tuple(file.stem.split("-")[:2]) for file in FILES}
     versions = {
-        "report": compat.REPORT_VERSIONS,
-        "suite": compat.SUITE_VERSIONS,
-        "result": compat.SUITE_VERSIONS,
+        "report": migrations.REPORT_VERSIONS,
+        "suite": migrations.SUITE_VERSIONS,
+        "result": migrations.SUITE_VERSIONS,
     }
     assert kept == {(kind, version) for kind in versions for version in versions[kind]}
 
@@ -48,6 +48,9 @@ def test_a_saved_file_opens_whole(file):
     opened = open_file(file)
     saved, now = leaves(json.loads(file.read_text(encoding="utf-8"))), leaves(opened.to_dict())
     for path, value in saved.items():
+        if str(path[-1]).endswith("schema_version"):  # It is saved again in the newest format.
+            assert now[path] >= value
+            continue
         assert now[path] == (pytest.approx(value) if isinstance(value, float) else value), path
     assert opened.headline in " ".join(opened.summary().split())
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.views import numbers
+from modeldiff_nb.views.formats import numbers
 
 from ..cases import HOSTILE, compare, features, harmed
 

@@ -10,10 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modeldiff_nb.data.dependence import Dependence
-from modeldiff_nb.data.loss_spec import LossSpec
-from modeldiff_nb.data.predictions import Output, score
-from modeldiff_nb.data.table import Table
+from modeldiff_nb.data.predictions.loss_spec import LossSpec
+from modeldiff_nb.data.predictions.outputs import Output
+from modeldiff_nb.data.predictions.scoring import score
+from modeldiff_nb.data.tables.table import Table
+from modeldiff_nb.data.units.dependence import Dependence
 from modeldiff_nb.search.beam import Objective, beam_search
 from modeldiff_nb.search.binning import digitize
 from modeldiff_nb.search.discovery import prepare

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from pyspark.sql import SparkSession
 
 import modeldiff_nb as md
+from modeldiff_nb.data.roles import Roles
 from modeldiff_nb.engines.drawing import draw
-from modeldiff_nb.engines.opening import open_source
-from modeldiff_nb.engines.roles import Roles
+from modeldiff_nb.engines.sources.opening import open_source
 
 from ..engines.cases import (
     COLUMNS,
@@ -122,7 +122,10 @@ def test_the_split_ignores_partitions(stored):
     table, samples = scored("binary"), []
     for frame in (stored(table, 1), stored(table.sample(frac=1, random_state=0), 7)):
         drawn = draw(open_source(frame), Roles("y", ("old",), ("new",)), ["x"], 1000, seed=0)
-        samples.append(drawn.sample.assign(discovers=drawn.split("random", 0.5, 0)[1]))
+        _, split = drawn.split(md.make_split(len(drawn.sample)), 0)
+        samples.append(
+            drawn.sample.assign(discovers=drawn.sample.index.isin(split.discovery_indices))
+        )
     pd.testing.assert_frame_equal(*samples)
 
 

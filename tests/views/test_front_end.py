@@ -12,16 +12,16 @@ import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.checks.status import GRAVEST_FIRST
-from modeldiff_nb.data.storage import plain
 from modeldiff_nb.metrics.catalog import find_metric
 from modeldiff_nb.stats.estimate import transformed
-from modeldiff_nb.views import numbers
+from modeldiff_nb.storage.strict_json import plain
 from modeldiff_nb.views.explorer import payload
 from modeldiff_nb.views.explorer.exports import settings_of
 from modeldiff_nb.views.explorer.figures import pack_metric
 from modeldiff_nb.views.explorer.packing import pack_slice
 from modeldiff_nb.views.explorer.tuning import pack_gate, ruling_on
-from modeldiff_nb.views.html import bundle
+from modeldiff_nb.views.formats import numbers
+from modeldiff_nb.views.formats.html import bundle
 
 from ..cases import HOSTILE, compare, features
 from . import typescript

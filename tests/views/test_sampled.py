@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import modeldiff_nb as md
+from modeldiff_nb.views.explorer.tuning import offline_state
 
 from ..browser import story
 from .test_explorer import edit, typed
@@ -103,7 +104,7 @@ def test_a_result_opens_with_the_statuses_of_all_rows(big, folder, method):
 
 
 def test_without_a_kernel_nothing_is_on_the_sample(big):
-    state = replace(big._subject(), describer=None).offline_state()
+    state = offline_state(replace(big._subject(), describer=None))
     kept = [b["kept"] for region in state["_findings"]["regions"] for b in region["branches"]]
     checks = [check["slice"] for check in state["_state"]["suite"]["checks"]]
     assert {piece["sampled"] for piece in [*kept, *checks]} == {False}

@@ -2,7 +2,7 @@ import re
 from dataclasses import replace
 
 import modeldiff_nb as md
-from modeldiff_nb.views.numbers import percent_and_ends
+from modeldiff_nb.views.formats.numbers import percent_and_ends
 
 from ..cases import compare, features
 

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ...messages import listed
-from ..times import parse_times, written_offsets, written_zones
+from ..tables.loaded import Reading
+from ..tables.times import parse_times, written_offsets, written_zones
 from .dates import as_dates, as_durations, date_forms, odd_date
 from .numbers import (
     MISSING_WORDS,
@@ -25,16 +26,6 @@ _MOSTLY = 0.8
 _SAMPLED_ROWS = 10_000
 _MOST_CODES = 100
 _LIKELY_YEARS_AHEAD = 10
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A column's values, and what its reader should know about them."""
-
-    values: pd.Series[Any]
-    doubt: str | None = None
-    note: str | None = None
-    has_several_offsets: bool = False
 
 
 @dataclass(frozen=True)

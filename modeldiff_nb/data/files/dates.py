@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..times import parse_times, written_zones
+from ...errors import InputError
+from ..tables.times import parse_times, written_zones
 
 _TIME = r"((?:[ T,]+\d{1,2}:\d\d.*)?)"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -38,9 +39,10 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
         return None
     example = texts.iloc[0]
     if date_format is not None:
-        raise ValueError(
+        raise InputError(
             f"Column {name!r} holds dates such as {example!r}, and not all fit "
-            f"{date_format!r}. Correct --date-format."
+            f"{date_format!r}. Correct --date-format.",
+            "table",
         )
     readings = {order: _in_order(texts, order) for order in _ORDERS}
     possible = {order: dates for order, dates in readings.items() if dates is not None}
@@ -48,9 +50,10 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
         return None
     first, *others = possible.values()
     if not all(map(first.equals, others)):
-        raise ValueError(
+        raise InputError(
             f"Column {name!r} holds dates such as {example!r} that could be "
-            f"{' or '.join(possible)}. Pass --date-format, such as %d/%m/%Y or %y-%m-%d."
+            f"{' or '.join(possible)}. Pass --date-format, such as %d/%m/%Y or %y-%m-%d.",
+            "table",
         )
     return first
 

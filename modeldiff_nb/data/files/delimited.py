@@ -16,8 +16,9 @@ import numpy as np
 import pandas as pd
 from pandas.io.common import get_handle  # type: ignore[import-not-found]
 
-from ..table import MAX_COLUMNS
-from .names import folded
+from ...errors import InputError
+from ..tables.names import folded
+from ..tables.table import MAX_COLUMNS
 from .numbers import MISSING_WORDS, as_numbers, merged_spellings, plain_pattern, present_cells
 from .preview import Preview, find_decimal, find_header
 from .records import check_records
@@ -56,7 +57,7 @@ def read_cells(
             raise UnicodeError
         preview = find_header(lines, expected, separator)
         if len(preview.names) > MAX_COLUMNS:
-            raise ValueError(
+            raise InputError(
                 f"it has {len(preview.names):,} columns, and the limit is {MAX_COLUMNS:,}."
             )
         width = check_records(itertools.chain(lines, file), preview)

@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .names import folded
+from ...errors import InputError
+from ..tables.names import folded
 from .numbers import number_pattern, present_cells
 
 _SEPARATORS = (",", "\t", ";", "|")
@@ -45,7 +46,7 @@ def find_header(lines: Sequence[str], expected: Sequence[str], separator: str | 
             is_full = sum(bool(cell.strip()) for cell in row) >= max(usual_width - 1, 2)
             candidates.append(((named, is_full, -number, len(row)), mark, padded, rows[index:]))
     if not candidates:
-        raise ValueError("it is empty. Pass a table with a header row.")
+        raise InputError("it is empty. Pass a table with a header row.")
     _, mark, padded, rows = max(candidates, key=lambda candidate: candidate[0])
     (header_rows, header_lines, header), *body = rows
     columns = [[row[i] for *_, row in body if i < len(row)] for i in range(len(header))]
@@ -73,7 +74,7 @@ def find_decimal(preview: Preview, expected: Sequence[str]) -> str:
         return votes.most_common(1)[0][0]
     unclear_mark = "," if preview.separator == "," else r"[.,]\d"
     if ambiguous := next((cell for cell in either_way if re.search(unclear_mark, cell)), None):
-        raise ValueError(
+        raise InputError(
             f"{ambiguous!r} could have a decimal mark or a thousands mark. "
             "Pass --decimal . or --decimal ,"
         )

@@ -7,6 +7,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+from ...errors import InputError
 from .preview import Preview, is_blank
 
 _NUMBER = re.compile(r'[\s"]*[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?[%\s"]*')
@@ -35,14 +36,14 @@ def _check_parsed(lines: Iterable[str], skipped: int, preview: Preview) -> int:
     for cells in reader:
         first, last = last + 1, skipped + reader.line_num
         if last > first and _looks_like_rows(cells, preview):
-            raise ValueError(
+            raise InputError(
                 f"a quote opens a cell on line {first} and runs to line {last}, over lines that "
                 'look like rows. Remove the quote, or write it as "" within a quoted cell.'
             )
         if len(cells) == width:
             continue
         if not is_blank(cells[width:]) or (len(cells) < named_width and not is_blank(cells)):
-            raise ValueError(
+            raise InputError(
                 f"line {first} has {len(cells)} cells, but the header has {width}. "
                 "Mend the line, or pass --separator."
             )
@@ -53,7 +54,7 @@ def _check_parsed(lines: Iterable[str], skipped: int, preview: Preview) -> int:
 def _without_zero_bytes(lines: Iterable[str], skipped: int) -> Iterator[str]:
     for number, line in enumerate(lines, skipped + 1):
         if "\0" in line:  # pandas would end the cell there.
-            raise ValueError(f"line {number} holds a zero byte. Export the file again.")
+            raise InputError(f"line {number} holds a zero byte. Export the file again.")
         yield line
 
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...checks.check import DEFAULT_MIN_SAMPLES, SavedCheck
-from ...inference import curves
-from ...inference.breakdown import breakdown
+from ...errors import InputError
+from ...exploration import curves
+from ...exploration.breakdown import breakdown
 from ...inference.sample import Sample
 from ...metrics.catalog import find_metric
 from ...stats.estimate import transformed
-from ..text import printable
+from ..formats.text import printable
 from . import payload
 from .figures import pack_difference, pack_interval, pack_metric
 from .packing import key_of
@@ -53,7 +54,7 @@ class AllRows:
     def curves(self) -> payload.Curves:
         scored = self._whole.scored
         if lack := curves.why_no_calibration(scored):
-            raise ValueError(f"The curves need {lack}.")
+            raise InputError(f"The curves need {lack}.")
         models = () if curves.why_no_thresholds(scored) else scored.pair.models
         operating = [curves.operating_curve(model, scored.weights) for model in models]
         prices = curves.prices_of(self.subject.metric)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...exploration.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
+from ...exploration.rows import frame_of, worst_first
 from ...inference.describing import Describer
 from ...inference.movement import flips
-from ...inference.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
-from ...inference.rows import frame_of, worst_first
 from ...metrics.base import Metric
 from ...rules.conditions import ORDERING, Conditions, select
 from ..changes import movement_facts
-from ..numbers import NOTHING, number
-from ..text import printable
+from ..formats.numbers import NOTHING, number
+from ..formats.text import printable
 from . import payload
 from .figures import pack_delta
 from .packing import conditions_in

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets  # type: ignore[import-untyped]
 import traitlets
 
-from ..numbers import counted
-from ..text import printable
+from ..formats.numbers import counted
+from ..formats.text import printable
 from .widget import Explorer
-
-if TYPE_CHECKING:
-    from ...reports.leaderboard import Leaderboard
 
 
 class CandidateExplorer(ipywidgets.VBox):  # type: ignore[misc]
@@ -29,11 +27,11 @@ class CandidateExplorer(ipywidgets.VBox):  # type: ignore[misc]
 
     candidate = traitlets.Unicode()
 
-    def __init__(self, board: Leaderboard) -> None:
-        self._board, self._explorer_of = board, cache(lambda name: board[name].explore())
-        self._ranking = ipywidgets.HTML(board._repr_html_())
+    def __init__(self, names: list[str], ranking: str, explore: Callable[[str], Explorer]) -> None:
+        self._names, self._explorer_of = names, cache(explore)
+        self._ranking = ipywidgets.HTML(ranking)
         self._choice = ipywidgets.Dropdown(
-            options=[(printable(name), name) for name in board],
+            options=[(printable(name), name) for name in names],
             description="Explore",
             style={"description_width": "auto"},
             layout={"width": "max-content", "max_width": "95%", "margin": "14px 2px 8px"},
@@ -42,7 +40,7 @@ class CandidateExplorer(ipywidgets.VBox):  # type: ignore[misc]
         traitlets.link((self._choice, "value"), (self, "candidate"))
 
     def __repr__(self) -> str:
-        return f"<CandidateExplorer: {counted(len(self._board), 'candidate')}>"
+        return f"<CandidateExplorer: {counted(len(self._names), 'candidate')}>"
 
     @property
     def explorer(self) -> Explorer:

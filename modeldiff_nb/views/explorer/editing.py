@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...checks.check import SavedCheck
-from ...data.storage import convert, from_json, plain
+from ...checks.suite import Suite
+from ...errors import InputError
+from ...storage.strict_json import convert, from_json, plain
 from . import payload
 from .exports import SETTINGS, settings_of
-
-if TYPE_CHECKING:
-    from ...reports.suite import CheckSuite
 
 
 def check_in(edit: payload.AddCheck) -> SavedCheck:
     return SavedCheck.from_dict(from_json(edit.stored) | plain(edit.settings))
 
 
-def with_added(suite: CheckSuite, new: list[SavedCheck], position: int | None = None) -> CheckSuite:
+def with_added(suite: Suite, new: list[SavedCheck], position: int | None = None) -> Suite:
     """Return the suite with some checks, but for those that it has by now."""
     present, checks = {check.id for check in suite.checks}, list(suite.checks)
     at = len(checks) if position is None else position
@@ -26,13 +25,13 @@ def with_added(suite: CheckSuite, new: list[SavedCheck], position: int | None = 
     return replace(suite, checks=tuple(checks))
 
 
-def with_removed(suite: CheckSuite, ids: list[str]) -> CheckSuite:
+def with_removed(suite: Suite, ids: list[str]) -> Suite:
     return replace(suite, checks=tuple(check for check in suite.checks if check.id not in ids))
 
 
-def with_changed(suite: CheckSuite, changes: dict[str, dict[str, Any]]) -> CheckSuite:
+def with_changed(suite: Suite, changes: dict[str, dict[str, Any]]) -> Suite:
     if changes.keys() - {check.id for check in suite.checks}:
-        raise ValueError("A check was removed before your change reached it, so nothing changed.")
+        raise InputError("A check was removed before your change reached it, so nothing changed.")
     checks = [_changed(c, changes[c.id]) if c.id in changes else c for c in suite.checks]
     return replace(suite, checks=tuple(checks))
 

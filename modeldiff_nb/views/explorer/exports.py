@@ -7,16 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import MISSING, fields, is_dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...checks.check import SavedCheck
-from ...compat import SUITE_VERSIONS
-from ...data.storage import plain, to_json
+from ...checks.suite import Suite
 from ...rules.conditions import Condition
+from ...storage.migrations import SUITE_VERSIONS
+from ...storage.strict_json import plain, to_json
 from . import payload
-
-if TYPE_CHECKING:
-    from ...reports.suite import CheckSuite
 
 SETTINGS = tuple(field.name for field in fields(payload.CheckSettings))
 
@@ -29,7 +27,7 @@ def stored_check(check: SavedCheck) -> str:
     return to_json({k: v for k, v in check.to_dict().items() if k not in SETTINGS}, indent=None)
 
 
-def stored_suite(suite: CheckSuite, features: Collection[str]) -> str:
+def stored_suite(suite: Suite, features: Collection[str]) -> str:
     """Return the suite without its checks, fit to hold any check on `features`.
 
     A file describes only the columns that its checks use, hence the stand-ins.
@@ -45,14 +43,14 @@ def check_code(check: SavedCheck) -> list[str]:
     return _code(_arguments(check, SETTINGS))
 
 
-def suite_code(suite: CheckSuite) -> tuple[list[str], list[str]]:
+def suite_code(suite: Suite) -> tuple[list[str], list[str]]:
     """Return the arguments that rebuild a suite's settings, and the names to import."""
     arguments = _arguments(suite, ("checks", "schema_version"))
     classes = {type(value).__name__ for value in arguments.values() if is_dataclass(value)}
     return _code(arguments), sorted({"CheckSuite", "Condition", "SavedCheck", *classes})
 
 
-def columns_code(suite: CheckSuite, features: Collection[str]) -> dict[str, str]:
+def columns_code(suite: Suite, features: Collection[str]) -> dict[str, str]:
     """Return the entry of `columns` for each of these features that the suite describes."""
     return {
         name: f"{name!r}: {plain(summary)!r}"

@@ -11,8 +11,8 @@ from ...metrics.catalog import TABLE_METRICS
 from ...metrics.estimation import MetricComparison
 from ...stats.estimate import Estimate
 from ..figures import from_to
+from ..formats.numbers import capitalised, interval, percent_and_ends, point
 from ..methods import method_of
-from ..numbers import capitalised, interval, percent_and_ends, point
 from . import payload
 
 _TONES: dict[int, Any] = {1: "worse", -1: "better", 0: "neutral"}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_args, get_type_hints
 
-from ...data.storage import convert
+from ...storage.strict_json import convert
 from . import payload
 
 _KINDS = {

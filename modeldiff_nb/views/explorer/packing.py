@@ -4,35 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ...checks.check import SavedCheck, check_of
-from ...data.scored import Scored
-from ...data.storage import convert, from_json, plain, to_json
-from ...inference.curves import why_no_calibration
+from ...data.predictions.scored import Scored
+from ...exploration.curves import why_no_calibration
 from ...inference.measurable import Measure
 from ...inference.result import RegionResult, Step, measured_region
 from ...inference.retraining import WITHIN_NOISE
 from ...metrics.base import Metric
 from ...metrics.catalog import METRICS, find_metric, is_computable
 from ...metrics.rows import PRECOMPUTED
+from ...results.checks import CheckResults
+from ...results.comparison import Comparison
 from ...rules.conditions import Condition, Conditions
 from ...rules.expressions import clauses, describe
+from ...storage.strict_json import convert, from_json, plain, to_json
 from ..changes import changes_rest, flip_lines
 from ..checks import CAUTIONS, result_document, result_methods
-from ..headline import badge
+from ..formats.numbers import percent
+from ..headline import badge, headline
 from ..methods import context, report_methods
-from ..numbers import percent
 from ..regions import added_by, facts, stand_in
 from ..report import agreement, reseeding_lines, rest
 from . import payload
 from .exports import check_code, stored_check
 from .figures import pack_bounds, pack_figures, pack_metric, pack_metric_row
-
-if TYPE_CHECKING:
-    from ...reports.check_result import CheckEvaluationResult
-    from ...reports.report import ModelDiffReport
-
 
 _NEED_PARAMETERS = ("cost", "pinball")
 
@@ -181,7 +177,7 @@ def metric_choices(chosen: Metric, scored: Scored | None, in_use: Sequence[str])
     return list({m.name: m for m in [chosen, *map(find_metric, in_use), *usual]}.values())
 
 
-def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.Overview:
+def report_overview(report: Comparison, scored: Scored | None) -> payload.Overview:
     """Return a report's overview. `scored` is None where its rows are not at hand."""
     chosen = find_metric(report.metric)
     first = report.metrics.get(chosen.name, report.loss)
@@ -192,7 +188,7 @@ def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.O
         kind="report",
         badge=verdict,
         tone=tone,
-        headline=report.headline,
+        headline=headline(report),
         context=context(report),
         metric=pack_metric(chosen),
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, ())],
@@ -216,11 +212,7 @@ def report_overview(report: ModelDiffReport, scored: Scored | None) -> payload.O
     )
 
 
-def listed_regions(report: ModelDiffReport) -> list[RegionResult]:
-    return [*report.regression_regions, *report.improvement_regions, *report.segments]
-
-
-def result_overview(result: CheckEvaluationResult, scored: Scored) -> payload.Overview:
+def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
     document, chosen = result_document(result), find_metric(result.metric)
     in_use = [check.metric for check in result.suite.checks if check.metric]
     return payload.Overview(

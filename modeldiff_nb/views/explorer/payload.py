@@ -14,9 +14,9 @@ from typing import Any, Literal
 
 from ...checks.check import Severity
 from ...checks.status import Status
-from ...data.columns import Kind
+from ...data.tables.columns import Kind
 from ...inference.result import Direction, Origin
-from ..document import Tone
+from ..formats.document import Tone
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from ...checks.check import SavedCheck
 from ...checks.evaluation import CheckOutcome, measure_checks
-from ...data.storage import plain
+from ...checks.suite import Suite
+from ...errors import InputError
 from ...inference.describing import Describer
 from ...inference.measurable import Measure
 from ...inference.result import RegionResult
@@ -16,11 +16,7 @@ from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from . import payload
 from .figures import pack_metric
-from .packing import RegionTree, key_of, pack_region
-from .tuning import Tuner
-
-if TYPE_CHECKING:
-    from ...reports.suite import CheckSuite
+from .packing import RegionTree, pack_region
 
 _AT_ONCE = 16  # Slices whose rows are in memory together.
 _KEPT_METRICS = 4  # Each holds columns as long as the table.
@@ -37,7 +33,7 @@ class Subject:
     overview: payload.Overview
     root: RegionResult
     regions: list[RegionResult]
-    suite: CheckSuite
+    suite: Suite
     describer: Describer | None
     row_count: int
     outcomes: tuple[CheckOutcome, ...] = ()
@@ -79,7 +75,7 @@ class Subject:
 
     def describer_under(self, metric: str) -> Describer:
         if self.describer is None:
-            raise ValueError(
+            raise InputError(
                 "A reopened report holds no rows, so only its own regions and metric can be used."
             )
         if metric == self.metric:
@@ -138,18 +134,6 @@ class Subject:
             )
             tree = self._with_figures(region, measured)
         return pack_region(tree, find_metric(metric))
-
-    def offline_state(self) -> dict[str, Any]:
-        """Return the synced traits as they start, for a page without a kernel."""
-        tree = next((t for t in self.trees if t.region is self.first_finding), self.trees[-1])
-        key = key_of(tree.region.conditions)
-        inspected = payload.Inspected(self.packed(tree, self.metric), key, None)
-        overview = replace(self.overview, features=[], choices=[], has_curves=False)
-        return {
-            "_overview": plain(overview),
-            "_findings": plain(self.findings(self.metric)),
-            "_state": plain(payload.ViewState(Tuner(self).state(self.suite), inspected, {})),
-        }
 
     def _tree(self, region: RegionResult) -> RegionTree:
         """A segment's own figures are on all rows, and a cross-validated region's out of fold."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -22,20 +22,20 @@ from ...checks.policy import (
     suggested_tolerance,
 )
 from ...checks.status import ROUNDING, chance_of_tripping, status_of
+from ...checks.suite import Suite
+from ...errors import InputError
 from ...inference.measurable import Measure
 from ...metrics.base import Metric
 from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from ...stats.estimate import without_interval
+from ...storage.strict_json import plain
 from ..checks import suite_methods
 from . import payload
 from .exports import columns_code, settings_of, stored_suite, suite_code
 from .figures import pack_metric
-from .packing import noise_basis, pack_losses, pack_slice
-
-if TYPE_CHECKING:
-    from ...reports.suite import CheckSuite
-    from .subject import Subject
+from .packing import key_of, noise_basis, pack_losses, pack_slice
+from .subject import Subject
 
 _SPARE_CHECKS = 60
 _TAIL_STEP, _TAIL_END = 0.025, 5
@@ -48,14 +48,15 @@ class Tuner:
     subject: Subject
     _deciding: dict[object, Measure] = field(default_factory=dict, init=False)
 
-    def accepted(self, suite: CheckSuite) -> CheckSuite:
+    def accepted(self, suite: Suite) -> Suite:
         """Return the suite as it is scored on these rows, or raise an error if it cannot be."""
         ours = _loss_settings(self.subject.suite)
         for name, theirs in _loss_settings(suite).items():
             if theirs is not None and theirs != ours[name]:
-                raise ValueError(
+                raise InputError(
                     f"checks has {name} {theirs!r}, but these results have {ours[name]!r}. "
-                    "Use evaluate_checks(checks, ...).explore() instead."
+                    "Use evaluate_checks(checks, ...).explore() instead.",
+                    "checks",
                 )
         for check in suite.checks:
             self._measure(check)
@@ -72,7 +73,7 @@ class Tuner:
             checks.append(check_of(region, metric=self.subject.other(metric)))
         return checks
 
-    def state(self, suite: CheckSuite) -> payload.SuiteState:
+    def state(self, suite: Suite) -> payload.SuiteState:
         code, imports = suite_code(suite)
         features = {c.feature for rule, _ in self._measures for c in rule}
         return payload.SuiteState(
@@ -86,7 +87,7 @@ class Tuner:
             methods=suite_methods(suite),
         )
 
-    def _packed(self, check: SavedCheck, suite: CheckSuite) -> payload.Check:
+    def _packed(self, check: SavedCheck, suite: Suite) -> payload.Check:
         policy, count = suite.decision_policy, len(suite.checks)
         metric = find_metric(check.metric or suite.metric)
         known = self._from_engine(check, policy, count)
@@ -186,6 +187,19 @@ def pack_gate(policy: CheckDecisionPolicy, most_checks: int) -> payload.Gate:
     )
 
 
-def _loss_settings(suite: CheckSuite) -> dict[str, object]:
+def _loss_settings(suite: Suite) -> dict[str, object]:
     shared = {name: getattr(suite, name) for name in ("task", "threshold", "epsilon", "labels")}
     return shared | {"metric": loss_label(suite.metric), "weighted": suite.weighted or None}
+
+
+def offline_state(subject: Subject) -> dict[str, Any]:
+    """Return the synced traits as they start, for a page without a kernel."""
+    tree = next((t for t in subject.trees if t.region is subject.first_finding), subject.trees[-1])
+    key = key_of(tree.region.conditions)
+    inspected = payload.Inspected(subject.packed(tree, subject.metric), key, None)
+    overview = replace(subject.overview, features=[], choices=[], has_curves=False)
+    return {
+        "_overview": plain(overview),
+        "_findings": plain(subject.findings(subject.metric)),
+        "_state": plain(payload.ViewState(Tuner(subject).state(subject.suite), inspected, {})),
+    }

@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from ...data.columns import Column, as_level
-from ...data.table import Table
+from ...data.tables.columns import Column, as_level
+from ...data.tables.table import Table
+from ...errors import InputError
 from ...messages import suggestion
 from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions
 from . import payload
@@ -62,12 +63,12 @@ def _parsed(text: str, column: Column) -> Any:
         return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
     except ValueError:
         example = _EXAMPLES.get(column.kind, "1.5")
-        raise ValueError(f"{text!r} is not a {column.kind}. Write it like {example}.") from None
+        raise InputError(f"{text!r} is not a {column.kind}. Write it like {example}.") from None
 
 
 def _duration(text: str) -> pd.Timedelta:
     if not any(character.isalpha() or character == ":" for character in text):
-        raise ValueError("pandas would take a bare number as nanoseconds.")
+        raise InputError("pandas would take a bare number as nanoseconds.")
     return pd.Timedelta(text)
 
 
@@ -76,5 +77,5 @@ def _level(text: str, column: Column) -> Any:
         return text
     levels = {editable(level): level for level in map(as_level, column.levels)}
     if text not in levels:
-        raise ValueError(f"{column.name} has no level {text!r}. {suggestion(text, levels)}")
+        raise InputError(f"{column.name} has no level {text!r}. {suggestion(text, levels)}")
     return levels[text]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import anywidget
 import traitlets
 
-from ...data.storage import convert, plain
-from ...inference.profiles import Scales
+from ...checks.suite import Suite
+from ...errors import InputError
+from ...exploration.profiles import Scales
 from ...inference.result import RegionResult
 from ...rules.conditions import Conditions, as_conditions
-from ..html import bundle
-from ..numbers import counted
+from ...storage.strict_json import convert, plain
+from ..formats.html import bundle
+from ..formats.numbers import counted
 from . import payload
 from .all_rows import AllRows
 from .answers import Answers, Cards
@@ -23,9 +25,6 @@ from .packing import RegionTree, conditions_in, key_of
 from .subject import Subject
 from .tuning import Tuner
 from .typed import from_typed
-
-if TYPE_CHECKING:
-    from ...reports.suite import CheckSuite
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Explorer(anywidget.AnyWidget):
 
     _esm = bundle()
 
-    checks: Any = traitlets.Instance("modeldiff_nb.CheckSuite")
+    checks: Any = traitlets.Instance(Suite)
     selected: Any = traitlets.Any(None)
 
     # The page only reads these. One trait holds all that changes, so it is never seen half-done.
@@ -75,7 +74,7 @@ class Explorer(anywidget.AnyWidget):
     _findings: Any = traitlets.Dict().tag(sync=True)
     _state: Any = traitlets.Dict().tag(sync=True)
 
-    def __init__(self, subject: Subject, checks: CheckSuite | None = None) -> None:
+    def __init__(self, subject: Subject, checks: Suite | None = None) -> None:
         # Before a comm opens, so that a refusal leaves nothing behind.
         self._tuner = Tuner(subject)
         suite = self._tuner.accepted(subject.suite if checks is None else checks)
@@ -99,7 +98,7 @@ class Explorer(anywidget.AnyWidget):
         return f"<Explorer: {regions}, {counted(len(self.checks.checks), 'check')}>"
 
     @traitlets.validate("checks")
-    def _fitting_suite(self, proposal: Any) -> CheckSuite:
+    def _fitting_suite(self, proposal: Any) -> Suite:
         return self._tuner.accepted(proposal.value)
 
     @traitlets.validate("selected")
@@ -155,7 +154,7 @@ class Explorer(anywidget.AnyWidget):
 
     def _rows(self, metric: str) -> Answers:
         if self._subject.describer is None:
-            raise ValueError("A reopened report holds no rows.")
+            raise InputError("A reopened report holds no rows.")
         return Answers(self._subject.describer_under(metric), self._scales)
 
     def _read(self, typed: list[payload.TypedCondition]) -> Conditions:

@@ -1,0 +1,130 @@
+"""Running a suite on rows that are read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
+from ..checks.drift import unchecked_levels
+from ..checks.evaluation import CheckOutcome, evaluate
+from ..checks.policy import CheckDecisionPolicy, check_level
+from ..data.comparison_data import ONLY, ComparisonData
+from ..data.predictions.operating_points import at_same_rate, is_same_rate
+from ..data.predictions.scored import Scored
+from ..data.units.undeclared_dependence import dependence_doubts
+from ..doubts import Doubt
+from ..errors import InputError
+from ..inference.disagreement import disagreement_doubts
+from ..inference.sample import Sample, whole_sample
+from ..messages import option
+from ..metrics.losses import CustomLoss
+from ..reports.check_result import CheckEvaluationResult
+from ..reports.suite import CheckSuite, as_suite
+from ..storage.writing import PathLike
+from .diagnostics import diagnose
+from .doubts import row_doubts
+from .locations import InMemory
+from .overall import overall_metrics
+
+
+def prepared_suite(
+    checks: CheckSuite | PathLike,
+    decision_policy: CheckDecisionPolicy | None,
+    metric: CustomLoss | None,
+    is_weighted: bool,
+) -> CheckSuite:
+    """Return the suite to run, or refuse arguments that do not fit it."""
+    suite = as_suite("checks", checks)
+    if metric is not None and not (custom_metrics(suite) and callable(metric)):
+        raise InputError(
+            f"metric takes the function of a custom loss, and this suite's is {suite.metric!r}.",
+            "metric",
+        )
+    if suite.weighted and not is_weighted:
+        raise InputError(
+            f"This suite's tolerances are for weighted means. Pass {option('sample_weight')}.",
+            "sample_weight",
+        )
+    return suite if decision_policy is None else suite.with_decision_policy(decision_policy)
+
+
+def run_checks(
+    suite: CheckSuite,
+    data: ComparisonData,
+    location: InMemory,
+    metric: CustomLoss | None,
+    thresholds: Any,
+) -> CheckEvaluationResult:
+    """Run a suite on all rows. Doubts come from those of them that are in memory."""
+    suite, scored = _scored(suite, data, metric, thresholds)
+    policy, level = suite.decision_policy, check_level(suite.decision_policy, len(suite.checks))
+    sample = whole_sample(
+        scored, level, policy.n_bootstrap, policy.n_bootstrap, policy.random_state
+    )
+    measured = location.measurable(sample)
+    outcomes = evaluate(suite, measured)
+    doubts, notes = _remarks(suite, outcomes, sample)
+    doubts += unchecked_levels(suite.checks, [o.support_count for o in outcomes], len(measured))
+    if np.array_equal(scored.baseline, scored.candidate):
+        rows = "every row" if len(sample) == len(measured) else "every sampled row"
+        notes.append(f"The two models' predictions are the same in {rows}.")
+    return CheckEvaluationResult(
+        suite=suite,
+        outcomes=outcomes,
+        sample_count=len(measured),
+        weighted=scored.weights is not None,
+        doubts=(*data.doubts, *doubts),
+        notes=(*notes, *data.notes),
+        _sample=sample,
+    )
+
+
+def _scored(
+    suite: CheckSuite, data: ComparisonData, metric: CustomLoss | None, thresholds: Any
+) -> tuple[CheckSuite, Scored]:
+    """Return the suite with the thresholds that apply, and the rows as it scores them."""
+    if data.ranked:
+        raise InputError("A suite runs on one candidate. Run it once for each.", "candidate")
+    if thresholds is not None and not is_same_rate(thresholds):
+        suite = replace(suite, thresholds=thresholds)
+    used = [check.metric or suite.metric for check in suite.checks] or [suite.metric]
+    spec = replace(
+        suite.loss_spec(metric), metric=suite.metric if suite.metric in used else used[0]
+    )
+    dependence = replace(data.dependence, by_time=suite.resampling_unit == "time")
+    scored = replace(data, dependence=dependence).scored(data.candidates[ONLY], spec)
+    if is_same_rate(thresholds):
+        scored = at_same_rate(scored, np.arange(len(data.table)))
+        suite = replace(suite, thresholds=scored.spec.thresholds)
+    return suite, scored.with_true_class() if suite.slice_on_target else scored
+
+
+def _remarks(
+    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample
+) -> tuple[list[Doubt], list[str]]:
+    scored = sample.scored
+    loss, metrics = overall_metrics(sample)
+    model_doubts, notes = diagnose(scored, metrics)
+    # A metric that has a check on all rows is judged there, by the tolerance that was chosen.
+    guarded = {check.metric or suite.metric for check in suite.checks if not check.conditions}
+    unguarded = [metric for name, metric in metrics.items() if name not in guarded]
+    passed = all(each.status == "pass" or each.severity == "warn" for each in outcomes)
+    doubts = [
+        *row_doubts(scored),
+        *disagreement_doubts(loss, unguarded, passed),
+        *model_doubts,
+        *settings_doubts(suite, scored),
+    ]
+    if suite.decision_policy.method == "confidence":  # Dependence leaves an observed mean as it is.
+        doubts += dependence_doubts(scored)
+    warn_only = {check.id for check in suite.checks if check.severity == "warn"}
+    for doubt in check_doubts(suite, outcomes, sample):
+        if doubt.check_id in warn_only:
+            notes.append(doubt.message)
+        else:
+            doubts.append(doubt)
+    return doubts, notes

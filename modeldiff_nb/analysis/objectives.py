@@ -1,0 +1,146 @@
+"""What is measured: the change in loss or, without outcomes, how far the predictions moved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from ..data.comparison_data import ComparisonData
+from ..data.predictions.outputs import Output
+from ..data.predictions.scoring import could_be_labels
+from ..doubts import Doubt
+from ..errors import InputError
+from ..inference.describing import RegionDescriber
+from ..inference.excess import excess_metric, with_excess
+from ..inference.margin import beyond_margin
+from ..inference.measurable import Measurable
+from ..inference.movement import as_movement, flips, stands_out
+from ..inference.result import RegionResult
+from ..inference.retraining import beyond_reseeding
+from ..inference.sample import Sample
+from ..metrics.base import Metric
+from ..metrics.catalog import find_metric, metric_name
+from ..metrics.decisions import ACCURACY
+from ..metrics.estimation import MetricComparison
+from ..metrics.losses import LOG_LOSS, CustomLoss
+from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT, Movement
+from ..metrics.regression import MAE
+from ..metrics.rows import CLASSIFICATION, REGRESSION
+from ..reports.changes import ChangeReport
+from ..reports.report import ModelDiffReport
+from ..search.discovery import Proposal
+from ..stats.arrays import Ints
+from .doubts import claim_doubts, interval_doubts
+from .proposers import OneSearch
+from .settings import Settings
+
+
+class LossChange:
+    """Looks for regions in which the candidate's loss is higher or lower."""
+
+    def metric(self, task: str, settings: Settings, outputs: Sequence[Output]) -> str | CustomLoss:
+        """Return the metric that was asked for, or else the usual one for these outputs."""
+        if settings.metric is None:
+            if task == REGRESSION:
+                return MAE.name
+            return ACCURACY.name if any(map(could_be_labels, outputs)) else LOG_LOSS.name
+        if find_metric(name := metric_name(settings.metric), task).is_movement:
+            raise InputError(
+                f"metric {name!r} measures change alone. Leave out the outcomes, as "
+                "compare_unlabeled does.",
+                "metric",
+            )
+        return settings.metric
+
+    def tested(self, whole: Sample, discovery_rows: Ints) -> Sample:
+        """Return the rows as the search and the tests see them."""
+        return whole
+
+    def wanted(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        return list(proposals)
+
+    def is_listed(self, region: RegionResult, metric: Metric) -> bool:
+        """Return whether a tested region belongs in the report."""
+        return True
+
+    def finished(
+        self, region: RegionResult, describer: RegionDescriber, margin: float | None
+    ) -> RegionResult:
+        """Return a tested region as a report shows it."""
+        region = beyond_reseeding(beyond_margin(region, describer.sample.scored.metric, margin))
+        is_local_finding = region.significant and region.conditions
+        return describer.with_metrics(region) if is_local_finding else region
+
+    def doubts(
+        self,
+        loss: MetricComparison,
+        all_rows: RegionResult,
+        findings: Sequence[RegionResult],
+        sample: Sample,
+    ) -> Iterator[Doubt]:
+        """Yield what may undo the verdict or a finding. `sample` holds the validation rows."""
+        yield from interval_doubts(all_rows, sample.scored)
+        yield from claim_doubts(loss, findings, sample)
+
+    def report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
+        return proposer.report(**fields)
+
+
+class PredictionChange(LossChange):
+    """Looks for regions whose predictions moved much more than is usual."""
+
+    def metric(self, task: str, settings: Settings, outputs: Sequence[Output]) -> str | CustomLoss:
+        only_labels = task in CLASSIFICATION and any(map(could_be_labels, outputs))
+        return settings.metric or (FLIP_RATE if only_labels else PREDICTION_SHIFT).name
+
+    def tested(self, whole: Sample, discovery_rows: Ints) -> Sample:
+        scored = whole.scored
+        excess = excess_metric(scored, cast(Movement, scored.metric), discovery_rows)
+        return replace(whole, scored=with_excess(scored, excess))
+
+    def wanted(self, proposals: Iterable[Proposal]) -> list[Proposal]:
+        return [proposal for proposal in proposals if proposal.sign > 0 and proposal.conditions]
+
+    def is_listed(self, region: RegionResult, metric: Metric) -> bool:
+        return stands_out(region, metric)
+
+    def finished(
+        self, region: RegionResult, describer: RegionDescriber, margin: float | None
+    ) -> RegionResult:
+        return as_movement(region, describer)
+
+    def doubts(
+        self,
+        loss: MetricComparison,
+        all_rows: RegionResult,
+        findings: Sequence[RegionResult],
+        sample: Sample,
+    ) -> Iterator[Doubt]:
+        yield from ()  # No tail of moves can go the other way.
+
+    def report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
+        return ChangeReport(**fields, flips=flips(whole, whole.members(())))
+
+
+def choose_objective(data: ComparisonData, settings: Settings) -> LossChange:
+    """Return what these rows allow, and refuse any setting that needs outcomes which they lack."""
+    if data.y is not None or not settings.needs_outcomes:
+        return LossChange()
+    needs_outcomes = {
+        "margin": settings.margin,
+        "baseline_runs": data.runs,
+        "slice_on_target": settings.slice_on_target,
+        "stability_config": settings.stability,
+    }
+    fix = "Pass the outcomes as y, or name their column as target (--target)"
+    for name in (name for name, given in needs_outcomes.items() if given):
+        raise InputError(f"{name} is for a comparison with outcomes. {fix}.", name)
+    if data.ranked:
+        raise InputError(f"Several candidates are ranked by their outcomes. {fix}.", "candidate")
+    if settings.metric and not find_metric(name := metric_name(settings.metric)).is_movement:
+        raise InputError(
+            f"metric {name!r} needs outcomes. {fix}, or choose 'prediction_shift' or 'flip_rate'.",
+            "metric",
+        )
+    return PredictionChange()

@@ -1,0 +1,140 @@
+"""The rows of a comparison or a check, read and checked once for every entrance."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..doubts import Doubt
+from ..errors import InputError, InputTypeError, blaming
+from ..messages import listed
+from ..metrics.catalog import find_metric, metric_name, tasks_of
+from ..metrics.rows import REGRESSION
+from ..stats.arrays import Floats, whole_number
+from .models.asking import ModelRecord, is_model, predict, record_model
+from .predictions.loss_spec import LossSpec
+from .predictions.outputs import Output, read_output
+from .predictions.runs import named_runs
+from .predictions.scored import Scored
+from .predictions.scoring import score
+from .tables.table import Table
+from .tables.vectors import as_weights, check_aligned
+from .units.dependence import Dependence, read_dependence
+
+MAX_CANDIDATES = 100
+ONLY = "candidate"  # The name of a candidate that stands alone.
+
+
+@dataclass(frozen=True)
+class Named:
+    """A baseline or a candidate, from an entrance whose `argument` for it has another name."""
+
+    argument: str
+    value: Any
+
+
+def as_predictions(baseline: Any, candidate: Any) -> tuple[Named, Named]:
+    return Named("baseline_predictions", baseline), Named("candidate_predictions", candidate)
+
+
+@dataclass(frozen=True)
+class ComparisonData:
+    """Features, outcomes, each model's output, weights and units, on the same rows.
+
+    `y` is None where there are no outcomes. Candidates that came by name are to be `ranked`.
+    `doubts` and `notes` are what the reading of the rows left to say.
+    """
+
+    table: Table
+    y: Any
+    baseline: Output
+    candidates: dict[str, Output]
+    ranked: bool
+    runs: list[Output]
+    weights: Floats | None
+    dependence: Dependence
+    models: dict[str, ModelRecord]
+    doubts: tuple[Doubt, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def scored(self, candidate: Output, spec: LossSpec, pos_label: object = None) -> Scored:
+        """Return the baseline paired with one other output."""
+        pair = [self.baseline, candidate]
+        return score(self.table, self.y, pair, spec, self.weights, self.dependence, pos_label)
+
+    def models_of(self, candidate: Output) -> dict[str, ModelRecord]:
+        """Return the records of those of a pair that were given as models."""
+        names = {"baseline": self.baseline.name, "candidate": candidate.name}
+        return {role: self.models[name] for role, name in names.items() if name in self.models}
+
+
+def read_data(
+    X: Any,
+    y: Any,
+    baseline: Any,
+    candidate: Any,
+    *,
+    baseline_runs: Any = None,
+    groups: Any = None,
+    time_values: Any = None,
+    sample_weight: Any = None,
+    classes: Any = None,
+    task: str | None = None,
+    metric: Any = None,
+) -> ComparisonData:
+    """Return the user's rows. Models are asked last, for what the `task` and the `metric` need."""
+    table = Table(X)
+    if not len(table):
+        raise InputError("X has 0 rows. Pass the rows to compare on.", "X")
+    baseline = baseline if isinstance(baseline, Named) else Named("baseline", baseline)
+    candidate = candidate if isinstance(candidate, Named) else Named("candidate", candidate)
+    ranked, runs = isinstance(candidate.value, Mapping), named_runs(baseline_runs)
+    candidates = by_name(candidate.value, candidate.argument) if ranked else {ONLY: candidate.value}
+    arguments = {
+        name: candidate.argument + (f"[{name!r}]" if ranked else "") for name in candidates
+    }
+    given = {baseline.argument: baseline.value} | runs
+    given |= {arguments[name]: value for name, value in candidates.items()}
+    models = {name: value for name, value in given.items() if is_model(value)}
+    ready = {name: value for name, value in given.items() if name not in models}
+    rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
+    check_aligned(X=table.frame, y=y, **ready, **rows)
+    weights, dependence = as_weights(sample_weight), read_dependence(groups, time_values)
+
+    outputs = {name: read_output(name, values, classes) for name, values in ready.items()}
+    task = task or (REGRESSION if tasks_of(metric) == (REGRESSION,) else None)
+    labels_suffice = isinstance(metric, str) and find_metric(metric_name(metric)).uses_threshold
+    for name, model in models.items():
+        outputs[name] = predict(name, model, X, task, classes, labels_suffice)
+    return ComparisonData(
+        table,
+        y,
+        outputs[baseline.argument],
+        {name: outputs[argument] for name, argument in arguments.items()},
+        ranked,
+        [outputs[name] for name in runs],
+        weights,
+        dependence,
+        {outputs[name].name: record_model(model) for name, model in models.items()},
+    )
+
+
+def by_name(candidates: Any, argument: str) -> dict[str, Any]:
+    """Return several candidates, from a dict, a DataFrame or a list of pairs."""
+    pairs = list(candidates.items()) if hasattr(candidates, "items") else candidates
+    is_pairs = isinstance(pairs, list | tuple) and all(
+        isinstance(p, tuple) and len(p) == 2 for p in pairs
+    )
+    if not is_pairs or isinstance(candidates, pd.Series):
+        example = "{'deep': predictions, 'wide': model}"
+        raise InputTypeError(f"{argument} must be a dict such as {example}.", argument)
+    with blaming(argument):
+        whole_number("The number of candidates", len(pairs), 1, MAX_CANDIDATES)
+    if twice := [name for name, n in Counter(str(name) for name, _ in pairs).items() if n > 1]:
+        message = f"{argument} has the name {listed(twice)} twice. Give each its own."
+        raise InputError(message, argument)
+    return {str(name): value for name, value in pairs}

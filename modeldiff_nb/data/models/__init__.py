@@ -1,0 +1,1 @@
+"""Fitted models, and how each library is asked for predictions."""

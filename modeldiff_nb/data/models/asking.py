@@ -1,0 +1,256 @@
+"""Asking a fitted model for its predictions, and recording what it was."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import narwhals.stable.v1 as nw
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_string_dtype
+
+from ...doubts import Doubt
+from ...errors import InputError, InputTypeError
+from ...messages import listed
+from ...metrics.rows import REGRESSION
+from ..predictions.labels import Labels, as_labels
+from ..predictions.outputs import Output, read_output
+from ..tables.table import as_frame, comes_from
+from ..tables.vectors import as_series, check_aligned
+from . import libraries
+
+
+class Adapter(ABC):
+    """A wrapper that says how to get predictions from a model."""
+
+    model: Any
+    classes: Labels | None
+    description: str
+
+    @abstractmethod
+    def predictions(self, X: Any) -> Any:
+        """Return values or probabilities for `X`."""
+
+    def __repr__(self) -> str:
+        return f"{model_name(self.model)}, {self.description}"
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """What a report keeps of a model: its name, its adapter, and its own seeds."""
+
+    name: str
+    adapter: str | None = None
+    random_state: dict[str, int] = field(default_factory=dict)
+
+
+def is_model(value: Any) -> bool:
+    """Return whether a value is meant as a model or a function, and not as ready predictions."""
+    if hasattr(value, "shape"):  # A table's columns may be called anything, "predict" included.
+        return False
+    methods = ("predict", "predict_proba", "decision_function")
+    return callable(value) or any(hasattr(value, m) for m in methods) or not np.iterable(value)
+
+
+def model_name(model: Any) -> str:
+    """Return a function's name or a model's class name."""
+    owner = getattr(model, "__self__", None)
+    name = str(getattr(model, "__name__", type(model).__name__))
+    return f"{type(owner).__name__}.{name}" if hasattr(model, "__func__") else name
+
+
+def record_model(model: Any) -> ModelRecord:
+    """Return what a report says of a model."""
+    adapter = None
+    if isinstance(model, Adapter):
+        model, adapter = model.model, model.description
+    elif not hasattr(model, "predict") and not hasattr(model, "predict_proba"):
+        adapter = "as a plain function"
+    settings = (
+        model.get_params() if hasattr(model, "get_params") else getattr(model, "__dict__", {})
+    )
+    seeds = {
+        name: int(value)
+        for name, value in settings.items()
+        if name.endswith(("random_state", "random_seed")) and isinstance(value, Integral)
+    }
+    return ModelRecord(model_name(model), adapter, seeds)
+
+
+def own_columns(model: Any, X: Any, name: str = "The model") -> Any:
+    """Return the model's own copy of `X`, with the columns that it was fitted on."""
+    if isinstance(X, np.ndarray):
+        return X.copy()
+    if not isinstance(X, pd.DataFrame):
+        table = nw.from_native(X, pass_through=True)
+        if not isinstance(table, nw.DataFrame):
+            return X
+        if not libraries.reads_pandas(model):
+            return table.select(_fitted_columns(model, table.columns, name)).to_native()
+        X = as_frame(X)
+    frame = X[_fitted_columns(model, list(X.columns), name)].copy()
+    if any(comes_from(layer, "lightgbm") for layer in libraries.layers(model, 0)):
+        # LightGBM refuses text, but matches a category's levels to its own by name.
+        text = [column for column, dtype in frame.dtypes.items() if is_string_dtype(dtype)]
+        return frame.astype(dict.fromkeys(text, "category")) if text else frame
+    return frame
+
+
+def _fitted_columns(model: Any, columns: list[Any], name: str) -> list[Any]:
+    wanted = libraries.feature_names(model)
+    if wanted is None:
+        return columns
+    # LightGBM stores names with underscores for spaces.
+    known = {str(c).replace(" ", "_"): c for c in columns} | {str(c): c for c in columns}
+    absent = [column for column in wanted if column not in known]
+    if not absent:
+        return [known[column] for column in wanted]
+    if libraries.are_placeholders(wanted) or columns == list(range(len(columns))):
+        if len(columns) == len(wanted):
+            return columns
+        raise InputError(
+            f"{name} was fitted on {len(wanted)} columns, and X has {len(columns)}. Without "
+            "names on both sides, X must hold just those columns, in their order.",
+            name,
+        )
+    raise InputError(f"{name} was fitted on {listed(absent)}, which X lacks. Add them to X.", name)
+
+
+def model_input(model: Any, X: Any, name: str = "The model") -> Any:
+    """Return `X` as a model, one of its methods or a function takes it."""
+    layers = list(libraries.layers(model, 0))
+    if libraries.is_statsmodels_result(layers[-1]):
+        return libraries.statsmodels_input(layers[-1], X, name)
+    columns = own_columns(model, X, name)
+    methods = [getattr(layer, "__qualname__", None) for layer in layers]
+    if "Booster.predict" in methods and comes_from(layers[-1], "xgboost"):
+        return libraries.as_dmatrix(layers[-1], columns)
+    return columns
+
+
+def predict(
+    name: str, model: Any, X: Any, task: str | None, classes: Any, labels_suffice: bool = False
+) -> Output:
+    """Return the output of the model in the argument called `name`.
+
+    Where `labels_suffice` for the metric, a classifier without probabilities gives its labels.
+    """
+    if isinstance(model, Adapter):
+        own_classes = classes if model.classes is None else model.classes
+        return _output(name, X, model.predictions(X), own_classes)
+    if libraries.is_booster(model):
+        return _output(name, X, _booster_predictions(name, model, X, task), classes)
+    if comes_from(model, "statsmodels"):
+        return _statsmodels_output(name, model, X, task, classes)
+    is_classifier = libraries.class_labels(model) is not None
+    if labels_suffice and is_classifier and not hasattr(model, "predict_proba"):
+        labels = as_series(f"{name}'s output", np.ravel(model.predict(model_input(model, X, name))))
+        return replace(_output(name, X, np.zeros(len(labels)), None), labels=labels)
+    values = _prediction_method(name, model, task)(model_input(model, X, name))
+    own_classes = None if task == REGRESSION else libraries.class_labels(model)
+    if own_classes is None:
+        return _output(name, X, values, classes)
+    return _with_decisions(_output(name, X, values, own_classes), model, X)
+
+
+def _output(name: str, X: Any, values: Any, classes: Any) -> Output:
+    label = f"{name}'s output"
+    check_aligned(X=X if isinstance(X, pd.DataFrame) else range(len(X)), **{label: values})
+    return read_output(label, values, classes)
+
+
+def _with_decisions(output: Output, model: Any, X: Any) -> Output:
+    """Add the labels that a classifier itself predicts, and the cut-off that gives them."""
+    if not hasattr(model, "predict"):
+        return output
+    try:
+        decisions = np.asarray(model.predict(model_input(model, X))).ravel()
+    except NotImplementedError:
+        return output
+    classes = output.columns or ()
+    if len(decisions) != len(X) or not set(as_labels(pd.unique(decisions))) <= set(classes):
+        return output  # This predict gives scores, not labels.
+    output = replace(output, own_labels=decisions)
+    cut_off = libraries.decision_threshold(model)
+    if cut_off is None or output.values.shape[1:] != (2,):
+        return output
+    # A tuned model keeps its positive class private, so take the one that explains its decisions.
+    threshold, pos_label = cut_off
+    for column in (0,) if pos_label == classes[0] else (1, 0):
+        if np.array_equal(output.values[:, column] >= threshold, decisions == classes[column]):
+            return replace(output, threshold=threshold, threshold_label=classes[column])
+    return output
+
+
+def _booster_predictions(name: str, booster: Any, X: Any, task: str | None) -> Any:
+    kind = libraries.booster_output(booster)
+    unfit_for_task = {
+        "probability": False,
+        "margin": task != REGRESSION,
+        "value": task not in (None, REGRESSION),
+    }
+    if unfit_for_task[kind]:
+        raise InputTypeError(
+            f"{name} was trained with the objective {libraries.booster_objective(booster)!r}, "
+            "which gives no probabilities. If it gives log-odds, pass LogitModel(model.predict); "
+            "otherwise CalibratedModel(model.predict, X_cal, y_cal), or task='regression'.",
+            name,
+        )
+    return libraries.booster_predictions(booster, own_columns(booster, X, name))
+
+
+def _statsmodels_output(name: str, results: Any, X: Any, task: str | None, classes: Any) -> Output:
+    if not libraries.is_statsmodels_result(results):
+        raise InputTypeError(
+            f"{name} ({model_name(results)}) is not fitted. Pass what its fit() returns.", name
+        )
+    if libraries.is_a(results.model, "TimeSeriesModel"):
+        raise InputTypeError(
+            f"{name} is a time series model. Pass its forecasts to compare_forecasts.", name
+        )
+    values = np.asarray(results.predict(model_input(results, X, name)))
+    own_classes = None if task == REGRESSION else libraries.statsmodels_classes(results)
+    if own_classes is not None and values.ndim == 1:
+        # A binomial GLM of labels gives the probability of the first: of False, or of "no".
+        values = np.column_stack([values, 1 - values])
+    output = _output(name, X, values, classes if own_classes is None else own_classes)
+    doubts = [
+        Doubt("predictions", f"{name} {problem}. Pass a function that returns predictions of y.")
+        for problem in libraries.statsmodels_problems(results)
+    ]
+    return replace(output, doubts=(*output.doubts, *doubts))
+
+
+def _prediction_method(name: str, model: Any, task: str | None) -> Any:
+    found = f"{name} ({model_name(model)})"
+    is_classifier = libraries.class_labels(model) is not None
+    if task != REGRESSION and hasattr(model, "predict_proba"):
+        return model.predict_proba
+    if task != REGRESSION and is_classifier and comes_from(model, "catboost"):
+        return partial(model.predict, prediction_type="Probability")
+    if task != REGRESSION and hasattr(model, "decision_function"):
+        raise InputTypeError(
+            f"{found} has decision_function but no predict_proba, and a margin is not a "
+            "probability. Calibrate it on separate rows: CalibratedModel(model, X_cal, y_cal). "
+            "Or pass a metric of labels, such as metric='accuracy'.",
+            name,
+        )
+    if hasattr(model, "predict"):
+        if task == REGRESSION or (task is None and not is_classifier):
+            return model.predict
+        raise InputTypeError(
+            f"{found} has no predict_proba. If its predict gives probabilities, pass "
+            "FunctionModel(model.predict).",
+            name,
+        )
+    if callable(model):
+        return model
+    wanted = "predict" if task == REGRESSION else "predict_proba or predict"
+    raise InputTypeError(
+        f"{found} has no {wanted}. Pass a fitted model, or its predictions.",
+        name,
+    )

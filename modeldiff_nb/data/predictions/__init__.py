@@ -1,0 +1,1 @@
+"""Models' outputs and class labels, and their scoring."""

@@ -1,0 +1,1 @@
+"""Tables and vectors in memory, from whatever the user holds."""

@@ -1,0 +1,89 @@
+"""Arguments that hold one value a row."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, InputTypeError
+from ...stats.arrays import Floats, refuse_rows, same_index, same_length
+from .polars import polars_series
+from .table import as_frame, comes_from
+
+
+def check_aligned(**arguments: Any) -> None:
+    """Refuse arguments that differ in length, or whose indexes pair their rows otherwise."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in given.items():
+        if isinstance(value, str | dict | set) or not np.iterable(value) or iter(value) is value:
+            raise InputTypeError(
+                f"{name} must hold one value a row, but is a {type(value).__name__}. "
+                "Pass an array, a list or a Series.",
+                name,
+            )
+    same_length(**given)
+    same_index(**given)
+
+
+def _fix_for_missing(name: str) -> str:
+    if name == "y":
+        return "Drop those rows; or, until their labels arrive, use compare_unlabeled."
+    return "Drop or fill those rows."
+
+
+def as_series(name: str, values: Any) -> pd.Series[Any]:
+    """Return a vector or a one-column table as a Series without missing values."""
+    if comes_from(values, "polars"):
+        values = as_frame(values) if hasattr(values, "columns") else polars_series(values)
+    elif hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if not isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+        if array.ndim != 1 and array.shape[1:] != (1,):
+            raise InputError(
+                f"{name} must hold one value a row, but has shape {array.shape}.", name
+            )
+        values = array.ravel()
+    series: pd.Series[Any] = pd.Series(values, copy=False).infer_objects()
+    refuse_rows(name, series.isna().to_numpy(), "a missing value (NaN)", _fix_for_missing(name))
+    return series
+
+
+def as_floats(name: str, values: Any, fix: str = "Pass numbers.") -> Floats:
+    """Return a copy of a vector or a matrix as finite floats. One column counts as a vector."""
+    try:
+        if isinstance(values, pd.Series | pd.DataFrame) and values.isna().to_numpy().any():
+            values = np.where(values.isna(), np.nan, values.to_numpy(object))
+        raw = np.asarray(values)
+        if raw.dtype.kind in "Mmc":
+            raise TypeError(f"found {raw.dtype}")
+        array = raw.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputTypeError(f"{name} must hold numbers ({error}). {fix}", name) from None
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.", name)
+    refuse_rows(name, ~np.isfinite(array), "NaN or infinity", _fix_for_missing(name))
+    return array[:, 0] if array.shape[1:] == (1,) else array
+
+
+def as_vector(name: str, values: Any, fix: str = "Pass numbers.") -> Floats:
+    """Return one finite float a row."""
+    array = as_floats(name, values, fix)
+    if array.ndim != 1:
+        raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.", name)
+    return array
+
+
+def as_weights(sample_weight: Any) -> Floats | None:
+    """Return weights with a mean of 1, or None where all rows count the same."""
+    if sample_weight is None:
+        return None
+    weights = as_vector("sample_weight", sample_weight)
+    refuse_rows("sample_weight", weights < 0, "a negative value", "Weights are 0 or more.")
+    if not weights.any():
+        raise InputError(
+            "sample_weight is zero in every row. Give some rows a positive weight.", "sample_weight"
+        )
+    return None if np.ptp(weights) == 0 else weights / weights.mean()

@@ -1,0 +1,1 @@
+"""Which rows depend on each other, and their split."""

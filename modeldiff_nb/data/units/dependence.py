@@ -1,0 +1,92 @@
+"""Which rows belong together: groups and times, and the units of resampling that follow."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputTypeError
+from ...stats.arrays import Floats, Ints
+from ...stats.units import Units, group_units, row_units, time_units
+from ..tables.columns import Column, read_column
+from ..tables.times import mixed_zones_error, parse_times, written_zones
+from ..tables.vectors import as_series
+
+ResamplingUnit = Literal["rows", "groups", "time"]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Each row's rank among the distinct times, and those times in order."""
+
+    ranks: Ints
+    times: Column
+
+    def label(self, rank: int) -> str | float:
+        """Return one of the distinct times as a JSON scalar."""
+        time = self.times.typed(self.times.values[rank])
+        if isinstance(time, pd.Timestamp):
+            return time.isoformat().removesuffix("T00:00:00")
+        return time if isinstance(time, int | float) else str(time)
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """Rows are resampled by group if there are groups, unless `by_time` puts time first."""
+
+    groups: Ints | None = None
+    timeline: Timeline | None = None
+    by_time: bool = False
+
+    @property
+    def independent(self) -> bool:
+        return self.groups is None and self.timeline is None
+
+    @property
+    def follows_time(self) -> bool:
+        return self.timeline is not None and (self.by_time or self.groups is None)
+
+    @property
+    def unit(self) -> ResamplingUnit:
+        if self.independent:
+            return "rows"
+        return "time" if self.follows_time else "groups"
+
+    def units(self, deltas: Floats, seed: int, rows: Ints | None = None) -> Units:
+        """Return the units of all rows, or of those given."""
+        chosen: Ints | slice = slice(None) if rows is None else rows
+        if self.timeline is not None and self.follows_time:
+            return time_units(self.timeline.ranks[chosen], deltas[chosen])
+        if self.groups is not None:
+            return group_units(self.groups[chosen], seed)
+        return row_units(len(deltas if rows is None else rows), seed)
+
+
+def read_dependence(groups: Any, time_values: Any, by_time: bool = False) -> Dependence:
+    """Return the dependence that the user's `groups` and `time_values` describe."""
+    codes = None if groups is None else pd.factorize(as_series("groups", groups))[0]
+    return Dependence(codes, None if time_values is None else read_timeline(time_values), by_time)
+
+
+def read_timeline(time_values: Any) -> Timeline:
+    """Return the order of numbers, dates, ISO date text, durations or ordered categories."""
+    series = as_series("time_values", time_values)
+    column = read_column("time_values", series)
+    if not column.ordered:
+        texts = series.astype(str)
+        zoned = (written_zones(texts) != "").to_numpy()
+        if zoned.any() and not zoned.all():
+            raise mixed_zones_error("time_values", texts[zoned].iloc[0], texts[~zoned].iloc[0])
+        dates = parse_times(texts, "ISO8601")
+        if dates is None or dates.hasnans:
+            raise InputTypeError(
+                f"time_values holds values such as {series.iloc[0]!r}, whose order in time is not "
+                "known. Pass numbers, or dates made with pd.to_datetime(..., format=...).",
+                "time_values",
+            )
+        column = read_column("time_values", dates)
+    _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
+    return Timeline(ranks, column.take(first_rows))

@@ -1,0 +1,1 @@
+"""Descriptive figures that a user asks for after a comparison."""

@@ -1,0 +1,127 @@
+"""A classifier's curves: its mistakes over the threshold, and its calibration."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.predictions.scored import Scored
+from ..inference.sample import Sample
+from ..metrics.base import UnitTotals
+from ..metrics.cost import Cost
+from ..metrics.estimation import clipped
+from ..metrics.rows import BINARY, CLASSIFICATION, ModelRows
+from ..stats.arrays import Floats
+from ..stats.estimate import Estimate
+from ..stats.units import Tally
+
+_STEPS = 1000
+_BINS, _SAMPLED_ROWS = 10, 20_000
+
+
+@dataclass(frozen=True)
+class OperatingCurve:
+    """The shares of all weight that a model flags rightly and wrongly, from each threshold up.
+
+    The thresholds rise from 0, and `own` is the position of the model's own among them.
+    """
+
+    thresholds: Floats
+    true_positives: Floats
+    false_positives: Floats
+    own: int
+
+    @property
+    def precision(self) -> Floats:
+        """NaN where nothing is flagged."""
+        with np.errstate(invalid="ignore"):
+            return self.true_positives / (self.true_positives + self.false_positives)
+
+    @property
+    def recall(self) -> Floats:
+        """NaN where no row is positive."""
+        with np.errstate(invalid="ignore"):
+            return np.asarray(self.true_positives / self.true_positives[0])
+
+    def cost(self, prices: Cost) -> Floats:
+        missed = self.true_positives[0] - self.true_positives
+        wrongly_flagged = self.false_positives
+        return np.asarray(prices.false_negative * missed + prices.false_positive * wrongly_flagged)
+
+
+@dataclass(frozen=True)
+class ReliabilityBin:
+    """Rows of like probability: their mean probability, and how often it came true."""
+
+    predicted: float
+    observed: Estimate
+
+
+def why_no_calibration(scored: Scored) -> str | None:
+    """Return what calibration curves need that these rows lack."""
+    if scored.spec.task not in CLASSIFICATION:
+        return f"a classifier, but task is {scored.spec.task!r}"
+    if not scored.pair.labelled:
+        return "each row's outcome, and this comparison has none"
+    for model in scored.pair.models:
+        if model.only_labels:
+            return f"probabilities, but {model.name} holds predicted labels"
+    return None
+
+
+def why_no_thresholds(scored: Scored) -> str | None:
+    """Return what curves over the threshold need that these rows lack."""
+    if scored.spec.task != BINARY:
+        return f"a classifier of two classes, but task is {scored.spec.task!r}"
+    return why_no_calibration(scored)
+
+
+def prices_of(metric: str) -> Cost:
+    """Return a metric's costs. Any other metric counts both mistakes as 1."""
+    family, _, prices = metric.partition(":")
+    return Cost(*map(float, prices.split(","))) if family == "cost" else Cost(1, 1)
+
+
+def operating_curve(model: ModelRows, weights: Floats | None) -> OperatingCurve:
+    """Return a model's curve at each thousandth, and at its own threshold."""
+    grid, probability = np.arange(_STEPS + 1) / _STEPS, model.predictions
+    # Rounding finds each row's last threshold far sooner than a binary search would.
+    last = np.rint(probability * _STEPS).astype(np.intp)
+    last -= probability < grid.take(last)
+    thresholds = np.union1d(grid, [model.threshold])
+    if len(thresholds) > len(grid):
+        last += probability >= model.threshold
+    sums = np.bincount(2 * last + model.y, weights, 2 * len(thresholds)).reshape(-1, 2)
+    flagged = np.cumsum(sums[::-1], axis=0)[::-1] / sums.sum()
+    own = int(np.searchsorted(thresholds, model.threshold))
+    return OperatingCurve(thresholds, flagged[:, 1], flagged[:, 0], own)
+
+
+def reliability_curves(sample: Sample) -> list[list[ReliabilityBin]]:
+    """Return each model's curve on a sample of all rows, in ten bins of equally many rows.
+
+    With several classes, the probability is that of the predicted class.
+    """
+    totals = UnitTotals(sample.scored.pair, sample.resampler)
+    return [_reliability(model, totals) for model in totals.pair.models]
+
+
+def _reliability(model: ModelRows, totals: UnitTotals) -> list[ReliabilityBin]:
+    probability, outcome = model.predictions, model.y
+    if probability.ndim == 2:
+        probability, outcome = probability.max(axis=1), model.predicted_labels == model.y
+    sampled = probability[:: 1 + len(probability) // _SAMPLED_ROWS]
+    bins = np.zeros(len(probability), np.uint8)
+    for edge in np.quantile(sampled, np.arange(1, _BINS) / _BINS):
+        bins += probability > edge
+    weights, predicted, observed = (
+        totals.by_class(bins, _BINS, values) for values in (None, probability, outcome)
+    )
+    curve = []
+    for i, rows in enumerate(np.bincount(bins, minlength=_BINS).tolist()):
+        if total := weights[i].sum():
+            rate = totals.rate(Tally(observed[i], weights[i], rows))
+            estimate = totals.resampler.t_interval(rate) if isinstance(rate, Tally) else rate
+            curve.append(ReliabilityBin(float(predicted[i].sum() / total), clipped(estimate, 0, 1)))
+    return curve

@@ -1,0 +1,230 @@
+"""The data of a comparison or a check, from an opened table's columns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.locations import InEngine, InMemory
+from ..checks.evaluation import running
+from ..checks.suite import Suite
+from ..data.comparison_data import ComparisonData, read_data
+from ..data.predictions.labels import as_labels
+from ..data.roles import Roles
+from ..data.tables.loaded import LoadedTable
+from ..data.tables.names import find_name, is_unnamed
+from ..data.tables.table import TRUE_CLASS
+from ..doubts import Doubt
+from ..engines.drawing import draw
+from ..engines.scoring import refuse_custom
+from ..engines.sources.source import EngineLimitError, Source
+from ..errors import BadRowsError, InputError, MissingExtraError
+from ..messages import listed
+from ..metrics.catalog import find_metric
+from ..metrics.rows import PRECOMPUTED
+from ..stats.arrays import whole_number
+from .joining import Opened
+from .opening import Tables
+from .text_files import missing_word_doubts, refuse_unanswerable
+
+_FEWEST_SAMPLED = 1000  # Fewer rows could not even settle the task and the labels.
+_SEARCHED_ROWS, _CHECKED_ROWS = 500_000, 100_000  # A check samples only for its doubts.
+LARGE_FILE_ROWS = 2_000_000  # Up to here, one Parquet file is quicker to read whole.
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_SIDES = ("discovery", "validation")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class TableReader:
+    """Reads the tables for a comparison or, if it `is_check`, for a suite.
+
+    `suite` is that suite, or a comparison's known checks.
+    """
+
+    tables: Tables
+    roles: Roles
+    exclude: tuple[str, ...]
+    sample_size: int | None
+    seed: int
+    task: str | None
+    metric: Any
+    classes: Any
+    slice_on_target: bool
+    suite: Suite | None
+    is_check: bool = False
+    # Each argument that cannot run in an engine, and whether it is given.
+    needs_memory: Mapping[str, object] = field(default_factory=dict)
+
+    def run(self, work: Callable[[ComparisonData, InMemory], Result]) -> Result:
+        """Return the result of some work on the rows, in the engine if they lie in one."""
+        if self.sample_size is not None:
+            whole_number("sample_size", self.sample_size, _FEWEST_SAMPLED)
+        if large := self.tables.files_beyond(self.sample_size or LARGE_FILE_ROWS):
+            with suppress(MissingExtraError, EngineLimitError):  # One file can be read whole.
+                return self._run(work, large)
+        return self._run(work, ())
+
+    def _run(
+        self, work: Callable[[ComparisonData, InMemory], Result], on_disk: Collection[str]
+    ) -> Result:
+        table, roles, doubts, notes = self.tables.open(self.roles, self.suite, self.task, on_disk)
+        excluded = {find_name(name, table.held, table.label, "exclude") for name in self.exclude}
+        offered = [name for name in table.held if name not in excluded]
+        # The parts of a longer key repeat, and so can describe a region.
+        ids = [find_name(name, table.held, table.label) for name in self.tables.key]
+        others = {*roles.names, *(ids if len(ids) == 1 else ())}
+        features = [name for name in offered if name not in others and not is_unnamed(name)]
+        checked = self._checked_columns(offered, table)
+        if isinstance(table, LoadedTable):
+            data, location = self._from_memory(table, roles, features, checked)
+            unused = [name for name in offered if is_unnamed(name) and name not in others]
+            notes = [*notes, *(() if self.is_check else _unnamed_notes(table, unused))]
+            return work(_with_remarks(data, doubts, notes), location)
+        try:
+            data, location = self._from_engine(table, roles, features, checked)
+            return work(_with_remarks(data, doubts, notes), location)
+        except BadRowsError as error:
+            raise error.of_a_sample() from None
+
+    def _checked_columns(self, offered: list[str], table: Opened) -> dict[str, str]:
+        """Return the table's name for each column that the suite's conditions name."""
+        found = {}
+        for check in self.suite.checks if self.suite else ():
+            for condition in check.conditions:
+                if (name := condition.feature) == TRUE_CLASS and self.slice_on_target:
+                    continue
+                with running(check):
+                    found[name] = find_name(name, offered, table.label)
+                    if isinstance(table, LoadedTable):
+                        refuse_unanswerable(condition, table.reading(name))
+        return found
+
+    def _from_memory(
+        self, table: LoadedTable, roles: Roles, features: list[str], checked: dict[str, str]
+    ) -> tuple[ComparisonData, InMemory]:
+        for name in roles.prediction_names:
+            reading = table.reading(name)
+            if reading.doubt and reading.values.dtype.kind not in "iuf":
+                raise InputError(reading.doubt, "table")
+        relied_on, doubts = features, list[Doubt]()
+        if self.is_check and self.suite:
+            conditions = [c for check in self.suite.checks for c in check.conditions]
+            for condition in (c for c in conditions if c.feature in checked):
+                doubts += missing_word_doubts(condition, table.reading(condition.feature))
+            if not roles.has_models:  # The suite does not need the others, so they cannot stop it.
+                relied_on = list(checked)
+                features = [name for name in features if _is_readable(table, name)]
+            features = list(dict.fromkeys([*features, *checked]))
+        relied_on = [*relied_on, *filter(None, [roles.target, roles.time_values])]
+        values = roles.values(table.columns(roles.names))
+        location = InMemory(_explicit_split(values.pop("split_column")))
+        data = self._data(table.columns(features), values)
+        doubts = list(dict.fromkeys([*table.doubts(relied_on), *doubts]))
+        return _with_remarks(data, doubts, table.notes(relied_on)), location
+
+    def _from_engine(
+        self, source: Source, roles: Roles, features: list[str], checked: dict[str, str]
+    ) -> tuple[ComparisonData, InMemory]:
+        self._refuse_what_needs_memory(source, roles)
+        source.fields |= {name: source.fields[own] for name, own in checked.items()}
+        unread = [name for name in features if source.field(name).kind == "other"]
+        features = list(checked) if self.is_check else [n for n in features if n not in unread]
+        size = self.sample_size or (_CHECKED_ROWS if self.is_check else _SEARCHED_ROWS)
+        drawn = draw(source, roles, features, size, self.seed)
+        values = roles.values(drawn.sample)
+        del values["split_column"]
+        data = self._data(drawn.sample[features], values)
+        if roles.sample_weight is not None and data.weights is None:  # Only the sample's are equal.
+            data = replace(data, weights=np.ones(len(data.table)))
+        did, rest = "computed the metrics and the findings", "The search, doubts about single rows"
+        if self.is_check:
+            did, rest, unread = "ran the checks", "Doubts", []
+        notes = [f"Not searched: {listed(unread)} (no numbers, text or dates)."] if unread else []
+        if len(drawn.sample) < drawn.rows:
+            notes.insert(
+                0,
+                f"{source.engine} {did} on all {drawn.rows:,} rows. {rest}, row listings and "
+                f"what-ifs rest on a sample of {len(drawn.sample):,}.",
+            )
+        classes = data.baseline.columns
+        location = InEngine(drawn=drawn, classes=classes, slice_on_target=self.slice_on_target)
+        return replace(data, notes=tuple(notes)), location
+
+    def _refuse_what_needs_memory(self, source: Source, roles: Roles) -> None:
+        checks = self.suite.checks if self.suite and self.is_check else ()
+        for metric in [self.metric, *(check.metric for check in checks)]:
+            refuse_custom(find_metric(metric) if isinstance(metric, str) else metric, source)
+        asked = {
+            ("candidate", "candidate holds several candidates, and that"): isinstance(
+                roles.candidate, dict
+            ),
+            ("candidate", "A model that is given itself"): roles.has_models,
+            ("baseline_runs", "baseline_runs"): roles.baseline_runs,
+            ("split_column", "split_column"): roles.split_column,
+            ("metric", f"metric {self.metric}"): self.task == PRECOMPUTED and not self.is_check,
+        } | {(argument, argument): given for argument, given in self.needs_memory.items()}
+        for argument, subject in (key for key, given in asked.items() if given):
+            raise EngineLimitError(
+                f"{subject} needs all rows in memory, and this table stays in {source.engine}. "
+                "Collect it, or pass one file, such as a sample of the rows.",
+                argument,
+            )
+
+    def _data(self, X: pd.DataFrame, values: dict[str, Any]) -> ComparisonData:
+        y = values.pop("target")
+        classes = None if self.classes is None else typed_labels("classes", self.classes, y)
+        y = None if self.task == PRECOMPUTED else y
+        return read_data(X, y, **values, classes=classes, task=self.task, metric=self.metric)
+
+
+def typed_labels(argument: str, labels: Iterable[Any], y: pd.Series[Any] | None) -> list[Any]:
+    """Return labels in the type of the target, since a command line can only give text."""
+    given = list(labels)
+    if y is None or not all(isinstance(label, str) for label in given):
+        return given
+    held = y.cat.categories.dtype if isinstance(y.dtype, pd.CategoricalDtype) else y.dtype
+    if held.kind == "b":
+        return [_BOOLEANS.get(text.lower(), text) for text in given]
+    try:
+        return list(as_labels(pd.to_numeric(given))) if held.kind in "iuf" else given
+    except ValueError:
+        message = f"{argument} is {listed(given)}, but the target holds numbers."
+        raise InputError(f"{message} Pass its own labels.", argument) from None
+
+
+def _with_remarks(
+    data: ComparisonData, doubts: Iterable[Doubt], notes: Iterable[str]
+) -> ComparisonData:
+    return replace(data, doubts=(*doubts, *data.doubts), notes=(*notes, *data.notes))
+
+
+def _is_readable(table: LoadedTable, name: str) -> bool:
+    try:
+        table.reading(name)
+    except InputError:
+        return False
+    return True
+
+
+def _unnamed_notes(table: LoadedTable, names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        if not _is_readable(table, name) or table.column(name).dtype.kind not in "iu":
+            yield (
+                "A column without a name is no feature. To use it, name it in the file, or call "
+                f"it {name!r} in a flag such as --time-column."
+            )
+
+
+def _explicit_split(sides: pd.Series[Any] | None) -> tuple[Any, Any]:
+    if sides is None:
+        return None, None
+    if len(unknown := sides[~sides.isin(_SIDES)].unique()):
+        message = f"split_column holds {listed(unknown.tolist())}. Use only {listed(_SIDES)}."
+        raise InputError(message, "split_column")
+    return (sides == _SIDES[0]).to_numpy(), (sides == _SIDES[1]).to_numpy()

@@ -1,0 +1,1 @@
+"""Repeated discovery, and the regions that recur in it."""

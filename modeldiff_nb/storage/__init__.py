@@ -1,0 +1,1 @@
+"""Strict JSON, safe writing, and the migration of older files."""

@@ -1,0 +1,1 @@
+"""A document, and its text, Markdown and HTML."""

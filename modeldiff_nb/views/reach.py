@@ -1,0 +1,46 @@
+"""What an all-clear looked at, and how small a harm it would have found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..inference.reach import RARE_SHARE, TYPICAL_SHARE
+from ..metrics.base import Metric
+from ..results.comparison import Comparison
+from .figures import harm_of
+from .formats.numbers import counted, percent
+
+
+def reach_sentence(report: Comparison, metric: Metric) -> str:
+    """Return the all-clear, with how small a region was searched and what could be missed."""
+    search = report.search
+    if search.shortage:
+        return f"The validation rows hold {search.shortage}: too few to rule out local harm."
+    if not search.features:
+        return "No feature could be searched, so local harm is not ruled out."
+    smallest = percent(min(search.fewest_rows / report.discovery_count, 1))
+    beyond = "" if report.reseeding is None else " than reseeding explains"
+    sentence = f"No region was found to be worse{beyond}, down to {smallest} of rows"
+    if not search.detectable:
+        return f"{sentence}."
+    harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)
+    return f"{sentence}; {harm} or less in a tenth of them could have been missed."
+
+
+def reach_lines(report: Comparison, metric: Metric) -> Iterator[str]:
+    if not (report.search.shortage or any(r.conditions for r in report.regressions(True))):
+        search, depth = report.search, report.configuration["max_depth"]
+        rows = "sampled discovery row" if report._is_sampled else "discovery row"
+        yield (
+            f"No region stands out as worse among rules of up to {counted(depth, 'condition')} on "
+            f"{counted(len(search.features), 'feature')} that hold at least "
+            f"{counted(search.fewest_rows, rows)}."
+        )
+        reach = {TYPICAL_SHARE: search.detectable, RARE_SHARE: search.detectable_if_rare}
+        harms = [
+            f"{harm_of(delta, report.all_rows.baseline_mean_loss, metric)} in {share:.0%} of them"
+            for share, delta in reach.items()
+            if delta
+        ]
+        if harms:
+            yield f"With this many rows, {', or '.join(harms)}, would usually have been found."
