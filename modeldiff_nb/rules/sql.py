@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -28,12 +29,32 @@ DIALECTS = {
 _WITH_INTERVAL_COLUMNS = ("duckdb", "postgres", "spark")
 _OPERATORS = {"==": "=", "!=": "<>", "in": "IN", "not_in": "NOT IN"}
 
+# A name that needs no quotes: in lower case, and not like the functions that take no brackets.
+_BARE_NAME = re.compile(r"(?!current_|utc_|session_user|system_user)[a-z_][a-z0-9_]*")
+# The reserved words of the engines that read names in double quotes.
+_RESERVED = """
+    add all alter analyse analyze and anti any array as asc asof asymmetric at authorization
+    autoincrement between binary both by case cast check collate collation column columns commit
+    concurrently connect constraint create cross default deferrable delete desc describe
+    distinct do drop else end escape except exists false fetch for foreign freeze from full
+    generated glob grant group having ilike in increment index initially inner insert intersect
+    into is isnull join lambda lateral leading left like limit localtime localtimestamp map
+    minus natural not nothing notnull null offset on only or order outer overlaps pivot
+    pivot_longer pivot_wider placing positional primary qualify raise references returning
+    revoke right rlike row rows sample select semi set show similar some start struct summarize
+    symmetric sysdate table tablesample then to trailing transaction trigger true try_cast tuple
+    union unique unpack unpivot update user using values variadic verbose when whenever where
+    window with
+"""
+# True on the other engines, and an error on Spark, BigQuery and MySQL, which have no such cast.
+_STANDARD_QUOTES_ONLY = "CAST(1 AS TEXT) = '1'"
+
 
 def where(conditions: Sequence[Condition], dialect: str | None = None) -> str:
-    """Return the expression in a dialect, or else in standard SQL."""
+    """Return the expression in a dialect, or else in SQL that no engine misreads."""
     plain = [condition.unordered() for condition in conditions]
     if dialect is None:
-        return " AND ".join(map(_standard, plain)) or "1 = 1"
+        return _portable(plain)
     target = str(dialect).lower()
     target = DIALECTS.get(target, target)
     if target not in DIALECTS.values():
@@ -53,8 +74,27 @@ def _without_spark_variables(sql: str, conditions: Sequence[Condition]) -> str:
     return sql.replace("${", r"$\u007b")
 
 
+def _portable(conditions: Sequence[Condition]) -> str:
+    """Return standard SQL, written to fail on an engine that would select other rows."""
+    sql = " AND ".join(map(_standard, conditions)) or "1 = 1"
+    values = [value for condition in conditions for value in condition.values]
+    quoted_names = any(_name(c.feature) != c.feature for c in conditions)
+    if quoted_names or any(isinstance(v, str) and ("'" in v or "${" in v) for v in values):
+        return f"{_STANDARD_QUOTES_ONLY} AND {sql}"
+    if any(isinstance(value, str | pd.Timedelta) for value in values):
+        # Only MySQL lacks this cast. It ignores case, and would compare a TIME with a number.
+        return f"CAST({sql} AS BOOLEAN)"
+    return sql
+
+
+def _name(feature: str) -> str:
+    if _BARE_NAME.fullmatch(feature) and feature not in _RESERVED.split():
+        return feature
+    return '"' + feature.replace('"', '""') + '"'
+
+
 def _standard(condition: Condition) -> str:
-    name = '"' + condition.feature.replace('"', '""') + '"'
+    name = _name(condition.feature)
     if condition.operator in PRESENCE:
         return f"{name} IS NULL" if condition.operator == "is_missing" else f"{name} IS NOT NULL"
     literals = ", ".join(map(_standard_literal, condition.values))
@@ -69,14 +109,18 @@ def _standard_literal(value: Any) -> str:
     if isinstance(value, pd.Timedelta):
         return str(value.value)
     if isinstance(value, pd.Timestamp):
-        value = value.isoformat(sep=" ")
-    return "'" + value.replace("'", "''") + "'" if isinstance(value, str) else repr(value)
+        # SQLite fails on a typed literal. Plain text it would compare letter by letter.
+        return f"TIMESTAMP{' WITH TIME ZONE' if value.tz else ''} '{value.isoformat(sep=' ')}'"
+    if not isinstance(value, str):
+        return repr(value)
+    # This is one backslash, whether or not the engine takes a backslash for an escape.
+    return "'" + value.replace("'", "''").replace("\\", r"' || SUBSTR('\\', 1, 1) || '") + "'"
 
 
 def _test(condition: Condition, dialect: str) -> exp.Expr:
     from sqlglot import exp
 
-    column, operator = exp.column(condition.feature, quoted=True), condition.operator
+    column, operator = _operand(condition, dialect), condition.operator
     literals = [_literal(value, dialect) for value in condition.values]
     comparisons = {"<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
     if comparison := (comparisons | {"==": exp.EQ, "!=": exp.NEQ}).get(operator):
@@ -85,6 +129,25 @@ def _test(condition: Condition, dialect: str) -> exp.Expr:
     if operator in ("in", "is_missing"):
         return test
     return exp.Not(this=exp.paren(test))
+
+
+def _operand(condition: Condition, dialect: str) -> exp.Expr:
+    """Return the column in the form in which the engine compares it as `mask` does."""
+    from sqlglot import exp
+
+    column, values = exp.column(condition.feature, quoted=True), condition.values
+    name = column.sql(dialect)
+    if dialect == "sqlite" and condition.value_type == "date":
+        # Any ISO text becomes one layout in UTC. `datetime` would round the second's fraction.
+        tail = f"substr({name}, 20)"
+        second = f"datetime(substr({name}, 1, 19) || ltrim({tail}, '.0123456789'))"
+        return exp.paren(exp.var(f"{second} || substr(printf('%.6f', '0' || {tail}), 2)"))
+    if dialect == "mysql" and any(isinstance(value, str) for value in values):
+        # As bytes, in the literal's character set: collations ignore case and trailing spaces.
+        return exp.var(f"CAST(CAST({name} AS CHAR) AS BINARY)")
+    if dialect == "mysql" and any(getattr(value, "tz", None) for value in values):
+        return exp.var(f"UNIX_TIMESTAMP({name})")  # MariaDB ignores a literal's offset.
+    return column
 
 
 def _literal(value: Any, dialect: str) -> exp.Expr:
@@ -98,6 +161,9 @@ def _literal(value: Any, dialect: str) -> exp.Expr:
     if not isinstance(value, pd.Timestamp):
         return exp.convert(value)
     text = exp.Literal.string(value.isoformat(sep=" "))
-    if dialect in ("sqlite", "mysql"):  # Casting there would drop the fraction of a second.
-        return text
+    if dialect == "sqlite":
+        in_utc = value.tz_convert(None) if value.tz else value
+        return exp.Literal.string(in_utc.isoformat(sep=" ", timespec="microseconds"))
+    if dialect == "mysql":  # Casting there would drop the fraction of a second.
+        return exp.Literal.number(f"{value.timestamp():.6f}") if value.tz else text
     return exp.cast(text, exp.DataType.build("TIMESTAMPTZ" if value.tz else "TIMESTAMPNTZ"))

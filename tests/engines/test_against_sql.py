@@ -1,8 +1,10 @@
 """SQL in each dialect: run where the database is embedded, and parsed where there is none."""
 
 import sqlite3
+from contextlib import closing
 
 import duckdb
+import pandas as pd
 import pytest
 import sqlglot
 from hypothesis import given, settings
@@ -27,6 +29,7 @@ def test_duckdb():
     connection.execute("SET TimeZone = 'America/New_York'")
     connection.from_arrow(ROWS).create("t")
     assert_sql_selects_the_same_rows("duckdb", queried(connection))
+    assert_sql_selects_the_same_rows(None, queried(connection), left_out=["wait"])
 
 
 def test_sqlite():
@@ -37,7 +40,44 @@ def test_sqlite():
     )
     written.to_sql("t", connection, index_label="i")
     assert_sql_selects_the_same_rows("sqlite", queried(connection))
+    assert_sql_selects_the_same_rows(None, queried(connection), ["day", "naive", "zoned"])
     connection.close()
+
+
+@pytest.mark.parametrize("operator", ["<", "<=", "==", "!=", ">=", ">"])
+@pytest.mark.parametrize("zone", [None, "UTC"])
+def test_sqlite_compares_dates_in_any_iso_layout(operator, zone):
+    texts = ["2024-03-30 23:59:59.999999", "2024-03-31", "2024-03-31T00:00", "2024-03-31T00:00:01"]
+    texts += ["2024-03-31 00:00:00.000", "2024-03-31 00:00:00.000001", None]
+    if zone:
+        texts += ["2024-03-31T00:00:00Z", "2024-03-31 02:00+02:00", "2024-03-31 01:00:00.5+02:00"]
+    dates = pd.DataFrame({"at": pd.to_datetime(texts, format="ISO8601", utc=bool(zone))})
+    check = md.SavedCheck(conditions=[("at", operator, pd.Timestamp("2024-03-31", tz=zone))])
+    with closing(sqlite3.connect(":memory:")) as connection:
+        pd.DataFrame({"at": texts}).to_sql("t", connection, index_label="i")
+        (found,) = queried(connection)([check.to_sql("sqlite")])
+        assert sorted(found) == dates.index[check.mask(dates)].tolist()
+        with pytest.raises(sqlite3.OperationalError):
+            queried(connection)([check.to_sql()])
+
+
+@pytest.mark.parametrize(
+    ("condition", "sql"),
+    [
+        (("age", ">", 30), "age > 30"),
+        (("plan", "==", "pro"), "CAST(plan = 'pro' AS BOOLEAN)"),
+        (("plan", "==", "it's"), "CAST(1 AS TEXT) = '1' AND plan = 'it''s'"),
+        (("Age", ">", 30), "CAST(1 AS TEXT) = '1' AND \"Age\" > 30"),
+        (("user", "is_missing"), "CAST(1 AS TEXT) = '1' AND \"user\" IS NULL"),
+    ],
+)
+def test_without_a_dialect_what_an_engine_would_misread_has_a_cast_that_it_lacks(condition, sql):
+    assert where([md.Condition(*condition)]) == sql
+
+
+def test_mysql_compares_text_as_bytes():
+    sql = where([md.Condition("plan", "==", "pro")], "mysql")
+    assert sql == "CAST(CAST(`plan` AS CHAR) AS BINARY) = 'pro'"
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -60,6 +100,6 @@ def test_a_name_that_spark_would_take_for_a_variable_is_refused():
 
 def test_a_region_writes_the_dialect_that_is_asked_for(report):
     (pro,) = report.segments
-    assert (pro.to_sql(), pro.to_sql("Spark")) == ("\"plan\" = 'pro'", "`plan` = 'pro'")
+    assert pro.to_sql("Spark") == "`plan` = 'pro'"
     with pytest.raises(ValueError, match="Did you mean 'snowflake'"):
         pro.to_sql("snowflak")

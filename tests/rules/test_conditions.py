@@ -58,9 +58,8 @@ def test_mask_query_and_sql_select_the_same_rows(chosen):
         assert list(X.query(region.to_query()).index) == expected
     database = sqlite3.connect(":memory:")
     X.to_sql("t", database, index_label="i")
-    assert [
-        i for (i,) in database.execute(f"SELECT i FROM t WHERE {region.to_sql()} ORDER BY i")
-    ] == expected
+    sql = region.to_sql("sqlite" if any(c.value_type == "date" for c in chosen) else None)
+    assert [i for (i,) in database.execute(f"SELECT i FROM t WHERE {sql} ORDER BY i")] == expected
     database.close()
 
 
