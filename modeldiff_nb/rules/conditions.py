@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -24,6 +25,7 @@ UPPER_BOUNDS, LOWER_BOUNDS = ("<", "<="), (">", ">=")
 ORDERING, PRESENCE = (*UPPER_BOUNDS, *LOWER_BOUNDS), ("is_missing", "is_present")
 _COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge}
 MAX_CONDITIONS, MAX_LEVELS = 32, 10_000
+_YEAR_LAST = re.compile(r"\s*(\d\d?)[./ -](\d\d?)[./ -](\d{4}|\d\d)(?!\d)")
 _CASTS = (None, "str", "Float64", "datetime64[us]", "datetime64[us, UTC]", "timedelta64[ns]")
 
 
@@ -166,6 +168,7 @@ def _typed(value: Any, value_type: str | None) -> Any:
     if pd.api.types.is_list_like(value):
         raise InputTypeError(f"value must hold single values, but holds {value!r}.", "value")
     if value_type == "date" or isinstance(value, dt.date | np.datetime64):
+        _refuse_ambiguous_date(value)
         value = pd.Timestamp(value)
     elif value_type == "duration" or isinstance(value, dt.timedelta | np.timedelta64):
         value = pd.Timedelta(value)
@@ -177,6 +180,17 @@ def _typed(value: Any, value_type: str | None) -> Any:
     if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
         raise InputError(f"value must be a finite number, but is {value}.", "value")
     return value if type(value) in _KINDS else as_level(value)
+
+
+def _refuse_ambiguous_date(value: Any) -> None:
+    if isinstance(value, str) and (match := _YEAR_LAST.match(value)):
+        first, second = int(match[1]), int(match[2])
+        if len(match[3]) == 2 or (first != second and max(first, second) <= 12):
+            raise InputError(
+                f"The date {value!r} can be read in several ways. Write the year first, as in "
+                "2024-12-31.",
+                "value",
+            )
 
 
 def as_conditions(conditions: Any, name: str = "conditions") -> tuple[Condition, ...]:
@@ -220,6 +234,8 @@ def bind(condition: Condition, column: Column) -> Condition:
     if column.kind in ("date", "duration") and all(isinstance(v, str) for v in condition.values):
         try:
             condition = replace(condition, value_type=column.kind)
+        except InputError:
+            raise
         except ValueError:
             raise _mismatch(condition, column) from None
     if condition.value_type == "date" and column.zone:

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..stats.arrays import Floats, Mask
-from .constants import RIVAL
 from .evidence import Evidence
 from .histograms import Histograms
 from .refinements import Catalogue, Limits, Refinements
 from .scoring import IGNORE_SPREAD, ScoringPolicy
 from .space import Rule, Selector, without
+
+_MIN_SCORE_RATIO = 0.5  # Passes over the rows are dear, so weaker rules get no later place.
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def beam_search(
     policy: ScoringPolicy,
     width: int,
 ) -> list[Rule]:
-    """Return each visited rule's best refinement, if it earns its cost, best first.
+    """Return each visited rule's best refinement, if its gain exceeds its cost, best first.
 
     The beam itself follows contrast with the scope's mean, whatever its sign: the way to a small
     regression leads through wider rules that are merely less improved than the rest.
@@ -77,10 +78,10 @@ def beam_search(
                 spread = np.sqrt(np.maximum(found.squares / found.weights - means**2, 0))
             noise = objective.variance / found.weights
 
-            earns = found.allowed & (objective.gain(found.sums, found.weights) > found.cost)
-            if earns.any():
+            gains_enough = found.allowed & (objective.gain(found.sums, found.weights) > found.cost)
+            if gains_enough.any():
                 effect = _discounted(means - objective.floor, found.cost * noise)
-                score = np.where(earns, policy(effect, share, spread), -np.inf)
+                score = np.where(gains_enough, policy(effect, share, spread), -np.inf)
                 seeds.append((score.max(), found[int(score.argmax())]))
 
             if len(parent) + 1 < limits.depth:
@@ -91,11 +92,10 @@ def beam_search(
                 score = np.where(effect > 0, policy(effect, share, spread), 0)
                 # A strong parent must not fill the beam with its own children.
                 leaders = found.leaders(score, few if parent else width)
-                # Passes over the rows are dear, so later places go only to clear rivals.
                 leaders[few:] = [
                     index
                     for index in leaders[few:]
-                    if score[index] > RIVAL * score[leaders[0]]
+                    if score[index] > _MIN_SCORE_RATIO * score[leaders[0]]
                     and effect[index] ** 2 / noise[index] > catalogue.space.penalty
                 ]
                 children += [(score[index], found[index]) for index in leaders]

@@ -13,7 +13,11 @@ from numpy.typing import NDArray
 from ..data.tables.columns import Column, is_id_name
 from ..stats.arrays import Floats, Ints, Mask
 from .config import ModelDiffConfig
-from .constants import COMMON_VALUE, FEWEST_BINS, MOST_BINS, MOST_LEVELS, MOST_WHOLE_NUMBERS
+
+_FEWEST_BINS, _MOST_BINS = 24, 128  # Few suffice, since thresholds later settle on raw values.
+_COMMON_VALUE = 0.01  # A value with this share of the rows may be a default, so it gets a bin.
+_MOST_WHOLE_NUMBERS = 1024  # Up to here, whole numbers may be codes, so each gets a bin.
+_MOST_LEVELS = 4096  # Each step of the search sorts the levels, which must stay quick.
 
 Codes = NDArray[np.unsignedinteger[Any]]
 
@@ -46,7 +50,7 @@ def bin_column(column: Column, rows: Ints, sample: Ints, config: ModelDiffConfig
     if not missing.any() and (chosen.values == chosen.values[0]).all():
         return "constant"
     if not column.ordered:
-        return _bin_categories(column, chosen.values, config.max_categories or MOST_LEVELS)
+        return _bin_categories(column, chosen.values, config.max_categories or _MOST_LEVELS)
 
     if column.kind == "number":
         values = chosen.values.astype(np.float64, copy=False)
@@ -103,7 +107,7 @@ def _bin_whole_numbers(
     offsets = (present - low).astype(np.intp)
     occupied = np.bincount(offsets) > 0
     size = int(occupied.sum())
-    if size > MOST_WHOLE_NUMBERS:
+    if size > _MOST_WHOLE_NUMBERS:
         return None
     codes = np.full(len(values), size, np.min_scalar_type(size))
     codes[~missing] = (np.cumsum(occupied) - 1).astype(codes.dtype).take(offsets)
@@ -119,19 +123,19 @@ def _grid(column: Column, sample: Floats, rows: int) -> tuple[Floats, Floats]:
     ordered = np.sort(sample[np.isfinite(sample)])
     if not len(ordered):
         return ordered, ordered
-    bins = min(max(math.isqrt(rows) // 5, FEWEST_BINS), MOST_BINS)
+    bins = min(max(math.isqrt(rows) // 5, _FEWEST_BINS), _MOST_BINS)
     step = len(ordered) / bins
     tail = step / 2.0 ** np.arange(1, math.log2(max(step, 1)) - 1)
     ranks = np.concatenate([np.arange(1, bins) * step, tail, len(ordered) - tail])
     edges = ordered[np.ceil(ranks).astype(np.intp) - 1]
 
     starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
-    if len(starts) <= MOST_BINS:
+    if len(starts) <= _MOST_BINS:
         edges = ordered[starts]
     common = np.empty(0)
     if column.kind in ("number", "category"):
         counts = np.diff(starts, append=len(ordered))
-        common = ordered[starts[counts >= max(5, COMMON_VALUE * len(ordered))]]
+        common = ordered[starts[counts >= max(5, _COMMON_VALUE * len(ordered))]]
         common = common[np.abs(common) < _EXACT_INTEGERS]
     # In NumPy 1, `under="ignore"` alone is the default, and cancels other threads' error states.
     with np.errstate(all="ignore"):

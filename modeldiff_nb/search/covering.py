@@ -11,14 +11,19 @@ import numpy as np
 
 from ..stats.arrays import Mask, count
 from .beam import Objective, beam_search, hill_climb
-from .constants import CLEAR, DISTINCT, LIKELY, MINOR, MOST_SET_ASIDE, SLIGHT
-from .evidence import Evidence
+from .evidence import STRONG_Z, WEAK_Z, Evidence
 from .histograms import Histograms
 from .padding import trim
 from .refinements import Limits, Refinements
 from .space import Rule
 from .subgroups import SearchTask, Subgroup, union
 from .widening import widen
+
+_MIN_HARM_RATIO = 2.0  # Where the rest is harmed too, a cause has this many times its harm.
+_MOST_SET_ASIDE = 2  # Subgroups that prove to be no cause, before a direction is given up.
+# Two fits always differ a little somewhere. So a further cause is left out if its loss changes by
+# less than the first share, and its squared score is under the second share of the first cause's.
+_MIN_RELATIVE_DELTA, _MIN_STRENGTH_RATIO = 0.25, 0.005
 
 
 def find_causes(
@@ -36,7 +41,7 @@ def find_causes(
     causes = _cover(task, first, [scope], on_search)
     taken, parts = union(causes, scope), [scope]
     is_minority = 0 < count(taken) < count(scope) / 2
-    if is_minority and -first * evidence.z(evidence.delta, scope & ~taken) > CLEAR:
+    if is_minority and -first * evidence.z(evidence.delta, scope & ~taken) > STRONG_Z:
         parts = [scope & ~taken, taken]
     return {first: causes, -first: _cover(task, -first, parts, on_search)}
 
@@ -63,7 +68,7 @@ def _led_by_surrogate(
     return [
         cause
         for cause in _cover(task.by_surrogate, sign, parts, on_search)
-        if sign * evidence.z(evidence.delta, cause.mask & searched) > CLEAR
+        if sign * evidence.z(evidence.delta, cause.mask & searched) > STRONG_Z
     ]
 
 
@@ -75,7 +80,7 @@ def _cover(
     evidence, unclaimed = task.evidence, ~union(pieces, np.ones(task.space.n, bool))
     for part in parts:
         set_aside = 0
-        while len(pieces) < task.config.max_regions and set_aside < MOST_SET_ASIDE:
+        while len(pieces) < task.config.max_regions and set_aside < _MOST_SET_ASIDE:
             scope = part & unclaimed
             if count(scope) <= task.limits.fewest_rows:
                 break
@@ -124,7 +129,7 @@ class Round:
         if seed := self._shift_seed():
             found = self._finished(self.followed(seed))
             harm, contrast = self._z_scores(found.mask)
-            if harm > LIKELY and contrast > CLEAR:
+            if harm > WEAK_Z and contrast > STRONG_Z:
                 return found
         return None
 
@@ -187,7 +192,7 @@ class Round:
 def is_everywhere(evidence: Evidence, sign: int, inside: Mask, rest: Mask) -> bool:
     """Return whether the rest is harmed nearly as much as a subgroup, for its losses' size."""
     here, there = (sign * evidence.relative_delta(mask) for mask in (inside, rest))
-    return here < DISTINCT * there and sign * evidence.z(evidence.delta, rest) > CLEAR
+    return here < _MIN_HARM_RATIO * there and sign * evidence.z(evidence.delta, rest) > STRONG_Z
 
 
 def without_minor(
@@ -201,7 +206,7 @@ def without_minor(
     kept = causes[:1]
     for cause in causes[1:]:
         own = cause.mask & scope & ~union(kept, scope)
-        slight = sign * evidence.relative_delta(own) < SLIGHT
-        if not slight or strength(own) >= MINOR * strength(causes[0].mask & scope):
+        slight = sign * evidence.relative_delta(own) < _MIN_RELATIVE_DELTA
+        if not slight or strength(own) >= _MIN_STRENGTH_RATIO * strength(causes[0].mask & scope):
             kept.append(cause)
     return kept

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
@@ -20,14 +20,16 @@ from ..rules.conditions import Conditions
 from ..stats.arrays import Floats, Ints, Mask, stream
 from .binning import Feature, bin_column
 from .config import ModelDiffConfig
-from .constants import FEWEST_REGION_ROWS, GRID_SAMPLE
 from .covering import find_causes
 from .evidence import Evidence, gather
+from .leaks import leaks
 from .noise import noise_ratio
-from .refinements import Limits
+from .refinements import FEWEST_REGION_ROWS, Limits
 from .relatives import alternatives, hot_spots
 from .space import RuleSpace, jaccard
 from .subgroups import SearchTask, Subgroup, union
+
+_GRID_SAMPLE = 20_000  # Rows that place the bins. Every row is then counted in them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +84,13 @@ class Extent:
 class Discovery:
     """The discovery rows, ready to be searched whole or in subsamples.
 
-    `skipped` gives the reason for each column that is not searched.
+    `binned` holds each column's bins, or the reason why it has none. `skipped` adds the reasons
+    that depend on the models.
     """
 
     scored: Scored
     task: SearchTask
+    binned: dict[str, Feature | str]
     skipped: dict[str, str]
 
     @property
@@ -110,11 +114,7 @@ class Discovery:
 
     def of_other_models(self, scored: Scored) -> Discovery:
         """Return the same binned rows with another pair of models' evidence."""
-        seed = self.task.config.random_state
-        sample = _grid_sample(len(self.rows), seed)
-        evidence, surrogate = _read_evidence(scored, self.rows, sample, seed)
-        task = replace(self.task, evidence=evidence, surrogate=surrogate)
-        return replace(self, scored=scored, task=task)
+        return _discovery(scored, self.rows, self.binned, self.task.config)
 
     def search(self, on_search: Callable[[], object]) -> list[Proposal]:
         """Return what all the discovery rows propose."""
@@ -147,26 +147,34 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
             raise InputError(
                 "sample_weight is zero in every discovery row. Use another split.", "sample_weight"
             )
-    table, n, seed = scored.table, len(rows), config.random_state
-    sample = _grid_sample(n, seed)
+    table, sample = scored.table, _grid_sample(len(rows), config.random_state)
     columns = [table[name] for name in table.names]
     binning = pool.map(lambda column: bin_column(column, rows, sample, config), columns)
-    evidence, surrogate = _read_evidence(scored, rows, sample, seed)
+    return _discovery(scored, rows, dict(zip(table.names, binning, strict=True)), config)
 
-    binned = dict(zip(table.names, binning, strict=True))
-    features = [feature for feature in binned.values() if isinstance(feature, Feature)]
-    skipped = {name: reason for name, reason in binned.items() if isinstance(reason, str)}
+
+def _discovery(
+    scored: Scored, rows: Ints, binned: dict[str, Feature | str], config: ModelDiffConfig
+) -> Discovery:
+    n, seed = len(rows), config.random_state
+    evidence, surrogate = _read_evidence(scored, rows, _grid_sample(n, seed), seed)
+    usable = binned | leaks(
+        scored, (f.column for f in binned.values() if isinstance(f, Feature)), rows
+    )
+    features = [feature for feature in usable.values() if isinstance(feature, Feature)]
+    skipped = {name: reason for name, reason in usable.items() if isinstance(reason, str)}
     by_share = max(FEWEST_REGION_ROWS, math.ceil(config.min_region_fraction * n))
     fewest = config.min_region_size or by_share
     limits = Limits(fewest, config.max_region_fraction * n, config.max_depth)
-    task = SearchTask(table, rows, RuleSpace(features, n), evidence, limits, config, surrogate)
-    return Discovery(scored, task, skipped)
+    space = RuleSpace(features, n)
+    task = SearchTask(scored.table, rows, space, evidence, limits, config, surrogate)
+    return Discovery(scored, task, binned, skipped)
 
 
 def _grid_sample(n: int, seed: int) -> Ints:
-    if n <= GRID_SAMPLE:
+    if n <= _GRID_SAMPLE:
         return np.arange(n)
-    return np.sort(stream(seed, "grid").integers(0, n, GRID_SAMPLE))
+    return np.sort(stream(seed, "grid").integers(0, n, _GRID_SAMPLE))
 
 
 def _read_evidence(

@@ -12,7 +12,11 @@ from scipy.special import ndtr
 
 from ..stats.arrays import Floats, Ints, Mask, count
 from ..stats.resampling import FEWEST_UNITS
-from .constants import KERNEL_WIDTH, SOFTENING
+
+STRONG_Z = 3.0  # Settles a question that the search asks many times.
+WEAK_Z = 1.5  # Enough where other evidence has raised the question.
+_SOFTENING = 2.0  # Deltas beyond this many typical ones count by their root: no outlier is chased.
+_KERNEL_WIDTH = 1.2  # In cells. A rare cause has too few rows to fill them unsmoothed.
 
 # Half a standard deviation apart, so that the tails, where a rare cause lies, have cells too.
 _CELL_QUANTILES = ndtr(np.linspace(-3, 3, 13))
@@ -136,7 +140,7 @@ def _density_ratios(counts: NDArray[Any]) -> Floats:
 
 def _kernel(size: int) -> Floats:
     distance = np.subtract.outer(np.arange(size), np.arange(size))
-    return np.asarray(np.exp(-0.5 * (distance / KERNEL_WIDTH) ** 2))
+    return np.asarray(np.exp(-0.5 * (distance / _KERNEL_WIDTH) ** 2))
 
 
 def gather(
@@ -155,7 +159,7 @@ def gather(
     scale = np.abs(before).mean() + np.abs(after).mean() or 1.0
     delta = (after - before) / scale
     size = np.abs(delta)
-    softened = delta / np.sqrt(1 + size / (SOFTENING * _typical(size)))
+    softened = delta / np.sqrt(1 + size / (_SOFTENING * _typical(size)))
     distance = np.abs(shift)
     movement = np.log(distance / _typical(distance) + 0.3)  # Finite where nothing moved.
     (delta_bins, height), (shift_bins, width) = _coarse(delta, sample), _coarse(shift, sample)

@@ -7,8 +7,9 @@ import math
 import numpy as np
 
 from ..stats.arrays import Floats, Ints
-from .constants import NOISY_SHARE
 from .subgroups import SearchTask
+
+_NOISY_SHARE = 0.1  # An all-clear speaks of a tenth of the rows, so it assumes the noisiest tenth.
 
 
 def noise_ratio(task: SearchTask, sample: Ints) -> float:
@@ -31,7 +32,7 @@ def noise_ratio(task: SearchTask, sample: Ints) -> float:
 
 
 def _noisiest_bins(codes: Ints, squares: Floats) -> Ints:
-    """Return the bins with the highest mean square, until they hold `NOISY_SHARE` of the rows."""
+    """Return the bins with the highest mean square, until they hold `_NOISY_SHARE` of the rows."""
     sizes = np.bincount(codes)
     order = np.argsort(-np.bincount(codes, squares) / np.maximum(sizes, 1), kind="stable")
-    return order[: 1 + np.searchsorted(np.cumsum(sizes[order]), NOISY_SHARE * len(codes))]
+    return order[: 1 + np.searchsorted(np.cumsum(sizes[order]), _NOISY_SHARE * len(codes))]

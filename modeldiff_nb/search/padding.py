@@ -6,9 +6,10 @@ import numpy as np
 
 from ..rules.conditions import ORDERING
 from ..stats.arrays import Floats, Mask, count
-from .constants import CLEAR, MOST_LISTED, SEPARATE, TRIFLE
+from .evidence import STRONG_Z
+from .refinements import MOST_LISTED
 from .space import Rule, Selector, without
-from .subgroups import SearchTask
+from .subgroups import NEGLIGIBLE_SHARE, SAME_CAUSE_RATIO, SearchTask
 
 
 def trim(task: SearchTask, sign: int, rule: Rule, scope: Mask) -> Rule:
@@ -43,8 +44,8 @@ def _even_levels(task: SearchTask, sign: int, selector: Selector, others: Mask) 
     usual = np.median(np.repeat(harms, [count(mask) for mask in masks]))
     kept = []
     for level, mask, harm in zip(selector.bins, masks, harms, strict=True):
-        far_worse = usual > 0 and harm > SEPARATE * usual
-        if far_worse and sign * evidence.z(evidence.delta - sign * usual, mask) > CLEAR:
+        far_worse = usual > 0 and harm > SAME_CAUSE_RATIO * usual
+        if far_worse and sign * evidence.z(evidence.delta - sign * usual, mask) > STRONG_Z:
             continue
         if harm > 0:
             kept.append(level)
@@ -73,8 +74,11 @@ def _gap(task: SearchTask, sign: int, feature: int, inside: Mask) -> tuple[int, 
     last = int((running - np.maximum.accumulate(running)).argmin())
     first = int(running[: last + 1].argmax()) + 1
     gap = inside & (codes >= first) & (codes <= last)
-    if count(gap) < TRIFLE * count(inside) or sign * evidence.z(evidence.delta, gap) > CLEAR:
+    if (
+        count(gap) < NEGLIGIBLE_SHARE * count(inside)
+        or sign * evidence.z(evidence.delta, gap) > STRONG_Z
+    ):
         return None
     sides = inside & (codes < first), inside & (codes > last)
-    clear = all(sign * evidence.z(evidence.softened, side, gap) > 2 * CLEAR for side in sides)
+    clear = all(sign * evidence.z(evidence.softened, side, gap) > 2 * STRONG_Z for side in sides)
     return (first, last) if clear else None

@@ -9,9 +9,12 @@ from functools import cache
 import numpy as np
 
 from ..stats.arrays import Floats, Ints
-from .constants import LEVEL_COST, MOST_LISTED, MOST_LISTED_NUMBERS
 from .histograms import Histograms
-from .space import Rule, RuleSpace, Selector, list_cost
+from .space import LEVEL_COST, Rule, RuleSpace, Selector, list_cost
+
+FEWEST_REGION_ROWS = 10  # Sign flips of fewer rows cannot confirm a region among other tests.
+MOST_LISTED = 10  # Nobody reads a longer list of levels.
+_MOST_LISTED_NUMBERS = 3  # A longer list of numbers only imitates a range.
 
 # Where two selectors pick the same rows, the earlier column and then the earlier operator wins.
 _OPERATORS = ("is_missing", "is_present", "<=", ">", "in", "not_in", "between")
@@ -67,7 +70,7 @@ class Catalogue:
         yield "is_missing", np.array([end]), np.array([end + 1]), discount
         yield "is_present", np.array([first]), np.array([end]), discount
 
-        longest = MOST_LISTED_NUMBERS if feature.column.ordered else MOST_LISTED
+        longest = _MOST_LISTED_NUMBERS if feature.column.ordered else MOST_LISTED
         listed = np.arange(1, min(len(feature.levels), feature.size // 2, longest) + 1)
         costs = np.array([list_cost(length, feature.size) for length in listed.tolist()])
         last_level = first_level + len(feature.levels)

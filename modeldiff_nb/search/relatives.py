@@ -9,11 +9,13 @@ import numpy as np
 from ..rules.conditions import ORDERING, Condition, Conditions
 from ..stats.arrays import Mask, count
 from .beam import Objective
-from .constants import FEWEST_REGION_ROWS, HOTTER, MOST_ALTERNATIVES, MOST_HOT_SPOTS
 from .histograms import Histograms
-from .refinements import Limits, Refinements
+from .refinements import FEWEST_REGION_ROWS, Limits, Refinements
 from .space import Rule
 from .subgroups import SearchTask, Subgroup
+
+_MIN_HOT_SPOT_RATIO = 1.25  # A part that is less above its region's mean harm adds nothing.
+_MOST_HOT_SPOTS, _MOST_ALTERNATIVES = 2, 3  # More would bury the finding itself.
 
 
 def hot_spots(
@@ -21,15 +23,17 @@ def hot_spots(
 ) -> tuple[Conditions, ...]:
     """Return the parts of a region, each one condition narrower, that are much worse than it."""
     space, evidence = task.space, task.evidence
-    least = HOTTER * sign * evidence.mean(evidence.delta, inside)
+    least = _MIN_HOT_SPOT_RATIO * sign * evidence.mean(evidence.delta, inside)
     if least <= 0 or not space.features:
         return ()
     histograms = task.harms.within(inside)
     limits, spots = Limits(FEWEST_REGION_ROWS, math.inf, 1), []
-    for _ in range(MOST_HOT_SPOTS):
+    for _ in range(_MOST_HOT_SPOTS):
         objective = Objective.of(evidence, sign, inside)
         found = Refinements(task.catalogue, histograms, (), limits, sign, objective.mean)
-        hot = found.allowed & (sign * found.sums > HOTTER * objective.floor * found.weights)
+        hot = found.allowed & (
+            sign * found.sums > _MIN_HOT_SPOT_RATIO * objective.floor * found.weights
+        )
         net = np.where(hot, objective.gain(found.sums, found.weights) - found.cost, 0)
         if net.max() <= space.penalty / 2:
             break
@@ -76,9 +80,9 @@ def alternatives(task: SearchTask, cause: Subgroup) -> tuple[Conditions, ...]:
         close = overlap > max(task.config.jaccard_threshold, (1 + unaided) / 2)
         simple = found.allowed & (found.extra_cost <= space.penalty)
         scores = np.where(close & simple & ~np.isin(found.features, used), overlap, 0)
-        for best in found.leaders(scores, MOST_ALTERNATIVES):
+        for best in found.leaders(scores, _MOST_ALTERNATIVES):
             stand_ins.setdefault(found.features[best], (overlap[best], found[best]))
-    ranked = sorted(stand_ins.values(), key=lambda stand_in: -stand_in[0])[:MOST_ALTERNATIVES]
+    ranked = sorted(stand_ins.values(), key=lambda stand_in: -stand_in[0])[:_MOST_ALTERNATIVES]
     return tuple(
         task.conditions(rule, everything, np.where(cause.mask, 1.0, -1.0)) for _, rule in ranked
     )

@@ -12,7 +12,9 @@ import numpy as np
 
 from ..stats.arrays import Ints, Mask, count
 from .binning import Codes, Feature
-from .constants import EFFECTIVE_CUTS, LEVEL_COST
+
+_EFFECTIVE_CUTS = 20  # Neighbouring thresholds are so alike that a feature counts as this many.
+LEVEL_COST = 4.0  # Each further level must add a z-score of 2, even where levels are few.
 
 _LARGEST_PACK = 2**15  # Joint bins: their sums stay in the processor's cache.
 
@@ -51,7 +53,7 @@ def jaccard(first: Mask, second: Mask) -> float:
 
 def list_cost(listed: int, levels: int) -> float:
     """Return what naming several of many levels costs, beyond a plain threshold."""
-    choices = math.comb(levels, listed) / EFFECTIVE_CUTS
+    choices = math.comb(levels, listed) / _EFFECTIVE_CUTS
     return 2 * math.log(max(choices, 1)) + LEVEL_COST * (listed - 1)
 
 
@@ -65,7 +67,7 @@ class RuleSpace:
     @cached_property
     def penalty(self) -> float:
         """The squared z-score that the best of all single selectors reaches by chance."""
-        return 2 * math.log(EFFECTIVE_CUTS * max(len(self.features), 2))
+        return 2 * math.log(_EFFECTIVE_CUTS * max(len(self.features), 2))
 
     @cached_property
     def offsets(self) -> Ints:
@@ -86,7 +88,7 @@ class RuleSpace:
         return packs
 
     def cost(self, rule: Rule) -> float:
-        """Return the squared z-score, or twice the log-likelihood, that a rule must earn."""
+        """Return the squared z-score, or twice the log-likelihood, that a rule must exceed."""
         lists = [selector for selector in rule if selector.operator in ("in", "not_in")]
         extra = sum(list_cost(len(s.bins), self.features[s.feature].size) for s in lists)
         # A test for missing values has nothing to choose, so it beats a threshold that imitates it.

@@ -19,6 +19,9 @@ from .scoring import IGNORE_SPREAD
 from .space import Rule, RuleSpace
 from .thresholds import conditions_of
 
+SAME_CAUSE_RATIO = 4.0  # Harms that differ by a larger factor have different causes.
+NEGLIGIBLE_SHARE = 0.1  # A condition that shuts out a smaller share of rows is not worth reading.
+
 
 @dataclass(frozen=True, eq=False)
 class Subgroup:

@@ -14,8 +14,10 @@ from ..data.tables.columns import Column
 from ..rules.conditions import ORDERING, PRESENCE, Condition, Conditions, bind
 from ..stats.arrays import Floats, Ints, Mask, count
 from .binning import Feature
-from .constants import ROUNDING_LOSS, ROUNDING_SHARE
 from .space import Rule, RuleSpace, Selector, without
+
+ROUNDING_LOSS = 3.0  # The log-likelihood that a shorter threshold may give up: about chance.
+_ROUNDING_SHARE = 0.02  # The share of its region's rows that it may move unnoticed.
 
 _CLOCK = ("D", "h", "min", "s", "ms", "us")
 
@@ -84,7 +86,7 @@ def _threshold(
     if scores.max() == -np.inf:
         scores[np.count_nonzero(codes[near] <= last)] = 0
     best = int(scores.argmax())
-    scores[np.abs(np.arange(len(scores)) - best) > ROUNDING_SHARE * region] = -np.inf
+    scores[np.abs(np.arange(len(scores)) - best) > _ROUNDING_SHARE * region] = -np.inf
 
     exact = values[max(best - 1, 0)]
     for candidates in shorter_first(column, exact):

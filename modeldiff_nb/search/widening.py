@@ -7,9 +7,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..stats.arrays import Mask, count
-from .constants import BULK, CLEAR, LIKELY, MOST_LISTED, ROUNDING_LOSS, SEPARATE, SLIVER, TRIFLE
+from .evidence import STRONG_Z, WEAK_Z
+from .refinements import MOST_LISTED
 from .space import Selector
-from .subgroups import SearchTask, Subgroup, union
+from .subgroups import NEGLIGIBLE_SHARE, SAME_CAUSE_RATIO, SearchTask, Subgroup, union
+from .thresholds import ROUNDING_LOSS
+
+_SMALL_SHARE = 0.3  # Fewer rows join a rule if their predictions moved too, harmed or not.
+_LARGE_SHARE = 0.6  # More rows would change what the rule means, so they need strong evidence.
 
 
 def widen(task: SearchTask, sign: int, pieces: Sequence[Subgroup], scope: Mask) -> list[Subgroup]:
@@ -26,7 +31,7 @@ def widen(task: SearchTask, sign: int, pieces: Sequence[Subgroup], scope: Mask) 
 
 
 def _is_within(part: Mask, whole: Mask) -> bool:
-    return count(part & ~whole) <= TRIFLE * count(part)
+    return count(part & ~whole) <= NEGLIGIBLE_SHARE * count(part)
 
 
 def _wider(
@@ -61,19 +66,19 @@ def _is_needless(task: SearchTask, sign: int, share: float, gained: Mask, contro
     They are a `share` of the wider rule's rows, not counting later pieces that lie within it.
     The `control` rows fail the condition too, and differ from the `gained` ones in the others.
     """
-    if share < TRIFLE:
+    if share < NEGLIGIBLE_SHARE:
         return True
     evidence = task.evidence
     harm = sign * evidence.z(evidence.softened, gained)
-    if harm < -CLEAR:
+    if harm < -STRONG_Z:
         return False
-    if share >= SLIVER:
+    if share >= _SMALL_SHARE:
         contrast = sign * evidence.z(evidence.softened, gained, control)
         # Softening can turn the sign of a skewed delta, so the plain one must agree.
-        needed = CLEAR if share > BULK else LIKELY
-        if min(harm, contrast) < needed or sign * evidence.z(evidence.delta, gained) < LIKELY:
+        needed = STRONG_Z if share > _LARGE_SHARE else WEAK_Z
+        if min(harm, contrast) < needed or sign * evidence.z(evidence.delta, gained) < WEAK_Z:
             return False
-    return evidence.z(evidence.movement, gained, control) > CLEAR
+    return evidence.z(evidence.movement, gained, control) > STRONG_Z
 
 
 def _carves_out(task: SearchTask, cause: Subgroup, wider: Subgroup, other: Subgroup) -> bool:
@@ -82,7 +87,7 @@ def _carves_out(task: SearchTask, cause: Subgroup, wider: Subgroup, other: Subgr
     own = {selector.feature for selector in wider.rule}
     # The other rule carves this one out in turn, so leave out its selectors on these features.
     core = tuple(selector for selector in other.rule if selector.feature not in own)
-    if not core or count(shut_out) > SLIVER * count(wider.mask):
+    if not core or count(shut_out) > _SMALL_SHARE * count(wider.mask):
         return False
     return _is_within(shut_out, task.space.mask(core))
 
@@ -101,7 +106,7 @@ def _joined(
         sign * evidence.mean(evidence.delta, mask & scope)
         for mask in (cause.mask, piece.mask & ~cause.mask)
     )
-    if max(own, added) > SEPARATE * min(own, added):
+    if max(own, added) > SAME_CAUSE_RATIO * min(own, added):
         return None
     # No threshold may give up a row of either for a shorter number.
     joined = task.subgroup(rule, scope, np.where(both, 2.0, -2.0) * ROUNDING_LOSS)

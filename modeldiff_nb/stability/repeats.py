@@ -74,7 +74,7 @@ def on_folds(
     other folds' rules. So a rule must also pass one of two valid tests, each at half the level.
     Either a majority of folds confirm it, each alone (Meinshausen, Meier and Bühlmann, 2009), or
     the ordinary `split` finds and confirms it. The first has more rows to find a rule on, and the
-    second more to test it on.
+    second more to test it on. What only the split finds is judged on its validation rows.
     """
     scored, n_folds = sample.scored, settings.n_folds or 0
 
@@ -85,22 +85,22 @@ def on_folds(
     fold, repeats = _folds(scored, n_folds, settings.random_state), []
     by_fold: dict[Pick, float] = {}
     for index in range(n_folds):
-        picks, discovery = search(np.flatnonzero(fold != index), index)
+        picks, _ = search(np.flatnonzero(fold != index), index)
         repeats.append(_Repeat(picks, np.flatnonzero(fold == index)))
         by_fold |= _held_out_p_values(sample.narrowed(repeats[-1].left_out), picks)
         tick()
-    picks, _ = search(split.discovery_indices, n_folds)
+    picks, discovery = search(split.discovery_indices, n_folds)
     by_split = _held_out_p_values(sample.narrowed(split.validation_indices), picks)
+
+    def is_alike(first: Pick, second: Pick) -> bool:
+        overlap = jaccard(sample.members(first.conditions), sample.members(second.conditions))
+        return first.sign == second.sign and overlap >= settings.cluster_jaccard_threshold
 
     def propose(cluster: list[Pick]) -> Proposal:
         leader, majority = cluster[0], n_folds // 2 + 1
         ordered = sorted([by_fold[pick] for pick in cluster] + [1.0] * n_folds)
         p_values = [ordered[majority - 1] * n_folds / majority]
-        inside = sample.members(leader.conditions)
-        for pick, p_value in by_split.items():
-            overlap = jaccard(inside, sample.members(pick.conditions))
-            if pick.sign == leader.sign and overlap >= settings.cluster_jaccard_threshold:
-                p_values.append(p_value)
+        p_values += [p_value for pick, p_value in by_split.items() if is_alike(leader, pick)]
         unseen = [sample.members(pick.conditions) & (fold == pick.repeat) for pick in cluster]
         held_out, least_p = np.any(unseen, axis=0), min(1.0, 2 * min(p_values))
         return Proposal(leader.sign, leader.conditions, held_out=held_out, least_p=least_p)
@@ -110,7 +110,15 @@ def on_folds(
     found = []
     for sign in (1, -1):
         local = [cluster for cluster in clusters if cluster[0].sign == sign and cluster[0].rule]
-        found += [(propose(cluster), cluster) for cluster in local[: config.max_regions]]
+        own = [(propose(cluster), cluster) for cluster in local]
+        for pick, p_value in by_split.items():
+            is_confirmed = pick.sign == sign and 2 * p_value <= config.significance_level
+            if is_confirmed and not any(is_alike(cluster[0], pick) for cluster in local):
+                alike = {p.repeat: p for p in by_fold if is_alike(p, pick)}
+                unseen = sample.members(pick.conditions) & np.isin(rows, split.validation_indices)
+                proposal = Proposal(sign, pick.conditions, held_out=unseen, least_p=2 * p_value)
+                own.append((proposal, list(alike.values())))
+        found += own[: config.max_regions]
     for sign in (1, -1):
         everywhere = (c for c in clusters if c[0].sign == sign and not c[0].rule)
         found.append((Proposal(sign, ()), next(everywhere, [])))

@@ -107,3 +107,12 @@ def test_a_name_in_any_script_reads_as_written(name):
 def test_only_a_character_that_hides_or_acts_is_spelled_out():
     region = SavedCheck(conditions=[("é\u202e", "==", "ü\n"), ("x ", ">", 1)])
     assert region.description == '"é\\u202e" = "ü\\n" and "x " > 1'
+
+
+@pytest.mark.parametrize("text", ["03/05/2024", "3.5.2024 10:00", "24-03-05"])
+def test_an_ambiguous_date_is_refused(text):
+    with pytest.raises(ValueError, match="year first"):
+        Condition("day", ">", text).apply(X)
+    with pytest.raises(ValueError, match="year first"):
+        Condition("day", "in", [text], value_type="date")
+    assert Condition("day", ">", "03/25/2024", value_type="date").value.day == 25

@@ -175,3 +175,15 @@ def test_causes_in_both_directions_have_no_mirror_images():
     for regions, names in ((report.regressions(True), "abc"), (report.improvements(True), "def")):
         found = sorted((c.feature, c.operator, c.value) for r in regions for c in r.conditions)
         assert found == [(name, ">", pytest.approx(0.93, abs=0.002)) for name in names]
+
+
+def test_folds_that_disagree_still_give_what_the_plain_split_finds():
+    rng = np.random.default_rng(5)
+    X = pd.DataFrame(rng.normal(size=(900, 4)), columns=list("abcd"))
+    X["g"] = rng.integers(0, 30, 900).astype(str)
+    p = 1 / (1 + np.exp(-1.5 * X.a - X.b))
+    rows = p, np.where(X.c + X.d > 0.36, 1 - p, p), X, rng.random(900) < p
+    plain = md.compare_predictions(*rows).regressions(True)
+    folds = md.compare_stable_predictions(*rows, stability_config=md.StabilityConfig(n_folds=5))
+    assert plain[0].conditions
+    assert plain[0].description in [region.description for region in folds.regressions(True)]
