@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 import narwhals as nw
+import pandas as pd
 
 from ..data.roles import Roles
 from ..data.tables.columns import read_column
@@ -16,9 +17,7 @@ from ..data.tables.loaded import JoinedTable, LoadedTable
 from ..data.tables.names import find_name, folded
 from ..data.tables.pairing import Paired, keyed_in_memory, pair_by_key
 from ..doubts import Doubt
-from ..engines.sources.source import Source
-from ..errors import InputError
-from ..extras import import_extra
+from ..engines.sources.source import EngineLimitError, Source
 
 Opened = LoadedTable | Source
 # The arguments whose columns lie in a table of their own, if that is given.
@@ -47,13 +46,23 @@ def join(tables: Mapping[str, Opened], roles: Roles, key: Sequence[str]) -> Join
         origins |= {name + suffixes[argument]: (home, name) for name in own.by_argument[argument]}
     own = own.renamed(lambda argument, name: name + suffixes.get(argument, ""))
     if not key:
-        return Joined(tables["table"], own)
-    sources = [table for table in tables.values() if isinstance(table, Source)]
-    if sources:
-        joined, paired = _in_engine(tables, sources, origins, key)
-        return Joined(joined, own, paired.doubts, paired.notes)
+        return _with_lists_unpacked(Joined(tables["table"], own))
+    if any(isinstance(table, Source) for table in tables.values()):
+        joined, paired = _in_engine(tables, origins, key)
+        return _with_lists_unpacked(Joined(joined, own, paired.doubts, paired.notes))
     loaded, paired = _in_memory(cast(Mapping[str, LoadedTable], tables), origins, key)
     return Joined(loaded, own, paired.doubts, paired.notes)
+
+
+def _with_lists_unpacked(joined: Joined) -> Joined:
+    """Give a model one column a class where an engine holds its probabilities in one list."""
+    table, roles = joined.table, joined.roles
+    if not isinstance(table, Source):
+        return joined
+    given = {"baseline": roles.baseline, "candidate": roles.candidate}
+    alone = {a: names for a, names in given.items() if isinstance(names, tuple) and len(names) == 1}
+    entries: dict[Any, Any] = {n: tuple(table.unpack(*n)) for n in dict.fromkeys(alone.values())}
+    return joined._replace(roles=replace(roles, **{a: entries[n] for a, n in alone.items()}))
 
 
 def _own_name(
@@ -65,14 +74,23 @@ def _own_name(
     return find_name(name, home.held, home.label, argument)
 
 
+def _loaded_keys(tables: Mapping[str, Opened], key: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """Return the key of each table that is in memory."""
+    loaded = {a: table for a, table in tables.items() if isinstance(table, LoadedTable)}
+    keys = {argument: table.columns(key) for argument, table in loaded.items()}
+    for name in key:
+        kinds = {t.field(name).kind for t in tables.values() if isinstance(t, Source)}
+        kinds_loaded = {read_column(name, each[name]).kind for each in keys.values()}
+        # One file's IDs may all happen to be digits, where another's are not.
+        if "text" in kinds or "category" in kinds_loaded:
+            keys = {a: keys[a].assign(**{name: t.as_written(name)}) for a, t in loaded.items()}
+    return keys
+
+
 def _in_memory(
     tables: Mapping[str, LoadedTable], origins: Mapping[str, tuple[str, str]], key: Sequence[str]
 ) -> tuple[LoadedTable, Paired]:
-    keys = {argument: table.columns(key) for argument, table in tables.items()}
-    for name in key:
-        # One file's IDs may all happen to be digits, where another's are not.
-        if any(read_column(name, each[name]).kind == "category" for each in keys.values()):
-            keys = {a: keys[a].assign(**{name: t.as_written(name)}) for a, t in tables.items()}
+    keys = _loaded_keys(tables, key)
     keyed = {argument: keyed_in_memory(argument, each) for argument, each in keys.items()}
     paired = pair_by_key(keyed, key, nw.LazyFrame.collect)
     rows = paired.frame.collect().sort("table")
@@ -84,33 +102,25 @@ def _in_memory(
 
 
 def _in_engine(
-    tables: Mapping[str, Opened],
-    sources: Sequence[Source],
-    origins: Mapping[str, tuple[str, str]],
-    key: Sequence[str],
+    tables: Mapping[str, Opened], origins: Mapping[str, tuple[str, str]], key: Sequence[str]
 ) -> tuple[Source, Paired]:
-    joined = copy.copy(sources[0])
-    if len({type(source) for source in sources}) > 1:
-        raise InputError(
+    sources = {a: table for a, table in tables.items() if isinstance(table, Source)}
+    joined, doubts = copy.copy(next(iter(sources.values()))), list[Doubt]()
+    if not all(map(joined.can_join, sources.values())):
+        raise EngineLimitError(
             "The tables to pair lie in different engines or connections. Open them all in the "
             "same way; a table in memory or a single file goes with any engine.",
             "table",
         )
-    alike = {
-        argument: table if isinstance(table, Source) else joined.adopt(_as_arrow(table))
-        for argument, table in tables.items()
-    }
-    keyed = {argument: source.keyed(argument, key) for argument, source in alike.items()}
+    for argument, keys in _loaded_keys(tables, key).items():
+        table = cast(LoadedTable, tables[argument])
+        names = [own for home, own in origins.values() if home == argument]
+        own_keys = {find_name(name, table.held, table.label): keys[name] for name in key}
+        sources[argument] = joined.adopt(table.columns(names).assign(**own_keys))
+        doubts += table.doubts(name for name in names if name not in own_keys)
+    keyed = {argument: sources[argument].keyed(argument, key) for argument in tables}
     paired = pair_by_key(keyed, key, partial(joined.collect, purpose="Pairing rows"))
-    fields = {name: (a, alike[a].fields[own]) for name, (a, own) in origins.items()}
-    joined.frame = paired.frame
+    fields = {name: (a, sources[a].fields[own]) for name, (a, own) in origins.items()}
+    joined.frame, joined.label = paired.frame, "The paired table"
     joined.fields = {n: replace(f, name=n, alias=a + f.alias) for n, (a, f) in fields.items()}
-    doubts = [d for t in tables.values() if isinstance(t, LoadedTable) for d in t.doubts(t.held)]
     return joined, paired._replace(doubts=[*paired.doubts, *doubts])
-
-
-def _as_arrow(table: LoadedTable) -> Any:
-    frame = table.columns(table.held)
-    plain = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
-    arrow = import_extra("pyarrow", "parquet", "Pairing rows in memory with an engine's")
-    return arrow.Table.from_pandas(plain, preserve_index=False)

@@ -123,3 +123,45 @@ def assert_same_outcomes(suite, in_engine, in_memory, **columns):
         for name in ("baseline_mean_loss", "candidate_mean_loss", "loss_delta"):
             assert getattr(found, name) == pytest.approx(getattr(wanted, name), abs=1e-10), found
     return ours
+
+
+PAIRED = {"key": ["id", "at"], "target": "y", "baseline": "score", "candidate": "score"}
+
+
+def logs(rows=3000, skipped=30):
+    """Return two logs of predictions and a table of outcomes, each in its own order."""
+    table, places = scored("binary", rows), np.arange(rows)
+    table["id"], table["at"] = (
+        places // 2,
+        pd.to_datetime("2024-03-30") + pd.to_timedelta(places % 2, "D"),
+    )
+    parts = {
+        "table": table[["id", "at", "x", "plan"]].assign(score=table["old"]),
+        "candidate_table": table[["id", "at"]].assign(score=table["new"])[skipped:],
+        "target_table": table[["at", "id", "y", "day"]][: rows - skipped],
+    }
+    return {
+        name: part.sample(frac=1, random_state=seed, ignore_index=True)
+        for seed, (name, part) in enumerate(parts.items())
+    }
+
+
+def paired_check(tables):
+    slices = [[("plan", "==", "pro")], [("day", ">", pd.Timestamp("2024-03-01"))]]
+    return md.check_table(suite_of("binary", "log_loss", slices), **tables, **PAIRED)
+
+
+def assert_paired_as_in_memory(tables):
+    ours, exact = paired_check(tables), paired_check(logs())
+    assert ours.sample_count == exact.sample_count == 2940
+    for found, wanted in zip(ours.outcomes, exact.outcomes, strict=True):
+        assert found.support_count == wanted.support_count
+        assert found.loss_delta == pytest.approx(wanted.loss_delta)
+    report = md.compare_table(**tables, **PAIRED, sample_size=2000, config=QUICK)
+    assert report.regressions(significant_only=True)[0].description == 'plan = "pro"'
+    for doubt in (ours.doubts[0], report.doubts[0]):
+        assert doubt == exact.doubts[0]
+        assert (doubt.subject, doubt.size) == (
+            "rows that the candidate skipped",
+            pytest.approx(0.01),
+        )

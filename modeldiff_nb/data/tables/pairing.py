@@ -15,10 +15,11 @@ import pandas as pd
 from ...doubts import Doubt
 from ...errors import InputError
 from ...messages import listed
-from .columns import as_level, read_column
+from .columns import Level, as_level, read_column
 
 Frame = nw.LazyFrame[Any]
 Collect = Callable[[Frame], nw.DataFrame[Any]]
+_EXACT_FLOATS = 2**53  # Below this, a float holds every whole number.
 
 
 class Keyed(NamedTuple):
@@ -41,8 +42,8 @@ def key_columns(key: Sequence[str]) -> list[str]:
 def pair_by_key(tables: Mapping[str, Keyed], key: Sequence[str], collect: Collect) -> Paired:
     """Return the rows whose key is in every table. The first table holds the baseline's."""
     on = key_columns(key)
-    frames = _with_like_keys(tables, key)
-    sizes = {name: _count_distinct(name, frame, key, collect) for name, frame in frames.items()}
+    frames = _with_like_keys(tables, key, collect)
+    sizes = {name: _count_distinct(name, table, key, collect) for name, table in tables.items()}
     (first, paired), *others = frames.items()
     rows, doubts, notes = sizes[first], [], []
     for argument, frame in others:
@@ -60,7 +61,8 @@ def pair_by_key(tables: Mapping[str, Keyed], key: Sequence[str], collect: Collec
                 f"The candidate has no prediction for {lacking} that the baseline scored, so any "
                 "harm there is unseen. Score them, or drop them from the baseline's table too."
             )
-            doubts.append(Doubt("input", message, summary=f"the candidate skipped {lacking}"))
+            summary, subject = f"the candidate skipped {lacking}", "rows that the candidate skipped"
+            doubts.append(Doubt("input", message, None, summary, subject, 1 - matched / rows))
         elif matched < rows:
             notes.append(f"There is no outcome for {lacking}, which are left out.")
         if spare := sizes[argument] - matched:
@@ -70,10 +72,20 @@ def pair_by_key(tables: Mapping[str, Keyed], key: Sequence[str], collect: Collec
     return Paired(paired, doubts, notes)
 
 
-def _with_like_keys(tables: Mapping[str, Keyed], key: Sequence[str]) -> dict[str, Frame]:
+def _with_like_keys(
+    tables: Mapping[str, Keyed], key: Sequence[str], collect: Collect
+) -> dict[str, Frame]:
     frames = {argument: table.frame for argument, table in tables.items()}
     for place, (name, column) in enumerate(zip(key, key_columns(key), strict=True)):
         kinds = {argument: table.kinds[place] for argument, table in tables.items()}
+        for argument in (argument for argument, kind in kinds.items() if kind == "numbers"):
+            largest = collect(frames[argument].select(nw.col(column).abs().max())).item()
+            if (largest or 0) >= _EXACT_FLOATS:
+                raise InputError(
+                    f"key {name!r} holds floats or decimals up to {largest:.3g} in {argument}, "
+                    "whose last digits may be lost. Store it as whole numbers or as text.",
+                    "key",
+                )
         if set(kinds.values()) == {"whole numbers", "numbers"}:  # As a missing value leaves them.
             frames = {a: f.with_columns(nw.col(column).cast(nw.Float64)) for a, f in frames.items()}
         elif len(set(kinds.values())) > 1 or "lists or objects" in kinds.values():
@@ -86,11 +98,11 @@ def _with_like_keys(tables: Mapping[str, Keyed], key: Sequence[str]) -> dict[str
     return frames
 
 
-def _count_distinct(argument: str, frame: Frame, key: Sequence[str], collect: Collect) -> int:
+def _count_distinct(argument: str, table: Keyed, key: Sequence[str], collect: Collect) -> int:
     """Return a table's count of rows, each of which must have a key of its own."""
     on = key_columns(key)
     lacks_key = nw.any_horizontal(nw.col(*on).is_null(), ignore_nulls=False)
-    by_key = frame.group_by(on, drop_null_keys=False).agg(nw.len())
+    by_key = table.frame.group_by(on, drop_null_keys=False).agg(nw.len())
     counts = by_key.select(
         keys=nw.len(),
         rows=nw.col("len").sum(),
@@ -107,11 +119,17 @@ def _count_distinct(argument: str, frame: Frame, key: Sequence[str], collect: Co
         *example, _ = collect(by_key.filter(nw.col("len") > 1).head(1)).row(0)
         raise InputError(
             f"key {listed(key)} is repeated in {argument}: {rows:,} rows have {keys:,} keys, and "
-            f"{listed(map(as_level, example))} is one that repeats. Keep one row for each, or add "
-            "a column to the key.",
+            f"{listed(map(_as_written, example, table.kinds))} is one that repeats. Keep one row "
+            "for each, or add a column to the key.",
             "key",
         )
     return rows
+
+
+def _as_written(part: Any, kind: str) -> Level:
+    if kind.startswith("dates") and isinstance(part, int):  # As an engine holds them.
+        part = pd.Timestamp(part, unit="us")
+    return as_level(part)
 
 
 def keyed_in_memory(argument: str, key: pd.DataFrame) -> Keyed:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 from ...errors import InputError
 from ...extras import import_extra
 from .source import Field
+from .versioned import refuse_versioned
 
 _SUFFIXES = (".parquet", ".pq")
 
@@ -36,6 +38,7 @@ def parquet_files(path: Path) -> list[Path]:
     files = sorted({file for match in matches for file in _data_files(match)})
     if not files:
         raise FileNotFoundError(f"{path} holds no Parquet file. Check the path.")
+    refuse_versioned(files)
     return files
 
 
@@ -91,9 +94,20 @@ def _metadata(file: Path) -> Any:
 def _types(schema: Any) -> dict[str, str]:
     """Return each column's type, apart from how Arrow lays it out in memory."""
     is_dictionary = import_extra("pyarrow.types", "duckdb", "Reading Parquet").is_dictionary
-    stored = (c.type.value_type if is_dictionary(c.type) else c.type for c in schema)
+    stored = (
+        period_of(c) or (c.type.value_type if is_dictionary(c.type) else c.type) for c in schema
+    )
     names = (str(kind).replace("large_", "").replace("_view", "") for kind in stored)
     return dict(zip(schema.names, names, strict=True))
+
+
+def period_of(column: Any) -> str | None:
+    """Return the pandas type of a column of periods, whether or not Arrow knows that type yet."""
+    metadata = column.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return f"period[{json.loads(metadata[b'ARROW:extension:metadata'])['freq']}]"
+    is_period = getattr(column.type, "extension_name", None) == "pandas.period"
+    return f"period[{column.type.freq}]" if is_period else None
 
 
 def with_arrow_type(field: Field, arrow_type: Any) -> Field:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,11 @@ class PolarsSource(Source):
 
     def __init__(self, frame: Any) -> None:
         pl = self._polars = importlib.import_module("polars")
+        periods = {
+            name: f"period[{json.loads(dtype.ext_metadata())['freq']}]"
+            for name, dtype in frame.collect_schema().items()
+            if hasattr(dtype, "ext_name") and dtype.ext_name() == "pandas.period"
+        }
         schema = nw.from_native(frame).collect_schema()
         self.fields = read_fields(schema.names(), schema.dtypes())
         columns = []
@@ -25,7 +31,13 @@ class PolarsSource(Source):
             zip(self.fields.values(), schema.dtypes(), strict=True)
         ):
             column = pl.nth(position)
-            if field.kind == "date":
+            if field.name in periods:
+                column = column.ext.storage()
+            elif dtype == nw.Decimal:  # Only the way through text always gives the nearest float.
+                column = column.cast(pl.String).cast(pl.Float64 if field.is_float else pl.Int64)
+            elif dtype == nw.Array:
+                column = column.arr.to_list()
+            elif field.kind == "date":
                 column = column.dt.epoch(field.unit)
             elif field.kind == "duration":
                 column = column.dt.cast_time_unit(field.unit).to_physical()
@@ -35,9 +47,11 @@ class PolarsSource(Source):
                 column = column.cast(pl.String)
             columns.append(column.alias(field.alias))
         self.frame = nw.from_native(frame.select(columns))
+        self._read_periods(periods)
 
-    def adopt(self, rows: Any) -> Source:
-        return PolarsSource(self._polars.from_arrow(rows).lazy())
+    def _frame_of(self, rows: Any) -> Frame:
+        frame: Frame = nw.from_native(self._polars.from_arrow(rows).lazy())
+        return frame
 
     def with_key(self, frame: Frame, name: str, columns: Sequence[str], seed: int) -> Frame:
         pl = self._polars

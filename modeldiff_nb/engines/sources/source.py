@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self
 
 import narwhals as nw
 import numpy as np
@@ -16,12 +17,16 @@ from ...data.tables.names import find_name
 from ...data.tables.pairing import Frame, Keyed, key_columns, key_kind
 from ...data.tables.table import as_frame
 from ...errors import InputError
+from ...extras import import_extra
+from ...messages import listed
 from .progress import Query, result_of
 
 Kind = Literal["integer", "float32", "float", "boolean", "text", "date", "duration", "other"]
 
 KEY_BITS = 53
 _NOT_A_TIME = np.iinfo(np.int64).min
+_MOST_DIGITS = 18  # That a 64-bit integer always holds.
+_SPARK_VECTOR = ["type", "size", "indices", "values"]  # As Spark ML writes one to Parquet.
 
 
 class EngineLimitError(InputError):
@@ -81,8 +86,8 @@ class Source(ABC):
         return list(self.fields)
 
     @abstractmethod
-    def adopt(self, rows: Any) -> Source:
-        """Return an Arrow table as a source in the same engine, so that the two can be joined."""
+    def _frame_of(self, rows: Any) -> Frame:
+        """Return an Arrow table as a frame in the same engine."""
 
     @abstractmethod
     def with_key(self, frame: Frame, name: str, columns: Sequence[str], seed: int) -> Frame:
@@ -95,12 +100,70 @@ class Source(ABC):
     def field(self, name: str) -> Field:
         return self.fields[find_name(name, self.fields, self.label)]
 
+    def can_join(self, other: Source) -> bool:
+        return self.engine == other.engine
+
+    def adopt(self, rows: pd.DataFrame) -> Self:
+        """Return rows in memory as a source in the same engine, so that the two can be joined."""
+        arrow = import_extra("pyarrow", "parquet", "Pairing rows in memory with an engine's")
+        table = arrow.table({name: _as_arrow(arrow, rows[name]) for name in rows})
+        other = copy.copy(self)
+        other.fields = read_fields(table.column_names, nw.from_native(table).schema.dtypes())
+        columns = {}
+        for field, column in zip(other.fields.values(), table.columns, strict=True):
+            if field.is_temporal:
+                in_unit = arrow.timestamp if field.kind == "date" else arrow.duration
+                column = column.cast(in_unit(field.unit)).cast(arrow.int64())
+            columns[field.alias] = column
+        other.frame = self._frame_of(arrow.table(columns))
+        return other
+
+    def _read_periods(self, types: Mapping[str, str | None]) -> None:
+        """Turn the ordinals of these pandas types into each period's start, as memory does."""
+        for field, dtype in ((self.fields[n], dtype) for n, dtype in types.items() if dtype):
+            distinct = self.frame.select(field.alias).drop_nulls().unique()
+            ordinals = self.collect(distinct, "Listing periods")[field.alias].to_numpy()
+            periods = pd.PeriodIndex.from_ordinals(ordinals, freq=pd.PeriodDtype(dtype).freq)
+            starts = self.adopt(pd.DataFrame({"ordinal": ordinals, "start": periods}))
+            lookup = starts.frame.rename({"c0": "ordinal", "c1": f"{field.alias}_start"})
+            self.frame = self.frame.join(
+                lookup, how="left", left_on=field.alias, right_on="ordinal"
+            )
+            start = replace(starts.fields["start"], name=field.name, alias=f"{field.alias}_start")
+            self.fields[field.name] = start
+
+    def unpack(self, name: str) -> list[str]:
+        """Give each entry of a column of lists a column. Return their names, or else its own."""
+        field = self.fields[name]
+        lists, dtype = nw.col(field.alias), self.frame.collect_schema()[field.alias]
+        if isinstance(dtype, nw.Struct) and [f.name for f in dtype.fields] == _SPARK_VECTOR:
+            is_dense = lists.struct.field("type") == 1
+            lists, dtype = nw.when(is_dense).then(lists.struct.field("values")), nw.List(nw.Float64)
+        if not isinstance(dtype, nw.List | nw.Array) or not dtype.inner.is_numeric():
+            return [name]
+        query = self.frame.select(lists.list.len().fill_null(0)).unique()
+        lengths = sorted(self.collect(query, "Measuring lists").to_numpy().ravel().tolist())
+        if len(lengths) != 1 or not lengths[0]:
+            raise InputError(
+                f"Column {name!r} holds lists of {listed(lengths)} values. Give every row one "
+                "probability a class, in a list or a dense vector.",
+                "table",
+            )
+        kind: Kind = "float32" if dtype.inner == nw.Float32 else "float"
+        entries = [Field(f"{name}[{i}]", f"{field.alias}_{i}", kind) for i in range(lengths[0])]
+        number = nw.Float32 if kind == "float32" else nw.Float64
+        self.frame = self.frame.with_columns(
+            lists.list.get(i).cast(number).alias(entry.alias) for i, entry in enumerate(entries)
+        )
+        del self.fields[name]
+        self.fields |= {entry.name: entry for entry in entries}
+        return [entry.name for entry in entries]
+
     def keyed(self, prefix: str, key: Sequence[str]) -> Keyed:
         """Return this table's key, beside its columns with a prefix to their aliases."""
         fields, parts = [self.field(name) for name in key], {}
         for alias, field in zip(key_columns(key), fields, strict=True):
             values = field.values // 1000 if field.unit == "ns" else field.values
-            values = values.cast(nw.Int64) if field.kind == "integer" else values
             parts[alias] = nw.when(~field.missing).then(values)
         columns = {prefix + field.alias: nw.col(field.alias) for field in self.fields.values()}
         kinds = [key_kind(f.kind, not f.is_float, bool(f.zone)) for f in fields]
@@ -135,6 +198,19 @@ def _series(rows: nw.DataFrame[Any], field: Field) -> pd.Series[Any]:
     return series.dt.tz_localize("UTC").dt.tz_convert(field.zone) if field.zone else series
 
 
+def _as_arrow(arrow: Any, series: pd.Series[Any]) -> Any:
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.astype(object).infer_objects()
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    try:
+        column = arrow.array(series, from_pandas=True)
+    except arrow.ArrowException:  # Values of several types, which memory reads as levels.
+        return arrow.array(series.astype("string"))
+    is_plain = not (arrow.types.is_decimal(column.type) or arrow.types.is_null(column.type))
+    return column if is_plain else arrow.array(series.astype("float64"), from_pandas=True)
+
+
 def read_fields(names: Sequence[str], dtypes: Sequence[Any]) -> dict[str, Field]:
     """Return the fields of columns with these narwhals types."""
     if len(set(names)) < len(names):
@@ -155,6 +231,8 @@ def read_fields(names: Sequence[str], dtypes: Sequence[Any]) -> dict[str, Field]
 
 
 def _kind(dtype: Any) -> Kind:
+    if isinstance(dtype, nw.Decimal) and not dtype.scale and dtype.precision <= _MOST_DIGITS:
+        return "integer"
     if dtype.is_numeric():
         return "integer" if dtype.is_integer() else "float32" if dtype == nw.Float32 else "float"
     kinds: dict[type, Kind] = {
