@@ -13,6 +13,7 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from scipy.special import pdtrc
 
 from ..data.roles import Roles
 from ..data.tables.pairing import Frame
@@ -28,7 +29,9 @@ ROW_KEY, GROUP_KEY, TIME = "row_key", "group_key", "time"
 # A key's lowest bits choose a row's bucket, its highest its side, and those between its sampling.
 BUCKETS, _SAMPLING_RANGE = 256, 2**40
 _FINE_TIME_BLOCKS = 512
-_SURVEYED_BUCKETS, _MOST_DISPERSION = 4096, 1.12  # Five standard errors above the 1 of chance.
+_SURVEYED_BUCKETS, _MOST_DISPERSION = 2**16, 1.03  # Five standard errors above the 1 of chance.
+_CROWD_CHANCE = 1e-9  # In one bucket, so one table in 15,000 takes a costlier key for nothing.
+_FINDABLE_ROWS = 10  # The search could not find fewer sampled rows, whichever side they fell on.
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed:
     """Key the table's rows, and fetch about `size` of them with these features."""
     _refuse_unusable(source, roles)
     seed %= 2**63
-    frame, rows = _with_row_keys(source, roles, seed)
+    frame, rows = _with_row_keys(source, roles, size, seed)
     keys = [ROW_KEY]
     if roles.groups is not None:
         frame = source.with_key(frame, GROUP_KEY, [source.field(roles.groups).alias], seed)
@@ -124,7 +127,7 @@ def _refuse_unusable(source: Source, roles: Roles) -> None:
                 )
 
 
-def _with_row_keys(source: Source, roles: Roles, seed: int) -> tuple[Frame, int]:
+def _with_row_keys(source: Source, roles: Roles, size: int, seed: int) -> tuple[Frame, int]:
     """Return the frame with the cheapest key that tells its rows apart, and their count."""
     for frame in _keyed_frames(source, roles, seed):
         bucket = (nw.col(ROW_KEY) % _SURVEYED_BUCKETS).alias("bucket")
@@ -132,9 +135,13 @@ def _with_row_keys(source: Source, roles: Roles, seed: int) -> tuple[Frame, int]
         sizes = source.collect(query, "Counting rows")["len"].to_numpy().astype(np.float64)
         if not (rows := int(sizes.sum())):
             raise InputError("The table has no rows. Check its path and its filters.", "table")
-        # Rows that share a key share a bucket, so the buckets vary by more than chance.
-        dispersion = np.square(sizes).sum() / rows - rows / _SURVEYED_BUCKETS
-        if dispersion <= _MOST_DISPERSION:
+        # Rows that share a key share a bucket. Many small sets of them make the buckets vary by
+        # more than chance, and one large set, such as cold-start rows, crowds its own.
+        usual = rows / _SURVEYED_BUCKETS
+        dispersion, most = np.square(sizes).sum() / rows - usual, sizes.max()
+        is_findable = (most - usual) * min(size / rows, 1) >= _FINDABLE_ROWS
+        is_crowded = is_findable and pdtrc(most - 1, usual) < _CROWD_CHANCE
+        if dispersion <= _MOST_DISPERSION and not is_crowded:
             break
     return frame, rows
 

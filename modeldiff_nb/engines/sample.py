@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import narwhals as nw
@@ -22,11 +22,12 @@ from ..stats.arrays import Ints
 from ..stats.resampling import Resampler
 from ..stats.units import Tally, Units, time_units
 from .drawing import Drawn
+from .histograms import Histogram, fetch_histogram
 from .predicates import predicate
-from .scans import Scans, changed_table
+from .scans import Cells, Scans, changed_table
 from .scoring import WEIGHT, ScoredFrame
 from .slices import ALL_ROWS, Slice
-from .totals import CellTotals, UnitKeys, cell_totals, cells_as_rows
+from .totals import CellTotals, UnitKeys, cells_as_rows
 
 _STAND_IN_ROWS = 20_000
 
@@ -47,6 +48,7 @@ class EngineRows(Measurable):
         self._validates = where is not None
         self._shared: dict[str, UnitKeys] = {}  # With the same rows under other metrics.
         self._parts: dict[tuple[str, Slice], Part] = {}
+        self._fetched: dict[tuple[Slice, bool], list[Histogram]] = {}
 
     def __len__(self) -> int:
         return self.count(ALL_ROWS)
@@ -77,7 +79,7 @@ class EngineRows(Measurable):
         metrics = table_metrics(scored.spec.task, scored.metric, scored.pair)
         self.totals(ALL_ROWS, [*metrics, *self.movements])
         if any(metric.rests_on == "scores" for metric in metrics):
-            self._scans.histograms(ALL_ROWS)
+            self._histograms(ALL_ROWS)
 
     def with_metric(self, name: str) -> Self:
         other = copy.copy(self)
@@ -124,8 +126,27 @@ class EngineRows(Measurable):
         return int(cells["rows"][cells.of(members)].sum())
 
     def totals(self, members: Slice, metrics: Sequence[TableMetric]) -> CellTotals:
-        cells = self._scans.cells(members.rules, metrics)
-        return cell_totals(self._scans, members, cells, self._unit_keys)
+        return self._totals(members, self._scans.cells(members.rules, metrics), self._unit_keys)
+
+    def _totals(self, members: Slice, cells: Cells, unit_keys: UnitKeys) -> CellTotals:
+        chosen = cells.of(members)
+        return CellTotals(
+            cells_as_rows(cells, chosen, self._scans.sample.scored.pair),
+            unit_keys.of(cells["unit"][chosen]),
+            scans=self._scans,
+            histograms=partial(self._histograms, members),
+            cells=cells,
+            chosen=chosen,
+            unit_keys=unit_keys,
+        )
+
+    def _histograms(self, members: Slice) -> list[Histogram]:
+        key = members, self._metric.rests_on == "scores"
+        if key not in self._fetched:
+            rows, decides = self.count(members), key[1]
+            fetch = partial(fetch_histogram, self._scans, members, rows=rows, decides=decides)
+            self._fetched[key] = [fetch(model) for model in (0, 1)]
+        return self._fetched[key]
 
     def part(self, members: Slice) -> Part:
         metric = self._metric
@@ -183,7 +204,7 @@ class EngineRows(Measurable):
         if not self.scored.dependence.follows_time:
             return fine
         # Fine blocks are joined as rows would be, each standing in for its share of the rows.
-        gap = cell_totals(self._scans, ALL_ROWS, cells, fine).tallies(metric)[2]
+        gap = self._totals(ALL_ROWS, cells, fine).tallies(metric)[2]
         sizes = np.bincount(places, cells["rows"])
         repeats = np.ceil(sizes * min(_STAND_IN_ROWS / sizes.sum(), 1)).astype(np.intp)
         ranks = np.repeat(units.index, repeats)

@@ -1,4 +1,4 @@
-"""The two queries that an engine runs: sums by cell, and a histogram of scores.
+"""The query that serves most metrics: sums by cell.
 
 A cell holds the rows of one unit that meet the same rules. Any slice that is made of those rules
 is a set of cells, so one scan serves many slices.
@@ -16,7 +16,6 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import logit
 
 from ..data.tables.pairing import Frame
 from ..errors import InputError
@@ -25,18 +24,15 @@ from ..metrics.base import TableMetric
 from ..metrics.rows import MULTICLASS
 from ..rules.conditions import select
 from ..stats.arrays import Ints, Mask
-from .drawing import BUCKETS, binned
+from .drawing import BUCKETS
 from .predicates import predicate
 from .scoring import OUTCOME, WEIGHT, Guard, ScoredFrame
 from .slices import Rule, Slice
 from .sources.source import EngineLimitError
 from .symbolic import Formula, as_flag, as_number, in_stages
 
-SCORE_BINS = 1024
 _MOST_RULES = 62  # One bit each of a 64-bit integer.
-_MOST_CELLS = 600_000  # About as many come back from one scan, however large the table.
-_FEWEST_FOR_A_RANGE = 200
-_EDGE = 1e-15
+MOST_CELLS = 600_000  # About as many come back from one scan, however large the table.
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -75,7 +71,6 @@ class Scans:
         self.scored, self.sample, self._purpose = scored, sample, purpose
         self._frame = frame.with_columns(unit=unit)
         self._cells: list[Cells] = []
-        self._histograms: dict[Slice, list[Arrays]] = {}
 
     def cells(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> Cells:
         """Return cells that tell these rules apart, and hold what these metrics need."""
@@ -97,11 +92,8 @@ class Scans:
         if not self._cells and self._fit_together(rules, metrics):
             self._scan(rules, metrics)
 
-    def histograms(self, members: Slice) -> list[Arrays]:
-        """Return each model's rows, weights and summed scores, by unit, outcome and bin."""
-        if members not in self._histograms:
-            self._histograms[members] = [self._histogram(members, model) for model in (0, 1)]
-        return self._histograms[members]
+    def rows_of(self, members: Slice) -> Frame:
+        return self._frame.filter(members.evaluate(self._meets)) if members.rules else self._frame
 
     def _by_label(self, metrics: Sequence[TableMetric]) -> bool:
         is_multiclass = self.sample.scored.spec.task == MULTICLASS
@@ -125,13 +117,13 @@ class Scans:
         sample, scored = self.sample, self.sample.scored
         codes = np.zeros(len(sample), np.int64)
         for rule in rules:
-            codes = 2 * codes + self._sampled(rule)
+            codes = 2 * codes + self.sampled(rule)
         combinations = len(pd.unique(codes))
         if self._by_label(metrics):
             combinations *= len(scored.spec.labels or ()) ** 3
-        return combinations * BUCKETS <= _MOST_CELLS
+        return combinations * BUCKETS <= MOST_CELLS
 
-    def _sampled(self, rule: Rule) -> Mask:
+    def sampled(self, rule: Rule) -> Mask:
         return self.sample.own(select(list(rule), self.sample.scored.table))
 
     def _meets(self, rule: Rule) -> nw.Expr:
@@ -150,14 +142,14 @@ class Scans:
         refused: list[Guard] = []
         formulas = dict.fromkeys(f for m in metrics for f in scored.summands(m, refused))
         # A guard names each model's loss, which is then computed once for all that use it.
-        frame, known = _with_formulas(self._frame, [*_operands(refused), *formulas])
+        frame, known = with_formulas(self._frame, [*_operands(refused), *formulas])
         guards = [*scored.guards, *(g._replace(bad=as_flag(g.bad, known)) for g in refused)]
 
         keys = {"unit": nw.col("unit")}
         if ordered:
             bits = (self._meets(r).cast(nw.Int64) * (1 << bit) for bit, r in enumerate(ordered))
             keys["rules"] = reduce(add, bits)
-        sums = {known[formula]: self._weighted(nw.col(known[formula])) for formula in formulas}
+        sums = {known[formula]: self.weighted(nw.col(known[formula])) for formula in formulas}
         sums["bad"] = _counted(reduce(or_, (guard.bad for guard in guards)))
         if scored.is_weighted:
             sums |= {WEIGHT: nw.col(WEIGHT), "squared_weight": nw.col(WEIGHT) * nw.col(WEIGHT)}
@@ -170,7 +162,7 @@ class Scans:
             before, after = (as_flag((m.predicted_labels == m.y).formula, {}) for m in pair.models)
             sums |= {"broken": _counted(before & ~after), "fixed": _counted(after & ~before)}
 
-        arrays = self._grouped(frame, keys, sums)
+        arrays = self.grouped(frame, keys, sums)
         if arrays["bad"].any():
             self._refuse(frame, guards)
         cells = Cells(ordered, {formula: known[formula] for formula in formulas}, by_label, arrays)
@@ -179,38 +171,26 @@ class Scans:
         self._cells.append(cells)
         return cells
 
-    def _histogram(self, members: Slice, model: int) -> Arrays:
-        scores, outcomes = self.scored.pair().models[model].confidence
-        inside: Any = np.clip(scores, _EDGE, 1 - _EDGE)
-        log_odds = np.log(inside / (1 - inside))
-        symbolic: list[Any] = [scores, outcomes, log_odds]
-        frame = self._frame.filter(members.evaluate(self._meets)) if members.rules else self._frame
-        frame, known = _with_formulas(frame, [values.formula for values in symbolic])
-        score, outcome, ranked = (as_number(values.formula, known) for values in symbolic)
-        place = binned(ranked, *self._log_odds_range(members, model), SCORE_BINS)
-        sums = {"score": self._weighted(score)}
-        if self.scored.is_weighted:
-            sums[WEIGHT] = nw.col(WEIGHT)
-        keys = {"unit": nw.col("unit"), "bin": 2 * place + outcome.cast(nw.Int64)}
-        arrays = self._grouped(frame, keys, sums)
-        return arrays | {"bin": arrays["bin"] // 2, OUTCOME: arrays["bin"] % 2}
-
-    def _log_odds_range(self, members: Slice, model: int) -> tuple[float, float]:
-        scores = self.sample.own(self.sample.scored.pair.models[model].confidence[0])
-        usable = (scores > _EDGE) & (scores < 1 - _EDGE)
-        own = usable & members.evaluate(self._sampled)
-        scores = scores[own if own.sum() >= _FEWEST_FOR_A_RANGE else usable]
-        low, high = np.quantile(logit(scores), [0.0005, 0.9995]) if len(scores) else (0, 0)
-        room = (high - low) / 50 or 1
-        return low - room, high + room
-
-    def _weighted(self, values: nw.Expr) -> nw.Expr:
+    def weighted(self, values: nw.Expr) -> nw.Expr:
         return values * nw.col(WEIGHT) if self.scored.is_weighted else values
 
-    def _grouped(self, frame: Frame, keys: dict[str, nw.Expr], sums: dict[str, nw.Expr]) -> Arrays:
-        totals = (nw.col(name).sum() for name in sums)
-        query = frame.select(**keys, **sums).group_by(*keys).agg(nw.len().alias("rows"), *totals)
-        found = self.scored.source.collect(query, self._purpose)
+    def grouped(
+        self,
+        frame: Frame,
+        keys: dict[str, nw.Expr],
+        sums: dict[str, nw.Expr],
+        spans: dict[str, nw.Expr] | None = None,
+    ) -> Arrays:
+        """Return the rows, the sums, and each span's `_low` and `_high`, in the keys' order."""
+        spans = spans or {}
+        totals = [nw.len().alias("rows"), *(nw.col(name).sum() for name in sums)]
+        for name in spans:
+            totals += [
+                nw.col(name).min().alias(f"{name}_low"),
+                nw.col(name).max().alias(f"{name}_high"),
+            ]
+        query = frame.select(**keys, **sums, **spans).group_by(*keys).agg(totals)
+        found = self.scored.source.collect(query.sort(*keys), self._purpose)
         counts = {"rows", "bad", "broken", "fixed"}.intersection(found.columns)
         found = found.with_columns(nw.col(*counts).cast(nw.Int64))
         arrays = {name: found[name].to_numpy() for name in found.columns}
@@ -246,7 +226,7 @@ def _operands(guards: Iterable[Guard]) -> list[Formula]:
     return [test[1] for test in tests if test[1][0] != "column"]
 
 
-def _with_formulas(frame: Frame, formulas: Iterable[Formula]) -> tuple[Frame, dict[Formula, str]]:
+def with_formulas(frame: Frame, formulas: Iterable[Formula]) -> tuple[Frame, dict[Formula, str]]:
     """Return the frame with a column for each formula. Each may use the earlier ones."""
     known: dict[Formula, str] = {}
     for stage in in_stages(formulas):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,13 +13,13 @@ from ..metrics.columns import PairedColumns
 from ..metrics.ranking import RankingScore
 from ..metrics.rows import ModelRows, PairedRows
 from ..stats.arrays import Floats, Ints
-from ..stats.resampling import Resampler
+from ..stats.resampling import ROUNDING, Resampler
 from ..stats.units import Tally
-from .scans import SCORE_BINS, Arrays, Cells, Scans
+from .histograms import Histogram
+from .scans import Cells, Scans
 from .scoring import OUTCOME, WEIGHT
-from .slices import Slice
 
-COARSE = 0.01  # From this error of binning on, a ranking score comes with a caution.
+_COARSE = 0.05  # Bins that could move a score so far also hide how it varies from unit to unit.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class CellTotals(UnitTotals):
     """Each entry of `pair` is a cell: so many rows with the same labels, and their weight."""
 
     scans: Scans
-    members: Slice
+    histograms: Callable[[], list[Histogram]]
     cells: Cells
     chosen: Ints
     unit_keys: UnitKeys
@@ -58,15 +58,15 @@ class CellTotals(UnitTotals):
         return self._by_score
 
     def approximation(self, metric: TableMetric) -> str | None:
+        if bound := self.error_bound(metric):
+            return f"from scores in bins, which can move it by at most {bound:.2g}"
+        return None
+
+    def error_bound(self, metric: TableMetric) -> float:
         if metric.rests_on != "scores" or not self.weights.any():
-            return None
-        binned = f"from scores in {SCORE_BINS:,} bins"
-        if not isinstance(metric, RankingScore):
-            return binned
-        before, after = self._binning_errors(metric)
-        return (
-            f"{binned}, which moves the baseline's figure by at most {before:.2g} and the "
-            f"candidate's by at most {after:.2g}"
+            return 0
+        return sum(
+            h.bounds.get(metric.name, 0) for h in self.histograms() if metric.name not in h.exact
         )
 
     def tallies(self, metric: Metric) -> list[Tally]:
@@ -90,51 +90,31 @@ class CellTotals(UnitTotals):
         self, metric: RankingScore
     ) -> tuple[Floats, Floats, Floats, str | None, str | None]:
         sums = []
-        for model, totals in self.by_score():
+        for histogram, (model, totals) in zip(self.histograms(), self.by_score(), strict=True):
             columns, scale = metric.columns(model, totals.pair.weights), self.rows / len(model.y)
-            sums.append([scale * totals.sums(np.asarray(column)) for column in columns])
-        (before, weights), (after, _) = sums
+            losses, weights = (scale * totals.sums(np.asarray(column)) for column in columns)
+            if metric.name in histogram.exact:
+                losses += weights * (
+                    1 - histogram.exact[metric.name] - losses.sum() / weights.sum()
+                )
+            sums.append(losses)
+        before, after = sums
         sized = metric.with_class_sizes(PairedColumns(before, after), self.pair)
         caution = sized.caution
-        if (error := sum(self._binning_errors(metric))) > COARSE:
-            caution = f"its scores are binned or tied so coarsely that it may be off by {error:.2g}"
-        return before, after - before, weights, sized.reason, caution
-
-    def _binning_errors(self, metric: RankingScore) -> list[float]:
-        errors = []
-        for model, totals in self.by_score():
-            weights = np.asarray(totals.pair.weights)
-            by_class: list[Any] = [
-                np.bincount(model.ranks, weights * (model.y == y)) for y in (0, 1)
-            ]
-            errors.append(metric.binning_error(*by_class))
-        return errors
+        if any(each.bounds.get(metric.name, 0) > _COARSE for each in self.histograms()):
+            caution = "its scores crowd so closely that the interval may run narrow"
+        # An engine adds in any order, which must not set two equal rankings apart.
+        gap = np.where(np.abs(after - before) > ROUNDING * weights, after - before, 0)
+        return before, gap, weights, sized.reason, caution
 
     @cached_property
     def _by_score(self) -> list[tuple[ModelRows, UnitTotals]]:
-        return [self._binned(histogram) for histogram in self.scans.histograms(self.members)]
-
-    def _binned(self, histogram: Arrays) -> tuple[ModelRows, UnitTotals]:
-        """Return a histogram's cells as rows that each have their bin's mean score."""
-        held = {name: values[histogram[WEIGHT] > 0] for name, values in histogram.items()}
-        bins, weights = held["bin"], held[WEIGHT]
-        scores = np.bincount(bins, held["score"])[bins] / np.bincount(bins, weights)[bins]
-        model = ModelRows("scores", held[OUTCOME], scores)
-        pair = PairedRows(model, model, weights, counts=held["rows"])
-        return model, UnitTotals(pair, self.unit_keys.of(held["unit"]))
-
-
-def cell_totals(scans: Scans, members: Slice, cells: Cells, unit_keys: UnitKeys) -> CellTotals:
-    chosen = cells.of(members)
-    return CellTotals(
-        cells_as_rows(cells, chosen, scans.sample.scored.pair),
-        unit_keys.of(cells["unit"][chosen]),
-        scans=scans,
-        members=members,
-        cells=cells,
-        chosen=chosen,
-        unit_keys=unit_keys,
-    )
+        by_score = []
+        for entries in (histogram.entries for histogram in self.histograms()):
+            model = ModelRows("scores", entries[OUTCOME], entries["score"])
+            pair = PairedRows(model, model, entries[WEIGHT], counts=entries["rows"])
+            by_score.append((model, UnitTotals(pair, self.unit_keys.of(entries["unit"]))))
+        return by_score
 
 
 def cells_as_rows(cells: Cells, chosen: Ints, like: PairedRows) -> PairedRows:

@@ -77,14 +77,57 @@ def test_checks_need_no_labels(lazily):
     assert result.overall_status == "fail"
 
 
-@pytest.mark.parametrize("metric", ["roc_auc", "average_precision"])
-def test_a_ranking_score_lies_within_its_stated_bound(lazily, metric):
-    table, suite = scored("binary"), suite_of("binary", metric, [[("x", ">", -1)]])
-    ours, exact = (md.check_table(suite, t, **COLUMNS).outcomes[0] for t in (lazily(table), table))
-    before, after = map(float, re.findall(r"at most (\S+)", ours.effect.method))
-    assert abs(ours.baseline_mean_loss - exact.baseline_mean_loss) <= before < 0.005
-    assert abs(ours.candidate_mean_loss - exact.candidate_mean_loss) <= after < 0.005
-    assert ours.suggested_tolerance == pytest.approx(exact.suggested_tolerance, rel=0.3)
+@pytest.mark.parametrize("fetched", [600_000, 1500, 0], ids=["scores", "some bins", "sorting"])
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_a_ranking_score_equals_that_in_memory(lazily, monkeypatch, fetched, weight):
+    monkeypatch.setattr("modeldiff_nb.engines.histograms.MOST_CELLS", fetched)
+    table = scored("binary").round({"old": 4, "w": 0})  # Ties, and rows without weight.
+    suite = suite_of("binary", "roc_auc", [[("x", ">", -1)]], ["roc_auc", "average_precision"])
+    ours = assert_same_outcomes(suite, lazily(table), table, sample_weight=weight, **COLUMNS)
+    exact = md.check_table(suite, table, sample_weight=weight, **COLUMNS)
+    for found, wanted in zip(ours.outcomes, exact.outcomes, strict=True):
+        assert found.suggested_tolerance == pytest.approx(wanted.suggested_tolerance, rel=0.3)
+
+
+def test_the_order_of_the_top_scores_counts_among_rare_positives(lazily, monkeypatch):
+    monkeypatch.setattr("modeldiff_nb.engines.histograms.MOST_CELLS", 5000)
+    rng, rows = np.random.default_rng(0), 60_000
+    old = np.append(np.linspace(0.91, 0.9, 25), rng.beta(1, 200, rows - 25))
+    table = pd.DataFrame({"y": np.arange(rows) < 15, "old": old, "new": old, "x": rng.random(rows)})
+    table.loc[:24, "new"] = old[24::-1]
+    lazy, suite = lazily(table), suite_of("binary", "average_precision", [[]])
+    assert assert_same_outcomes(suite, lazy, table, **COLUMNS).overall_status == "fail"
+    ours, exact = (
+        md.compare_table(t, sample_size=30_000, config=QUICK, **COLUMNS).metrics[
+            "average_precision"
+        ]
+        for t in (lazy, table)
+    )
+    assert ours.difference.value == pytest.approx(exact.difference.value)
+    assert ours.difference.low == pytest.approx(exact.difference.low, rel=0.2)
+
+
+def test_a_binned_figure_lies_within_its_stated_bound(lazily, monkeypatch):
+    monkeypatch.setattr("modeldiff_nb.engines.histograms.MOST_CELLS", 0)
+    table = scored("binary")
+    ours, exact = (md.compare_table(t, config=QUICK, **COLUMNS) for t in (lazily(table), table))
+    for name in ("roc_auc", "average_precision"):
+        found, wanted = ours.metrics[name].difference, exact.metrics[name].difference
+        (bound,) = map(float, re.findall(r"at most (\S+)", found.method))
+        assert abs(found.value - wanted.value) <= bound < 0.01
+
+
+@pytest.mark.parametrize("features", ["differ", "are alike"])
+def test_rows_that_share_their_predictions_are_found(lazily, features):
+    rng, rows = np.random.default_rng(0), 100_000
+    y, is_cold = rng.normal(size=rows), np.arange(rows) < 80
+    old, new = y + rng.normal(size=(2, rows))
+    table = pd.DataFrame({"y": y, "old": old, "new": new, "is_cold": is_cold})
+    table.loc[is_cold, ["old", "new"]] = 0.0, 6.0
+    if features == "are alike":
+        table.loc[is_cold, "y"] = 0.0
+    report = md.compare_table(lazily(table), config=QUICK, **COLUMNS)
+    assert report.regressions(significant_only=True)[0].description.startswith("is_cold")
 
 
 @pytest.mark.parametrize(
@@ -104,7 +147,7 @@ def test_a_comparison_has_the_figures_of_all_rows(tmp_path, task, options):
     assert (ours.verdict, ours.resampling_unit) == (exact.verdict, exact.resampling_unit)
     assert 'plan = "pro"' in ours.regressions(significant_only=True)[0].description
     for name, metric in exact.metrics.items():
-        room = 5e-3 if "bins" in ours.metrics[name].baseline.method else 1e-10
+        room = 5e-3 if name == "calibration_error" else 1e-10  # Its deciles may differ by a row.
         for side in ("baseline", "candidate", "difference"):
             found, wanted = getattr(ours.metrics[name], side), getattr(metric, side)
             assert found.value == pytest.approx(wanted.value, abs=room), name
@@ -209,7 +252,9 @@ def test_partitions_that_disagree_are_refused(tmp_path):
     for folder in ("month=1/x=0.5", "month=2/x=1.5"):
         (tmp_path / folder).mkdir(parents=True)
         table.to_parquet(tmp_path / folder / "part.parquet")
-    with pytest.raises(ValueError, match="'x' is DOUBLE, but VARCHAR in folder names"):
+    with pytest.raises(
+        ValueError, match=r"'x' is .* in a file, but .\.5 in the name of its folder"
+    ):
         md.compare_table(tmp_path, **COLUMNS)
     table.to_parquet(tmp_path / "stray.parquet")
     with pytest.raises(ValueError, match=r"partitioned differently.*stray"):
