@@ -43,10 +43,6 @@ def claim_doubts(
 
 
 def design_notes(scored: Scored, extent: Extent) -> Iterator[str]:
-    dependence = scored.dependence
-    if dependence.groups is not None and dependence.timeline is not None:
-        used, ignored = ("time blocks", "groups") if dependence.follows_time else ("groups", "time")
-        yield f"Intervals resample {used}, and ignore any further dependence through {ignored}."
     if extent.skipped:
         reasons = dict.fromkeys(extent.skipped.values())
         kinds = (

@@ -15,7 +15,7 @@ from ..messages import short
 from ..rules.conditions import Conditions
 from ..stats.resampling import FEWEST_UNITS
 
-_REMEDIES = {"rows": "rows", "groups": "groups", "time blocks": "distinct times"}
+_REMEDIES = {"time blocks": "distinct times"}
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,13 @@ class Power:
         return f"only {count} {noun[:-1] if count == 1 else noun}" if count < self.needed else None
 
     def doubts(self, regions: Sequence[RegionResult]) -> Iterator[Doubt]:
+        noun = self.sample.resampler.units.noun
         if shortage := self.shortage():
             yield Doubt(
                 "too_few_units",
                 f"The validation rows hold {shortage}, and confirming a lone region takes "
                 f"{self.needed}, however large its harm. Compare on more "
-                f"{_REMEDIES[self.sample.resampler.units.noun]}, or lower discovery_fraction.",
+                f"{_REMEDIES.get(noun, noun)}, or lower discovery_fraction.",
             )
         for region in regions:
             effect = region.effect

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..data.predictions.scored import Scored
 from ..metrics.base import TableMetric, UnitTotals
@@ -20,7 +19,7 @@ from ..rules.conditions import Conditions
 from ..rules.partition import partition
 from ..stats.arrays import Floats, Ints
 from ..stats.estimate import Estimate
-from ..stats.resampling import ROUNDING, Resampler, Statistic, standard_error, t_multiplier
+from ..stats.resampling import ROUNDING, Resampler, Statistic
 from ..stats.units import Tally
 
 # A choice of rows that `&`, `|` and `~` combine: in memory, a mask.
@@ -166,14 +165,14 @@ class Measurable(ABC):
             share=tally.rows / len(self),
             delta=approximated(delta or self.resampler.t_interval(tally), part.approximation),
             contribution=self._contribution(part),
-            noise=_noise(tally) if has_noise else None,
+            noise=self.resampler.noise(tally) if has_noise else None,
             baseline_loss=before,
             candidate_loss=None if before is None else before + (tally.mean or 0.0),
             broken=broken,
             fixed=fixed,
             effective_rows=None if self.scored.weights is None else self._effective_rows(part),
             candidate=approximated(self.resampler.t_interval(part.candidate), part.approximation),
-            candidate_noise=_noise(part.candidate) if has_noise else None,
+            candidate_noise=self.resampler.noise(part.candidate) if has_noise else None,
         )
 
     def contrast(self, part: Part) -> Statistic:
@@ -222,6 +221,9 @@ def union_of(several: Iterable[Members]) -> Members:
     return reduce(or_, several)
 
 
-def _noise(tally: Tally) -> float | None:
-    error = standard_error(tally)
-    return error and error * t_multiplier(tally.weights, 0.95) / float(ndtri(0.975))
+def among(part: Part, whole: Part) -> Part:
+    """Return a slice that knows all rows, from which it can learn how groups and times vary."""
+    return part._replace(
+        tally=replace(part.tally, whole=whole.tally),
+        candidate=replace(part.candidate, whole=whole.candidate),
+    )

@@ -15,11 +15,11 @@ from ..metrics.base import TableMetric, UnitTotals
 from ..metrics.columns import PairedColumns
 from ..metrics.rows import PairedRows, weighted
 from ..rules.conditions import Conditions, select
-from ..stats.arrays import Floats, Ints, Mask, count
-from ..stats.resampling import Resampler, effective_units
+from ..stats.arrays import Floats, Ints, Mask, count, effective_units
+from ..stats.resampling import Resampler
 from ..stats.units import Tally, Units
 from ..threads import threads
-from .measurable import Measurable, Part, Result
+from .measurable import Measurable, Part, Result, among
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,8 @@ class Sample(Measurable):
             return self._everything
         units = self._units_of(rows)
         weights = None if self.weights is None else self.weights.take(rows)
-        return self._part(rows, self.scored.columns_of(self.positions(rows)), units, weights)
+        part = self._part(rows, self.scored.columns_of(self.positions(rows)), units, weights)
+        return among(part, self._everything) if units.ways else part
 
     def count(self, members: Mask) -> int:
         return count(members)

@@ -98,6 +98,11 @@ def norm(values: Floats) -> float:
     return scale * math.sqrt(np.square(values / scale).sum()) if scale else 0.0
 
 
+def effective_units(weights: Floats) -> float:
+    """Return how many equal units these are worth (Kish)."""
+    return (float(weights.sum()) / norm(weights)) ** 2 if weights.any() else 0.0
+
+
 def flags(name: str, values: ArrayLike) -> Mask:
     """Return a vector of booleans, or of 0 and 1, as booleans."""
     array = numbers(name, values)

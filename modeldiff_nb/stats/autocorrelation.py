@@ -33,6 +33,33 @@ def politis_white_length(series: Floats, quiet_lags: int = QUIET_LAGS) -> float:
     return float(np.clip(length, 1, max(1, min(3 * math.sqrt(n), n / 3))))
 
 
+def independent_stretches(series: Floats) -> int:
+    """Return into how many nearly independent stretches a series can be cut."""
+    # Separate stretches ignore the covariance across their edges, so they must outlast moving ones.
+    return int(len(series) / (3 * politis_white_length(series)))
+
+
+def without_episode(series: Floats) -> Floats:
+    """Return a series less its two largest shifts in level.
+
+    A harm that begins, and perhaps ends, would otherwise pass for a long memory and hide itself.
+    """
+    pieces = [series]
+    for _ in range(2):
+        gains = [_shift_sizes(piece) for piece in pieces]
+        best = int(np.argmax([gain.max() for gain in gains]))
+        pieces[best : best + 1] = np.split(pieces[best], [int(gains[best].argmax()) + 1])
+        pieces = [piece for piece in pieces if len(piece)]
+    return np.concatenate([piece - piece.mean() for piece in pieces])
+
+
+def _shift_sizes(series: Floats) -> Floats:
+    """Return how clearly the level shifts after each value."""
+    before = np.arange(1, len(series) + 1)
+    spread = np.sqrt(before * np.maximum(len(series) - before, 1) / len(series))
+    return np.asarray(np.abs(np.cumsum(series - series.mean())) / spread)
+
+
 def variance_inflation(series: Floats) -> float:
     """Return the variance of the mean over what it would be for independent values."""
     return float(1 + 2 * _tapered_correlations(series, QUIET_LAGS).sum())

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats, norm
+from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats, effective_units, norm
+from .clusters import Component, components, jackknife, p_value, reach
 from .draws import Draws, bootstrap_draws, flip_draws, totals
 from .estimate import Estimate, PairedTest, without_interval
 from .units import Tally, Units
@@ -48,11 +49,6 @@ class Statistic:
     columns: Sequence[Floats]
     rows: int
     undefined: str = "there are no rows to compute it from"
-
-
-def effective_units(weights: Floats) -> float:
-    """Return how many equal units these are worth (Kish)."""
-    return (float(weights.sum()) / norm(weights)) ** 2 if weights.any() else 0.0
 
 
 def standard_error(tally: Tally) -> float | None:
@@ -125,6 +121,12 @@ class Resampler:
         statistics: Sequence[Statistic] = (),
     ) -> tuple[Iterator[Estimate], Iterator[PairedTest], Iterator[Estimate]]:
         """Return what `means`, `tests` and `statistics` do, from one pass over the resamples."""
+        if self.units.ways:
+            return (
+                map(self.t_interval, means),
+                map(self._clustered_test, tests),
+                (self._statistic(each, np.column_stack(each.columns)) for each in statistics),
+            )
         tallies = [*means, *tests]
         moments = {i: _moments(tally) for i, tally in enumerate(tallies) if standard_error(tally)}
         needed = [m[:, :3] if _is_near_normal(m) else m for m in moments.values()]
@@ -136,8 +138,7 @@ class Resampler:
             else (self._unresampled(tally), None)
             for i, tally in enumerate(tallies)
         ]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            others = list(map(self._statistic, statistics, blocks, drawn))
+        others = list(map(self._statistic, statistics, blocks, drawn))
         return (
             (estimate for estimate, _ in bootstrapped[: len(means)]),
             map(_paired_test, bootstrapped[len(means) :], self.sign_flips(tests)),
@@ -154,13 +155,35 @@ class Resampler:
 
     def t_interval(self, tally: Tally) -> Estimate:
         """Return a mean with Student's interval over units, which needs no resampling."""
-        mean, error = tally.mean, standard_error(tally)
-        if mean is None or not error:
+        mean, margin = tally.mean, self._margin(tally, self.confidence)
+        if mean is None or not margin:
             return self._unresampled(tally)
-        margin = error * t_multiplier(tally.weights, self.confidence)
         method = f"t interval over {self.units}"
         estimate = self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
         return _with_caution(estimate, tally)
+
+    def noise(self, tally: Tally) -> float | None:
+        """Return a mean's standard error, widened by Student's factor where there are few units."""
+        margin = self._margin(tally, 0.95)
+        return margin and margin / float(ndtri(0.975))
+
+    def _margin(self, tally: Tally, confidence: float) -> float | None:
+        if not (error := standard_error(tally)):
+            return error
+        if self.units.ways:
+            return reach(self._components(tally), 1 - confidence)
+        return error * t_multiplier(tally.weights, confidence)
+
+    def _components(self, tally: Tally) -> list[Component]:
+        whole = None if tally.whole is None else tally.whole.columns
+        return components(np.divide, tally.columns, self.units.ways, whole)
+
+    def _clustered_test(self, tally: Tally) -> PairedTest:
+        effect = self.t_interval(tally)
+        if not standard_error(tally):
+            return _paired_test((effect, None), self.sign_flips([tally])[0])
+        p = p_value(tally.mean or 0.0, self._components(tally))
+        return PairedTest(effect.value, p, f"t test over {self.units}", effect)
 
     def percentile(self, value: float, replicates: Floats, rows: int, method: str = "") -> Estimate:
         """Return `value` with the central share of its finite `replicates`."""
@@ -176,7 +199,16 @@ class Resampler:
 
     def draws(self) -> Draws:
         """Return how often each unit is drawn in each resample."""
-        return self._drawn(bootstrap_draws, self.n_resamples)
+        if not self.units.ways:
+            return self._drawn(bootstrap_draws, self.n_resamples)
+        # Owen's (2007) pigeonhole bootstrap: a unit is drawn as often as all its clusters are.
+        drawn = np.ones((self.n_resamples, self.units.count), np.uint8)
+        for offset, way in enumerate(self.units.ways):
+            clusters = int(way.clusters.max()) + 1
+            drawn *= bootstrap_draws(clusters, self.n_resamples, self.seed + offset)[
+                :, way.clusters
+            ]
+        return drawn
 
     def _drawn(self, draw: Callable[[int, int, int], Draws], count: int) -> Draws:
         key = (draw.__name__, self.units.count, count, self.seed)
@@ -212,7 +244,7 @@ class Resampler:
     ) -> Estimate:
         seed, count = (self.seed, self.n_resamples) if resampled else (None, None)
         bounds = float(low), float(high)
-        caution = self.units.caution or (self.too_few_resamples if resampled else None)
+        caution = self.too_few_resamples if resampled else None
         return Estimate(value, *bounds, self.confidence, method, rows, seed, count, caution=caution)
 
     def too_few(self, value: float | None, count: int, rows: int) -> Estimate:
@@ -285,28 +317,26 @@ class Resampler:
             return extreme / len(flipped), exact
         return (extreme + 1) / (len(flipped) + 1), f"{self.n_flips:,} sign flips over {self.units}"
 
-    def _statistic(self, statistic: Statistic, columns: Floats, drawn: Floats) -> Estimate:
-        total, rows = columns.sum(axis=0), statistic.rows
-        value = float(statistic.of(*total))
+    def _statistic(
+        self, statistic: Statistic, columns: Floats, drawn: Floats | None = None
+    ) -> Estimate:
+        rows, count = statistic.rows, np.count_nonzero(columns.any(axis=1))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            value = float(statistic.of(*columns.sum(axis=0)))
+            replicates = None if drawn is None else statistic.of(*drawn)
         if not math.isfinite(value):
             return without_interval(None, self.confidence, rows, statistic.undefined)
-        occupied = columns[columns.any(axis=1)]
-        count = len(occupied)
         if count < FEWEST_UNITS:
-            return self.too_few(value, count, rows)
-        if count >= FEW_UNITS and self.units.noun == "rows":
-            return self.percentile(value, statistic.of(*drawn), rows)
-        left_out = statistic.of(*(total - occupied).T)
-        if not np.isfinite(left_out).all():
+            return self.too_few(value, int(count), rows)
+        are_many_rows = count >= FEW_UNITS and self.units.noun == "rows"
+        if replicates is not None and (
+            are_many_rows or jackknife(statistic.of, columns).df + 1 >= FEW_UNITS
+        ):
+            return self.percentile(value, replicates, rows)
+        margin = reach(components(statistic.of, columns, self.units.ways), 1 - self.confidence)
+        if math.isnan(margin):
             reason = f"it rests on just one of the {self.units.noun}"
             return without_interval(value, self.confidence, rows, reason)
-        influence = left_out - left_out.mean()
-        spread = norm(influence)
-        # Satterthwaite's count: near `count` for equal normal units, less where a few dominate.
-        worth = min(count, 3 * effective_units((influence / spread) ** 2)) if spread else count
-        if worth >= FEW_UNITS:
-            return self.percentile(value, statistic.of(*drawn), rows)
-        margin = spread * math.sqrt(1 - 1 / count) * float(stdtrit(worth - 1, self._tails[1]))
         method = f"jackknife t interval over {self.units}"
         estimate = self._estimate(value, value - margin, value + margin, method, rows, False)
         if margin <= ROUNDING * abs(value):

@@ -7,14 +7,18 @@ not grow with the rows, and dependent rows get honest intervals from the same co
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Floats, Ints, stream
-from .autocorrelation import SHORT_SERIES, politis_white_length
+from .autocorrelation import independent_stretches, without_episode
 
-MOST_UNITS = 1000
+MOST_UNITS = 1000  # More would cost time, and hardly change an interval.
+MOST_GROUP_BUCKETS = 64  # In a panel, where each is crossed with every time block.
+# Sign flips need a dozen blocks for a small p-value, and gain little from over four dozen.
 FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS = 12, 48
+FEWEST_STRETCHES = 3  # Two would give an interval of 13 standard errors.
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Tally:
     """A weighted mean in parts: each unit's sum and weight, and the count of rows behind them.
 
     Whoever made it may know a `reason` why it can have no interval, or a `caution` for one.
+    One more row of a kind that is rare here would move the mean by `step`. A slice's `whole` is
+    the same mean on all rows.
     """
 
     sums: Floats
@@ -29,6 +35,12 @@ class Tally:
     rows: int
     reason: str | None = None
     caution: str | None = None
+    step: float = 0.0
+    whole: Tally | None = None
+
+    @property
+    def columns(self) -> Floats:
+        return np.column_stack([self.sums, self.weights])
 
     @property
     def mean(self) -> float | None:
@@ -36,15 +48,30 @@ class Tally:
         return float(self.sums.sum() / total) if total > 0 else None
 
 
+class Way(NamedTuple):
+    """Each unit's cluster. Clusters that are `is_shared` lie on both sides of the split."""
+
+    clusters: Ints
+    is_shared: bool = False
+
+
 @dataclass(frozen=True)
 class Units:
-    """The unit of each row. `noun` says what is independent: rows, groups or time blocks."""
+    """The unit of each row. `noun` says what is independent: rows, groups or time blocks.
+
+    Units that share shocks are clustered in further `ways`, the first of which the split follows.
+    """
 
     index: Ints
     count: int
     noun: str
     bucketed: bool = False
-    caution: str | None = None
+    ways: tuple[Way, ...] = ()
+
+    @property
+    def clusters(self) -> Ints:
+        """Each row's unit or, in a panel, its group or time block: whichever the split follows."""
+        return self.ways[0].clusters[self.index] if len(self.ways) > 1 else self.index
 
     def __str__(self) -> str:
         return f"{self.noun} in {self.count:,} random buckets" if self.bucketed else self.noun
@@ -67,35 +94,62 @@ class Units:
         return Tally(self.sums(weighted), self.sums(weights), len(values))
 
 
-def row_units(n: int, seed: int) -> Units:
+def row_units(n: int, seed: int, most: int = MOST_UNITS) -> Units:
     """Return units for independent rows."""
-    if n <= MOST_UNITS:
+    if n <= most:
         return Units(np.arange(n), n, "rows")
-    return Units(stream(seed, "buckets").integers(0, MOST_UNITS, n), MOST_UNITS, "rows", True)
+    return Units(stream(seed, "buckets").integers(0, most, n), most, "rows", True)
 
 
-def group_units(codes: Ints, seed: int) -> Units:
+def group_units(codes: Ints, seed: int, most: int = MOST_UNITS) -> Units:
     """Return units that keep together the rows that share a non-negative code."""
     dense = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
-    groups = row_units(int(dense.max()) + 1, seed)
+    groups = row_units(int(dense.max()) + 1, seed, most)
     return replace(groups, index=groups.index[dense], noun="groups")
 
 
 def time_units(ranks: Ints, values: Floats) -> Units:
     """Return contiguous blocks, long enough for the autocorrelation of `values`.
 
-    `ranks` orders the rows in time, and equal ranks share a block.
+    `ranks` orders the rows in time, and equal ranks share a block. Where the series is too short
+    for so many independent blocks, they are clustered in a few longer stretches.
     """
-    # Summing first reveals a slow drift that is too faint to see from one row to the next.
+    series = coarse_series(ranks, values)
+    stretches = independent_stretches(series)
+    index = _blocks(ranks, int(np.clip(stretches, FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS)))
+    count = int(index.max()) + 1
+    units = Units(index, count, "time blocks")
+    if not is_short(series):
+        return units
+    stretches = max(stretches // 2, FEWEST_STRETCHES)
+    return replace(units, ways=(Way(np.arange(count) * stretches // count),))
+
+
+def is_short(series: Floats) -> bool:
+    """Return whether a series remembers too long for the fewest blocks to be independent."""
+    if len(series) < 3 * FEWEST_TIME_BLOCKS:  # Too few times to show their autocorrelation.
+        return False
+    return (
+        independent_stretches(series) < FEWEST_TIME_BLOCKS
+        and independent_stretches(without_episode(series)) < FEWEST_TIME_BLOCKS
+    )
+
+
+def coarse_series(ranks: Ints, values: Floats) -> Floats:
+    """Return the means of fine blocks, which reveal a drift too faint to see from row to row."""
     fine = _blocks(ranks, MOST_UNITS)
-    series = np.bincount(fine, values) / np.bincount(fine)
-    # Separate blocks ignore the covariance across their edges, so they must outlast moving ones.
-    affordable = int(len(series) / (3 * politis_white_length(series)))
-    index = _blocks(ranks, int(np.clip(affordable, FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS)))
-    caution = None
-    if affordable < FEWEST_TIME_BLOCKS // 2 and len(series) > 2 * FEWEST_TIME_BLOCKS:
-        caution = SHORT_SERIES
-    return Units(index, int(index.max()) + 1, "time blocks", caution=caution)
+    return np.asarray(np.bincount(fine, values) / np.bincount(fine))
+
+
+def panel_units(groups: Units, times: Units, by_time: bool) -> Units:
+    """Return the cells of groups by time blocks, clustered both ways."""
+    count = groups.count * times.count
+    group, time = np.divmod(np.arange(count), times.count)
+    if times.ways:
+        time = times.ways[0].clusters[time]
+    first, second = (time, group) if by_time else (group, time)
+    ways = Way(first), Way(second, is_shared=True)
+    return Units(groups.index * times.count + times.index, count, "groups and times", ways=ways)
 
 
 def _blocks(ranks: Ints, count: int) -> Ints:

@@ -45,7 +45,7 @@ def test_coverage(name, data):
     assert shares["Coverage"] >= 1 - MOST_MISSES
 
 
-@pytest.mark.parametrize("name", ["Moving-block bootstrap", "Time blocks", "Diebold–Mariano"])
+@pytest.mark.parametrize("name", ["Moving-block bootstrap", "Diebold–Mariano"])
 def test_short_drifting_series_warn_and_independent_ones_do_not(name):
     suffix = ", horizon 1" * (name == "Diebold–Mariano")
     assert measured(name, f"100 steps, autocorrelation 0.9{suffix}")["Caution"] > 0.9

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,14 @@ import pandas as pd
 
 from ...errors import InputTypeError
 from ...stats.arrays import Floats, Ints
-from ...stats.units import Units, group_units, row_units, time_units
+from ...stats.units import (
+    MOST_GROUP_BUCKETS,
+    Units,
+    group_units,
+    panel_units,
+    row_units,
+    time_units,
+)
 from ..tables.columns import Column, read_column
 from ..tables.times import mixed_zones_error, parse_times, written_zones
 from ..tables.vectors import as_series
@@ -35,11 +43,19 @@ class Timeline:
 
 @dataclass(frozen=True)
 class Dependence:
-    """Rows are resampled by group if there are groups, unless `by_time` puts time first."""
+    """Intervals respect both groups and times. The split follows groups, unless it is `by_time`.
+
+    Where they were not passed but `found`, that maps each argument to its column, if it has one.
+    """
 
     groups: Ints | None = None
     timeline: Timeline | None = None
     by_time: bool = False
+    found: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def is_panel(self) -> bool:
+        return self.groups is not None and self.timeline is not None
 
     @property
     def independent(self) -> bool:
@@ -58,8 +74,12 @@ class Dependence:
     def units(self, deltas: Floats, seed: int, rows: Ints | None = None) -> Units:
         """Return the units of all rows, or of those given."""
         chosen: Ints | slice = slice(None) if rows is None else rows
-        if self.timeline is not None and self.follows_time:
-            return time_units(self.timeline.ranks[chosen], deltas[chosen])
+        if self.timeline is not None:
+            times = time_units(self.timeline.ranks[chosen], deltas[chosen])
+            if self.groups is None:
+                return times
+            groups = group_units(self.groups[chosen], seed, MOST_GROUP_BUCKETS)
+            return panel_units(groups, times, self.by_time)
         if self.groups is not None:
             return group_units(self.groups[chosen], seed)
         return row_units(len(deltas if rows is None else rows), seed)

@@ -138,7 +138,8 @@ def split_rows(
     explicit: tuple[Any, Any] = (None, None),
 ) -> SplitResult:
     """Split rows whose arguments are already read."""
-    strategy = strategy or _usual_strategy(dependence, explicit)
+    if strategy is None or (strategy == "random" and dependence.found):
+        strategy = _usual_strategy(dependence, explicit)
     _check_arguments(strategy, dependence, explicit)
     audit: dict[str, Any] = {}
     if strategy == "explicit":
@@ -152,9 +153,13 @@ def split_rows(
         discovers, audit = choose_rows(n, fraction, stream(seed, "split")), {"random_state": seed}
 
     sides = {"discovery": np.flatnonzero(discovers), "validation": np.flatnonzero(~discovers)}
-    unreliable = f"with fewer than {FEW_ROWS}, the results are unreliable"
     doubts = [
-        Doubt("too_few_units", f"Only {len(rows)} {side} rows; {unreliable}.")
+        Doubt(
+            "too_few_units",
+            f"Only {len(rows)} {side} rows; with fewer than {FEW_ROWS}, harm in a region would go "
+            "unseen. Compare on more rows.",
+            subject=f"{side} rows",
+        )
         for side, rows in sides.items()
         if len(rows) < FEW_ROWS
     ]
@@ -169,15 +174,23 @@ def split_rows(
         counts = {side: len(np.unique(dependence.groups[rows])) for side, rows in sides.items()}
         audit["group_count"] = total = int(dependence.groups.max()) + 1
         audit |= {f"{side}_group_count": count for side, count in counts.items()}
-        if shared := sum(counts.values()) - total:
+        shared = sum(counts.values()) - total
+        if shared and not _keeps_times_apart(dependence.timeline, discovers):
             message = (
                 f"{shared:,} groups have rows on both sides of the split, so validation is not "
-                "independent of discovery. Use validation_strategy='group' to keep them apart."
+                f"independent of discovery. Leave out {option('discovery_indices')} and "
+                f"{option('validation_indices')}, or keep each group on one side."
             )
-            doubts.append(Doubt("dependence", message))
+            doubts.append(Doubt("dependence", message, subject="groups on both sides"))
     asked = None if strategy == "explicit" else fraction
     discovery, validation = sides.values()
     return SplitResult(discovery, validation, strategy, asked, tuple(doubts), tuple(notes), audit)
+
+
+def _keeps_times_apart(timeline: Timeline | None, discovers: Mask) -> bool:
+    if timeline is None:
+        return False
+    return not np.isin(timeline.ranks[discovers], timeline.ranks[~discovers]).any()
 
 
 def _usual_strategy(dependence: Dependence, explicit: tuple[Any, Any]) -> SplitStrategy:
