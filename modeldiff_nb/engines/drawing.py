@@ -23,15 +23,28 @@ from ..data.units.splits import SplitResult
 from ..errors import InputError
 from ..rules.partition import MOST_VALUES
 from ..stats.arrays import Ints
+from ..stats.units import MOST_GROUP_BUCKETS
 from .sources.source import KEY_BITS, EngineLimitError, Source
 
-ROW_KEY, GROUP_KEY, TIME = "row_key", "group_key", "time"
+ROW_KEY, SAMPLING_KEY, GROUP_KEY, TIME = "row_key", "sampling_key", "group_key", "time"
+SCORES_KEY = "scores_key"  # Of the predictions and the outcome alone, which copies of a row share.
 # A key's lowest bits choose a row's bucket, its highest its side, and those between its sampling.
 BUCKETS, _SAMPLING_RANGE = 256, 2**40
-_FINE_TIME_BLOCKS = 512
+# Blocks of time are later joined to at most 48. A panel has fewer, since each meets every group.
+_FINE_TIME_BLOCKS, PANEL_TIME_BLOCKS = 512, 128
 _SURVEYED_BUCKETS, _MOST_DISPERSION = 2**16, 1.03  # Five standard errors above the 1 of chance.
 _CROWD_CHANCE = 1e-9  # In one bucket, so one table in 15,000 takes a costlier key for nothing.
+_MOST_COPIES = 20  # Rows that are alike in sets of up to this size still make a fair sample.
 _FINDABLE_ROWS = 10  # The search could not find fewer sampled rows, whichever side they fell on.
+
+
+@dataclass(frozen=True)
+class FineUnits:
+    """Each row's `key` among about so many units, which may be random buckets."""
+
+    key: nw.Expr
+    count: int
+    are_buckets: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,19 +74,24 @@ class Drawn:
         query = source.frame.select(field.alias).unique().head(most + 2)  # One may be missing.
         return Table(source.as_pandas(source.collect(query, "Listing levels"), [name]))
 
-    def units(self, dependence: Dependence, sampled: Any) -> tuple[nw.Expr, bool]:
-        """Return each row's finest unit, and whether those are random buckets.
-
-        `sampled` picks the sample's rows that stand for the rows in question.
-        """
-        if dependence.follows_time:
-            low, high = np.quantile(self.keys[TIME][sampled], [0.001, 0.999])
-            return binned(nw.col(TIME).cast(nw.Float64), low, high, _FINE_TIME_BLOCKS), False
+    def units(self, dependence: Dependence, sampled: Any) -> FineUnits:
+        """Return the finest units of some rows, for which the sample's `sampled` rows stand."""
+        if dependence.timeline is None:
+            if dependence.groups is None:
+                return FineUnits(nw.col(ROW_KEY) % BUCKETS, BUCKETS, are_buckets=True)
+            return self._group_units(BUCKETS)
+        count = _FINE_TIME_BLOCKS if dependence.groups is None else PANEL_TIME_BLOCKS
+        low, high = np.quantile(self.keys[TIME][sampled], [0.001, 0.999])
+        block = binned(nw.col(TIME).cast(nw.Float64), low, high, count)
         if dependence.groups is None:
-            return nw.col(ROW_KEY) % BUCKETS, True
-        if self.has_few_groups:
-            return nw.col(GROUP_KEY), False
-        return nw.col(GROUP_KEY) % BUCKETS, True
+            return FineUnits(block, count)
+        groups = self._group_units(MOST_GROUP_BUCKETS)
+        return FineUnits(groups.key * count + block, groups.count * count)
+
+    def _group_units(self, most: int) -> FineUnits:
+        if (count := len(np.unique(self.keys[GROUP_KEY]))) <= most:
+            return FineUnits(nw.col(GROUP_KEY), count)
+        return FineUnits(nw.col(GROUP_KEY) % most, most, are_buckets=True)
 
     def split(self, split: SplitResult, seed: int) -> tuple[nw.Expr, SplitResult]:
         """Return which of the table's rows are for discovery, and the sample split likewise."""
@@ -108,7 +126,7 @@ def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed:
         frame = frame.with_columns(source.field(roles.time_values).values.alias(TIME))
         keys.append(TIME)
     names = list(dict.fromkeys([*features, *roles.names]))
-    sampled = nw.col(ROW_KEY) % _SAMPLING_RANGE < int(_SAMPLING_RANGE * min(size / rows, 1))
+    sampled = nw.col(SAMPLING_KEY) % _SAMPLING_RANGE < int(_SAMPLING_RANGE * min(size / rows, 1))
     query = frame.filter(sampled).select(*keys, *(source.field(name).alias for name in names))
     found = source.collect(query, "Sampling").sort(ROW_KEY)
     sample = source.as_pandas(found, names)
@@ -128,35 +146,43 @@ def _refuse_unusable(source: Source, roles: Roles) -> None:
 
 
 def _with_row_keys(source: Source, roles: Roles, size: int, seed: int) -> tuple[Frame, int]:
-    """Return the frame with the cheapest key that tells its rows apart, and their count."""
-    for frame in _keyed_frames(source, roles, seed):
-        bucket = (nw.col(ROW_KEY) % _SURVEYED_BUCKETS).alias("bucket")
+    """Return the frame with the cheapest key that tells its rows apart, and their count.
+
+    An earlier key may do the sampling, so that copies of a row are sampled together, and show.
+    """
+    sampling = None
+    for frame, key in _keyed_frames(source, roles, seed):
+        bucket = (nw.col(key) % _SURVEYED_BUCKETS).alias("bucket")
         query = frame.select(bucket).group_by("bucket").agg(nw.len())
         sizes = source.collect(query, "Counting rows")["len"].to_numpy().astype(np.float64)
         if not (rows := int(sizes.sum())):
             raise InputError("The table has no rows. Check its path and its filters.", "table")
         # Rows that share a key share a bucket. Many small sets of them make the buckets vary by
         # more than chance, and one large set, such as cold-start rows, crowds its own.
-        usual = rows / _SURVEYED_BUCKETS
-        dispersion, most = np.square(sizes).sum() / rows - usual, sizes.max()
+        usual, most = rows / _SURVEYED_BUCKETS, sizes.max()
+        copies = max(np.square(sizes).sum() / rows - usual, 1)
         is_findable = (most - usual) * min(size / rows, 1) >= _FINDABLE_ROWS
-        is_crowded = is_findable and pdtrc(most - 1, usual) < _CROWD_CHANCE
-        if dispersion <= _MOST_DISPERSION and not is_crowded:
-            break
-    return frame, rows
+        is_crowded = is_findable and pdtrc(most // copies - 1, usual / copies) < _CROWD_CHANCE
+        if copies <= _MOST_COPIES and not is_crowded:
+            sampling = sampling or key
+            if copies <= _MOST_DISPERSION:
+                break
+    return frame.with_columns(**{ROW_KEY: nw.col(key), SAMPLING_KEY: nw.col(sampling or key)}), rows
 
 
-def _keyed_frames(source: Source, roles: Roles, seed: int) -> Iterator[Frame]:
-    predictions = [source.field(name).alias for name in roles.prediction_names]
-    yield source.with_key(source.frame, ROW_KEY, list(dict.fromkeys(predictions)), seed)
+def _keyed_frames(source: Source, roles: Roles, seed: int) -> Iterator[tuple[Frame, str]]:
+    """Yield the frame with one more key each time, and that key's name."""
+    scored = [source.field(n).alias for n in [*roles.prediction_names, roles.target] if n]
+    frame = source.with_key(source.frame, SCORES_KEY, list(dict.fromkeys(scored)), seed)
+    yield frame, SCORES_KEY
     every = list(dict.fromkeys(f.alias for f in source.fields.values() if f.kind != "other"))
-    yield source.with_key(source.frame, ROW_KEY, every, seed)
+    frame = source.with_key(frame, "values_key", every, seed)
+    yield frame, "values_key"
     # Equal rows are interchangeable, so it does not matter which of them gets which number.
-    frame = source.with_key(source.frame, "values_key", every, seed)
     frame = frame.with_columns(
         occurrence=nw.col("values_key").cum_count().over("values_key", order_by="values_key")
     )
-    yield source.with_key(frame, ROW_KEY, ["values_key", "occurrence"], seed)
+    yield source.with_key(frame, "copy_key", ["values_key", "occurrence"], seed), "copy_key"
 
 
 def binned(values: nw.Expr, low: float, high: float, count: int) -> nw.Expr:

@@ -22,11 +22,12 @@ from .scoring import OUTCOME, WEIGHT
 from .slices import Slice
 from .symbolic import as_number
 
-SCORE_BINS = 1024
+_FEWEST_BINS, _MOST_BINS = 128, 1024  # Between these, as many as the units leave room for.
 _SLIGHT_ERROR = 0.005  # Allowed in a figure that decides nothing. Evenly filled bins stay below it.
 _CROWDED = 0.02  # A bin with this share of the rows blurs the deciles of a calibration error.
-_FEWEST_FOR_A_RANGE = 200
-_EDGE = 1e-15
+_FEW_BUCKETS = 32  # Enough for the interval of such a figure, and quicker to sum than all.
+_FEWEST_FOR_A_RANGE = 200  # With fewer sampled rows, a slice takes the bins of all rows.
+_EDGE = 1e-15  # Keeps log odds finite.
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,14 @@ def fetch_histogram(
     frame, allowed = _scores(scans, members, model), 0 if decides else _SLIGHT_ERROR
     if rows <= MOST_CELLS:
         return Histogram(_by_score(scans, frame), {}, {})
+    if scans.units.are_buckets and not decides:
+        frame = frame.with_columns(nw.col("unit") % _FEW_BUCKETS)
     entries, is_tied = _by_bin(scans, frame)
     errors = {name: np.where(is_tied, 0, error) for name, error in _errors_by_bin(entries).items()}
     if scans.sample.scored.pair.baseline.class_count > 2:
         errors = {"calibration_error": errors["calibration_error"]}
     if any(error.sum() > allowed for error in errors.values()):
-        sizes = np.bincount(entries["bin"], entries["rows"], SCORE_BINS)
+        sizes = np.bincount(entries["bin"], entries["rows"], _MOST_BINS)
         if opened := _worth_opening(np.sum(list(errors.values()), axis=0), sizes):
             fine = _by_score(scans, frame.filter(nw.col("bin").is_in(opened)))
             kept = ~np.isin(entries["bin"], opened)
@@ -74,7 +77,8 @@ def _scores(scans: Scans, members: Slice, model: int) -> Frame:
     formulas = [values.formula for values in (scores, outcomes, np.log(inside / (1 - inside)))]
     frame, known = with_formulas(scans.rows_of(members), formulas)
     score, outcome, log_odds = (as_number(formula, known) for formula in formulas)
-    place = binned(log_odds, *_log_odds_range(scans, members, model), SCORE_BINS)
+    count = int(np.clip(MOST_CELLS // (2 * scans.units.count), _FEWEST_BINS, _MOST_BINS))
+    place = binned(log_odds, *_log_odds_range(scans, members, model), count)
     frame = frame.with_columns(score=score, bin=place, hit=outcome.cast(nw.Int64))
     return frame.filter(nw.col(WEIGHT) > 0) if scans.scored.is_weighted else frame
 
@@ -105,7 +109,7 @@ def _by_bin(scans: Scans, frame: Frame) -> tuple[Arrays, Mask]:
     sums = {"score": scans.weighted(score), **_weights(scans)}
     found = scans.grouped(frame, keys, sums, spans={"own": score})
     bins, outcomes = np.divmod(found["bin"], 2)
-    low, high = np.full(SCORE_BINS, np.inf), np.full(SCORE_BINS, -np.inf)
+    low, high = np.full(_MOST_BINS, np.inf), np.full(_MOST_BINS, -np.inf)
     np.minimum.at(low, bins, found["own_low"])
     np.maximum.at(high, bins, found["own_high"])
     means = np.bincount(bins, found["score"])[bins] / np.bincount(bins, found[WEIGHT])[bins]
@@ -116,14 +120,14 @@ def _by_bin(scans: Scans, frame: Frame) -> tuple[Arrays, Mask]:
 def _errors_by_bin(entries: Arrays) -> dict[str, Floats]:
     """Return the most that the order within each bin could change each metric."""
     negatives, positives = (
-        np.bincount(entries["bin"], entries[WEIGHT] * (entries[OUTCOME] == outcome), SCORE_BINS)
+        np.bincount(entries["bin"], entries[WEIGHT] * (entries[OUTCOME] == outcome), _MOST_BINS)
         for outcome in (0, 1)
     )
     sizes = negatives + positives
     hits, flagged = (np.cumsum(weights[::-1])[::-1] for weights in (positives, sizes))
     # A positive's precision is highest above all its bin's negatives, and lowest below them.
     highest, lowest = (
-        np.divide(part, whole, out=np.ones(SCORE_BINS), where=whole > 0)
+        np.divide(part, whole, out=np.ones(_MOST_BINS), where=whole > 0)
         for part, whole in ((hits, flagged - negatives), (hits - positives, flagged - positives))
     )
     shares = sizes / (sizes.sum() or 1)

@@ -39,10 +39,10 @@ class EngineRows(Measurable):
         self, drawn: Drawn, scored: ScoredFrame, sample: Sample, where: nw.Expr | None = None
     ) -> None:
         sampled = slice(None) if sample.rows is None else sample.rows
-        unit, self._bucketed = drawn.units(sample.scored.dependence, sampled)
+        units = drawn.units(sample.scored.dependence, sampled)
         frame = scored.frame if where is None else scored.frame.filter(where)
         purpose = "Scanning all rows" if where is None else "Scanning the validation rows"
-        self.scored, self._scans = sample.scored, Scans(scored, frame, sample, unit, purpose)
+        self.scored, self._scans = sample.scored, Scans(scored, frame, sample, units, purpose)
         self._drawn, self._metric = drawn, sample.scored.metric
         self._counted_rows = drawn.rows if where is None else None
         self._validates = where is not None
@@ -199,7 +199,9 @@ class EngineRows(Measurable):
         if self._counted_rows not in (None, cells["rows"].sum()):
             raise changed_table()
         keys, places = np.unique(cells["unit"], return_inverse=True)
-        units = Units(np.arange(len(keys)), len(keys), settings.units.noun, self._bucketed)
+        units = Units(
+            np.arange(len(keys)), len(keys), settings.units.noun, self._scans.units.are_buckets
+        )
         fine = UnitKeys(keys, replace(settings, units=units))
         if not self.scored.dependence.follows_time:
             return fine

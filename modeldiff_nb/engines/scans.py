@@ -24,7 +24,7 @@ from ..metrics.base import TableMetric
 from ..metrics.rows import MULTICLASS
 from ..rules.conditions import select
 from ..stats.arrays import Ints, Mask
-from .drawing import BUCKETS
+from .drawing import BUCKETS, FineUnits
 from .predicates import predicate
 from .scoring import OUTCOME, WEIGHT, Guard, ScoredFrame
 from .slices import Rule, Slice
@@ -66,10 +66,10 @@ class Scans:
     """
 
     def __init__(
-        self, scored: ScoredFrame, frame: Frame, sample: Sample, unit: nw.Expr, purpose: str
+        self, scored: ScoredFrame, frame: Frame, sample: Sample, units: FineUnits, purpose: str
     ) -> None:
-        self.scored, self.sample, self._purpose = scored, sample, purpose
-        self._frame = frame.with_columns(unit=unit)
+        self.scored, self.sample, self.units, self._purpose = scored, sample, units, purpose
+        self._frame = frame.with_columns(unit=units.key)
         self._cells: list[Cells] = []
 
     def cells(self, rules: frozenset[Rule], metrics: Sequence[TableMetric]) -> Cells:
@@ -121,7 +121,7 @@ class Scans:
         combinations = len(pd.unique(codes))
         if self._by_label(metrics):
             combinations *= len(scored.spec.labels or ()) ** 3
-        return combinations * BUCKETS <= MOST_CELLS
+        return combinations * max(self.units.count, BUCKETS) <= MOST_CELLS
 
     def sampled(self, rule: Rule) -> Mask:
         return self.sample.own(select(list(rule), self.sample.scored.table))

@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyspark.ml.classification import LogisticRegression
+from pyspark.ml.evaluation import MulticlassClassificationEvaluator
+from pyspark.ml.feature import VectorAssembler
 from pyspark.sql import SparkSession
 
 import modeldiff_nb as md
@@ -19,10 +22,13 @@ from modeldiff_nb.engines.sources.opening import open_source
 from ..engines.cases import (
     COLUMNS,
     QUICK,
+    assert_paired_as_in_memory,
     assert_same_outcomes,
     columns_of,
     folder_of,
+    logs,
     mixed,
+    paired_check,
     rules,
     scored,
     suite_of,
@@ -135,6 +141,62 @@ def test_one_bad_row_outside_the_sample_is_found(stored):
     suite = suite_of("binary", "log_loss", [PRO])
     with pytest.raises(ValueError, match="'new' has a probability outside 0 to 1 in 1 row"):
         md.check_table(suite, stored(table), sample_size=1000, **COLUMNS)
+
+
+def test_tables_are_paired_by_key(spark, tmp_path):
+    tables = logs()
+    for name in ("table", "candidate_table"):  # The outcomes stay in memory.
+        rows = tables[name].astype({"at": "datetime64[us]"})
+        tables[name] = spark.read.parquet(str(folder_of(rows, tmp_path / name)))
+    assert_paired_as_in_memory(tables)
+    new = tables["candidate_table"]
+    for message, bad in {
+        "repeated in candidate_table": new.union(new.limit(1)),
+        "missing in 2 of the rows": new.selectExpr("nullif(id, 700) AS id", "at", "score"),
+        "whole numbers in table and text": new.selectExpr("string(id) AS id", "at", "score"),
+    }.items():
+        with pytest.raises(md.InputError, match=message):
+            paired_check(tables | {"candidate_table": bad})
+
+
+def test_spark_ml_vectors_give_its_own_log_loss(spark, stored, tmp_path):
+    table = scored("multiclass", 1000)
+    frame = stored(table.assign(y=pd.factorize(table["y"])[0].astype(float)), 1)
+    frame = VectorAssembler(inputCols=["old_a", "old_c"], outputCol="features").transform(frame)
+    for name, penalty in {"old": 0.0, "new": 1.0}.items():
+        model = LogisticRegression(labelCol="y", probabilityCol=name, regParam=penalty, maxIter=3)
+        rows = frame.drop("prediction", "rawPrediction")
+        frame = model.fit(rows).transform(rows)
+    judge = MulticlassClassificationEvaluator(
+        labelCol="y", probabilityCol="new", metricName="logLoss"
+    )
+    frame.write.parquet(str(tmp_path / "scored"))
+    for rows in (frame, tmp_path / "scored"):
+        result = md.check_table(suite_of("multiclass", "log_loss", [[]]), rows, **COLUMNS)
+        assert result.outcomes[0].candidate_mean_loss == pytest.approx(judge.evaluate(frame))
+
+
+@pytest.mark.parametrize(("zone", "rows"), [("+08", 8), ("Z", 16)])
+def test_a_date_is_read_in_the_zone_of_the_session(spark, zone, rows):
+    spark.conf.set("spark.sql.session.timeZone", zone)
+    try:
+        hours = spark.range(40).selectExpr(
+            "timestamp_seconds(3600 * (id - 8)) AS at",
+            "sin(id) AS y",
+            "cos(id) AS old",
+            "id AS new",
+        )
+        before = [("at", "<", pd.Timestamp("1970-01-01 08:00"))]
+        result = md.check_table(suite_of("regression", "mae", [before]), hours, **COLUMNS)
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", SETTINGS["spark.sql.session.timeZone"])
+    assert result.outcomes[0].support_count == rows
+
+
+def test_it_ranks_as_memory_does(stored, monkeypatch):
+    monkeypatch.setattr("modeldiff_nb.engines.histograms.MOST_CELLS", 500)
+    table, suite = scored("binary"), suite_of("binary", "average_precision", [PRO])
+    assert_same_outcomes(suite, stored(table), table, sample_weight="w", **COLUMNS)
 
 
 def test_its_sql(spark):
