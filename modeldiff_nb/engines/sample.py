@@ -10,8 +10,9 @@ from typing import Any, Self
 
 import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 
-from ..inference.measurable import Measurable, Part
+from ..inference.measurable import Measurable, Part, among
 from ..inference.sample import Sample, confusion_counts, decision_counts, share_of_weight
 from ..metrics.base import Metric, TableMetric
 from ..metrics.catalog import find_metric, table_metrics
@@ -20,8 +21,8 @@ from ..rules.conditions import MAX_LEVELS, Condition, Conditions, bind
 from ..rules.partition import MISSING_LABEL, partition
 from ..stats.arrays import Ints
 from ..stats.resampling import Resampler
-from ..stats.units import Tally, Units, time_units
-from .drawing import Drawn
+from ..stats.units import MOST_GROUP_BUCKETS, Tally, Units, group_units, panel_units, time_units
+from .drawing import PANEL_TIME_BLOCKS, Drawn
 from .histograms import Histogram, fetch_histogram
 from .predicates import predicate
 from .scans import Cells, Scans, changed_table
@@ -29,7 +30,7 @@ from .scoring import WEIGHT, ScoredFrame
 from .slices import ALL_ROWS, Slice
 from .totals import CellTotals, UnitKeys, cells_as_rows
 
-_STAND_IN_ROWS = 20_000
+_STAND_IN_ROWS = 20_000  # Enough to give each fine block of time its share.
 
 
 class EngineRows(Measurable):
@@ -154,6 +155,8 @@ class EngineRows(Measurable):
             totals = self.totals(members, [metric])
             before, after, gap = totals.tallies(metric)
             part = Part(members, gap, after, before.mean, totals.approximation(metric))
+            if members != ALL_ROWS and self.resampler.units.ways:
+                part = among(part, self.part(ALL_ROWS))
             self._parts[metric.name, members] = part
         return self._parts[metric.name, members]
 
@@ -203,13 +206,25 @@ class EngineRows(Measurable):
             np.arange(len(keys)), len(keys), settings.units.noun, self._scans.units.are_buckets
         )
         fine = UnitKeys(keys, replace(settings, units=units))
-        if not self.scored.dependence.follows_time:
+        dependence = self.scored.dependence
+        if dependence.timeline is None:
             return fine
-        # Fine blocks are joined as rows would be, each standing in for its share of the rows.
         gap = self._totals(ALL_ROWS, cells, fine).tallies(metric)[2]
         sizes = np.bincount(places, cells["rows"])
-        repeats = np.ceil(sizes * min(_STAND_IN_ROWS / sizes.sum(), 1)).astype(np.intp)
-        ranks = np.repeat(units.index, repeats)
-        blocks = time_units(ranks, (gap.sums / np.where(gap.weights > 0, gap.weights, 1))[ranks])
-        blocks = replace(blocks, index=blocks.index[np.cumsum(repeats) - 1])
-        return UnitKeys(keys, replace(settings, units=blocks))
+        if dependence.groups is None:
+            return UnitKeys(keys, replace(settings, units=_time_blocks(keys, gap, sizes)))
+        groups, blocks = np.divmod(keys, PANEL_TIME_BLOCKS)
+        codes = np.unique(groups, return_inverse=True)[1]
+        by_group = group_units(codes, settings.seed, MOST_GROUP_BUCKETS)
+        units = panel_units(by_group, _time_blocks(blocks, gap, sizes), dependence.by_time)
+        return UnitKeys(keys, replace(settings, units=units))
+
+
+def _time_blocks(fine: Ints, gap: Tally, sizes: NDArray[Any]) -> Units:
+    """Join each entry's `fine` block as rows would be, with stand-ins for its share of the rows."""
+    places = np.unique(fine, return_inverse=True)[1]
+    sums, weights, rows = (np.bincount(places, each) for each in (gap.sums, gap.weights, sizes))
+    repeats = np.ceil(rows * min(_STAND_IN_ROWS / rows.sum(), 1)).astype(np.intp)
+    ranks = np.repeat(np.arange(len(rows)), repeats)
+    blocks = time_units(ranks, (sums / np.where(weights > 0, weights, 1))[ranks])
+    return replace(blocks, index=blocks.index[np.cumsum(repeats) - 1][places])

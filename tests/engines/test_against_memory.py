@@ -109,6 +109,7 @@ def test_the_order_of_the_top_scores_counts_among_rare_positives(lazily, monkeyp
 
 def test_a_binned_figure_lies_within_its_stated_bound(lazily, monkeypatch):
     monkeypatch.setattr("modeldiff_nb.engines.histograms.MOST_CELLS", 0)
+    monkeypatch.setattr("modeldiff_nb.engines.histograms._FEWEST_BINS", 1024)
     table = scored("binary")
     ours, exact = (md.compare_table(t, config=QUICK, **COLUMNS) for t in (lazily(table), table))
     for name in ("roc_auc", "average_precision"):
@@ -137,6 +138,7 @@ def test_rows_that_share_their_predictions_are_found(lazily, features):
         ("binary", {"metric": "precision", "validation_strategy": "group", "groups": "user"}),
         ("multiclass", {"sample_weight": "w", "slice_on_target": True}),
         ("regression", {"validation_strategy": "time", "time_values": "day"}),
+        ("regression", {"groups": "user", "time_values": "day"}),
     ],
 )
 def test_a_comparison_has_the_figures_of_all_rows(tmp_path, task, options):
@@ -176,6 +178,18 @@ def test_a_comparison_needs_no_labels(lazily, task, metric):
     for found, wanted in zip(ours.segments, exact.segments, strict=True):
         assert (found.significant, found.flips) == (wanted.significant, wanted.flips)
         assert found.validation_delta == pytest.approx(wanted.validation_delta)
+
+
+def test_a_panel_respects_both_groups_and_time(lazily):
+    table, rng = scored("regression", 8000), np.random.default_rng(1)
+    by_user, by_day = (rng.normal(size=200)[pd.factorize(table[n])[0]] for n in ("user", "day"))
+    table["new"] = table["y"] + 9 + by_user + by_day
+    suite, lazy = suite_of("regression", "mae", [[], PRO]), lazily(table)
+    both = COLUMNS | {"groups": "user", "time_values": "day"}
+    ours, exact = (md.check_table(suite, t, sample_size=2000, **both) for t in (lazy, table))
+    for found, wanted in zip(ours.outcomes, exact.outcomes, strict=True):
+        assert "groups and times" in found.effect.method
+        assert found.suggested_tolerance == pytest.approx(wanted.suggested_tolerance, rel=0.2)
 
 
 def test_a_breakdown_is_of_all_rows_and_has_levels_too_rare_to_sample(lazily):
