@@ -13,13 +13,14 @@ from scipy.special import logit, ndtri
 from ..data.predictions.doubts import MODELS, is_constant
 from ..data.predictions.scored import Scored
 from ..doubts import CLEAR_Z, Doubt
-from ..messages import listed
+from ..messages import listed, option
 from ..metrics.calibration import CALIBRATION_ERROR, MEAN_PREDICTION
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY, PRECOMPUTED
 
 _ODDS_RATIO = 1.5  # Between the mean prediction and the mean outcome: 18% where it is 13%.
-_LARGE_CALIBRATION_ERROR = 0.1
+_LARGE_CALIBRATION_ERROR = 0.1  # Ten points: beyond what binning and noise give.
+_WORSE_CALIBRATION = 1.5  # Times the baseline's error: more than two fits of one recipe differ by.
 
 
 def diagnose(
@@ -43,8 +44,13 @@ def _classes_never_predicted(scored: Scored) -> Iterator[Doubt | str]:
     where = " at its threshold" if scored.spec.task == BINARY else ""
     if dropped := [labels[i] for i in np.flatnonzero((after == 0) & (before > CLEAR_Z**2))]:
         summary = f"the candidate never predicts {listed(dropped, 3)}"
-        message = f"The candidate never predicts {listed(dropped)}{where}, and the baseline does."
-        yield Doubt("predictions", message, summary=summary)
+        yield Doubt(
+            "predictions",
+            f"The candidate never predicts {listed(dropped)}{where}, and the baseline does. Check "
+            f"its training rows, or give it a cut-off of its own with {option('thresholds')}.",
+            summary=summary,
+            subject=f"never predicting {listed(dropped)}",
+        )
     for model, predicted in zip(MODELS, (before, after), strict=True):
         never = [labels[i] for i in np.flatnonzero(occurs & (predicted == 0))]
         if never := [label for label in never if label not in dropped]:
@@ -54,12 +60,24 @@ def _classes_never_predicted(scored: Scored) -> Iterator[Doubt | str]:
 def _miscalibration(
     scored: Scored, metrics: Mapping[str, MetricComparison]
 ) -> Iterator[Doubt | str]:
-    for model in MODELS:
-        if not (evidence := _wrong_mean(metrics, model) or _large_error(metrics, model)):
+    found = {model: _wrong_mean(metrics, model) or _large_error(metrics, model) for model in MODELS}
+    for model, evidence in found.items():
+        if not evidence:
             continue
-        message = f"The {model} is badly calibrated: {evidence}."
-        if model == MODELS[1] and scored.metric.needs_calibration:
-            yield Doubt("predictions", message, summary="the candidate is badly calibrated")
+        message, error = (
+            f"The {model} is badly calibrated: {evidence}.",
+            metrics[CALIBRATION_ERROR.name],
+        )
+        # A fault that the baseline shares, as with class weights, is none of this release.
+        is_new = (error.candidate.value or 0) > _WORSE_CALIBRATION * (error.baseline.value or 0)
+        if model == MODELS[1] and is_new and scored.metric.needs_calibration:
+            yield Doubt(
+                "predictions",
+                f"{message} Recalibrate it, or compare its ranking alone by 'roc_auc'.",
+                summary="the candidate is badly calibrated",
+                subject="calibration",
+                size=error.candidate.value,
+            )
         else:
             yield message
 

@@ -10,14 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.predictions.doubts import outcome_doubts
 from ..data.predictions.loss_spec import LossSpec
-from ..data.tables.vectors import as_series, as_vector, check_aligned
-from ..data.units.dependence import Timeline, read_timeline
+from ..data.predictions.outputs import Output, read_output
+from ..data.predictions.scored import Scored
+from ..data.predictions.scoring import choose_task, score
+from ..data.tables.columns import read_column
+from ..data.tables.table import Table
+from ..data.tables.vectors import as_series, check_aligned
+from ..data.units.dependence import Dependence, Timeline, read_timeline
+from ..doubts import Doubt
 from ..errors import InputError
-from ..metrics.catalog import metric_name
+from ..metrics.catalog import metric_name, tasks_of
 from ..metrics.estimation import MetricComparison
 from ..metrics.losses import CustomLoss
-from ..metrics.rows import REGRESSION
+from ..metrics.rows import BINARY, REGRESSION
 from ..reports.experiments import ForecastReport
 from ..results.experiments import Period
 from ..stats.arrays import Floats, Ints, whole_number
@@ -34,7 +41,7 @@ def compare_series(
     predictions: tuple[Any, Any],
     y: Any,
     horizon: int,
-    metric: str | CustomLoss,
+    metric: str | CustomLoss | None,
     time_values: Any,
     origins: Any,
     resampling: dict[str, Any],
@@ -42,8 +49,9 @@ def compare_series(
     """Return the comparison of a baseline (None for the flat forecast) with a candidate."""
     named = dict(zip(("baseline_predictions", "candidate_predictions"), predictions, strict=True))
     check_aligned(y=y, **named, time_values=time_values, origins=origins)
-    horizon, actual = whole_number("horizon", horizon, 1), as_vector("y", y)
-    after = as_vector("candidate_predictions", predictions[1])
+    horizon, actual = whole_number("horizon", horizon, 1), as_series("y", y)
+    if time_values is None:
+        time_values = _times_in_index(y, *predictions)
     if origins is None and horizon >= len(actual):
         raise InputError(
             f"horizon is {horizon}, but there are only {len(actual)} errors. Pass more than that.",
@@ -57,44 +65,107 @@ def compare_series(
         steps, names = _origin_steps(origins, times)
         noun, label = "origin", names.__getitem__
 
-    if predictions[0] is not None:
-        before = as_vector("baseline_predictions", predictions[0])
-    elif origins is None:
-        before = _earlier_values(actual, steps, horizon)
-    else:
-        before = _last_known(actual, steps, timeline, horizon)
-    usable, warnings = ~np.isnan(before), []
-    if not usable.all():
-        dropped = np.count_nonzero(~usable)
+    usable, warnings = np.arange(len(actual)), []
+    if predictions[0] is None:
+        codes, outcomes = pd.factorize(actual)
+        if origins is None:
+            earlier = _earlier_values(codes, steps, horizon)
+        else:
+            earlier = _last_known(codes, steps, timeline, horizon)
+        named["baseline_predictions"], usable = outcomes[earlier], np.flatnonzero(earlier >= 0)
+    if dropped := len(actual) - len(usable):
         rows = "row is" if dropped == 1 else f"{dropped:,} rows are"
         warnings.append(f"The first {rows} left out for both, for want of a flat forecast.")
-
-    spec = LossSpec(REGRESSION, metric_name(metric), custom=metric if callable(metric) else None)
     kept, step = np.unique(steps[usable], return_inverse=True)
-    sizes = np.bincount(step)
-    sums = [
-        np.bincount(step, spec.losses(name, actual[usable], values[usable])).astype(np.float64)
-        for name, values in zip(named, (before, after), strict=True)
-    ]
+    outputs = [_rows_of(read_output(name, values), usable) for name, values in named.items()]
+    in_time = timeline and replace(timeline, ranks=timeline.ranks[usable])
+    scored = _scored(actual.iloc[usable], outputs, metric, Dependence(timeline=in_time))
+
+    totals = _totals(scored, step)
     overlap = horizon if origins is None else _overlap(step, times, usable, horizon)
-    loss, test = _estimate_and_test(spec, sums, sizes, overlap, origins is not None, resampling)
-    stretch = np.arange(len(sizes)) * min(_MOST_POINTS, len(sizes)) // len(sizes)
-    means = [np.bincount(stretch, total) / np.bincount(stretch, sizes) for total in sums]
+    few = origins is not None and len(kept) < FEW_ORIGINS
+    loss, test = _estimate_and_test(scored, totals, overlap, few, resampling)
+    stretch = np.arange(len(kept)) * min(_MOST_POINTS, len(kept)) // len(kept)
     starts = kept[np.unique(stretch, return_index=True)[1]].tolist()
     return ForecastReport(
-        metric=spec.metric,
+        metric=scored.spec.metric,
         horizon=horizon,
         flat_baseline=predictions[0] is None,
-        sample_count=int(sizes.sum()),
+        sample_count=len(usable),
         step=noun,
-        step_count=len(sizes),
+        step_count=len(kept),
         loss=loss,
         test=test,
-        candidate_wins=int(np.count_nonzero(sums[1] < sums[0])),
-        baseline_wins=int(np.count_nonzero(sums[1] > sums[0])),
-        periods=tuple(map(Period, map(label, starts), means[0].tolist(), means[1].tolist())),
+        candidate_wins=int(np.count_nonzero(totals[1] < totals[0])),
+        baseline_wins=int(np.count_nonzero(totals[1] > totals[0])),
+        periods=tuple(
+            Period(label(start), float(before / size), float(after / size))
+            for start, before, after, size in zip(
+                starts, *_totals(scored, stretch[step]), strict=True
+            )
+            if size > 0
+        ),
         warnings=tuple(warnings),
+        doubts=(*scored.doubts, *outcome_doubts(scored), *_caution_doubts(loss, test)),
     )
+
+
+def _times_in_index(*arguments: Any) -> Any:
+    """Return the dates of the first pandas argument that has one level of them in its index."""
+    for index in (a.index for a in arguments if isinstance(a, pd.Series | pd.DataFrame)):
+        levels = [pd.Series(index.get_level_values(level)) for level in range(index.nlevels)]
+        dated = [each for each in levels if read_column("index", each).kind in ("date", "duration")]
+        if len(dated) == 1:
+            return dated[0]
+    return None
+
+
+def _rows_of(output: Output, rows: Ints) -> Output:
+    labels = None if output.labels is None else output.labels.iloc[rows]
+    return replace(output, values=output.values[rows], labels=labels, own_labels=None)
+
+
+def _scored(
+    y: pd.Series[Any], outputs: list[Output], metric: Any, dependence: Dependence
+) -> Scored:
+    """Return the rows as any comparison scores them. Probabilities default to the Brier score."""
+    are_probabilities = all(o.values.min() >= 0 and o.values.max() <= 1 for o in outputs)
+    of_events = metric is None and are_probabilities and y.isin([0, 1]).all()
+    of_classes = any(o.values.ndim == 2 for o in outputs) or not (
+        y.dtype.kind == "b" or read_column("y", y).kind == "number"
+    )
+    task = REGRESSION
+    if REGRESSION not in (tasks_of(metric) or [REGRESSION]) or of_classes:
+        task = choose_task(y, outputs, metric)
+    elif of_events:
+        task = BINARY
+    if metric is None:
+        are_labels = any(output.labels is not None for output in outputs)
+        metric = "mae" if task == REGRESSION else "accuracy" if are_labels else "brier"
+    spec = LossSpec(task, metric_name(metric), custom=metric if callable(metric) else None)
+    scored = score(Table(pd.DataFrame(index=range(len(y)))), y, outputs, spec, None, dependence)
+    if scored.columns.denominator is not None and not scored.columns.denominator.any():
+        raise InputError(
+            f"metric {spec.metric!r} is undefined on these rows: {scored.metric.undefined}. "
+            "Choose another metric.",
+            "metric",
+        )
+    return scored
+
+
+def _totals(scored: Scored, step: Ints) -> list[Floats]:
+    """Return each step's total of both forecasts' numerators, and of their denominator."""
+    columns = scored.baseline_loss, scored.candidate_loss, scored.columns.denominator
+    return [np.bincount(step, column).astype(np.float64) for column in columns]
+
+
+def _caution_doubts(loss: MetricComparison, test: PairedTest) -> list[Doubt]:
+    """A verdict needs the test and the interval, so a sound interval makes up for the test."""
+    deciding = test.effect if loss.difference.low is None else loss.difference
+    if not (caution := deciding.caution):
+        return []
+    message = f"{caution[0].upper()}{caution[1:]}. Compare on a longer stretch of time."
+    return [Doubt("dependence", message, subject="correlated errors")]
 
 
 def _origin_steps(origins: Any, times: Ints | None) -> tuple[Ints, list[str | float]]:
@@ -109,25 +180,26 @@ def _origin_steps(origins: Any, times: Ints | None) -> tuple[Ints, list[str | fl
     return timeline.ranks, [timeline.label(rank) for rank in range(len(timeline.times.values))]
 
 
-def _earlier_values(y: Floats, steps: Ints, horizon: int) -> Floats:
+def _earlier_values(y: Ints, steps: Ints, horizon: int) -> Ints:
+    """Return the outcome's code `horizon` steps earlier, or -1."""
     if len(np.unique(steps)) < len(y):
         raise InputError(
             "time_values repeats, so the flat forecast is not known. Pass it as "
             "baseline_predictions, or pass one series.",
             "time_values",
         )
-    return np.where(steps >= horizon, y[np.argsort(steps)][steps - horizon], np.nan)
+    return np.where(steps >= horizon, y[np.argsort(steps)][steps - horizon], -1)
 
 
-def _last_known(y: Floats, origins: Ints, timeline: Timeline | None, horizon: int) -> Floats:
-    """Return the last value before each origin's window, where `y` plainly holds it."""
+def _last_known(y: Ints, origins: Ints, timeline: Timeline | None, horizon: int) -> Ints:
+    """Return the code of the last outcome before each origin's window, or -1."""
     fix = "Pass the last value known at each origin as baseline_predictions."
     if timeline is None:
         raise InputError(
             f"With origins, the flat forecast needs time_values to find it in y. {fix}"
         )
     days = pd.Series(timeline.ranks).groupby(origins)
-    value = np.empty(len(timeline.times.values))
+    value = np.empty(len(timeline.times.values), y.dtype)
     value[timeline.ranks] = y
     if not np.array_equal(value[timeline.ranks], y):
         raise InputError(
@@ -142,10 +214,10 @@ def _last_known(y: Floats, origins: Ints, timeline: Timeline | None, horizon: in
     usual = gaps.min(initial=np.inf) if between.all() else gaps[~between].max()
     if (known < 0).all() or (gaps[between] > _UNEVEN_STEPS * usual).any():
         raise InputError(f"y does not hold the time just before each origin's window. {fix}", "y")
-    return np.where(known >= 0, value[np.maximum(known, 0)], np.nan)[origins]
+    return np.where(known >= 0, value[np.maximum(known, 0)], -1)[origins]
 
 
-def _overlap(step: Ints, times: Ints | None, usable: np.ndarray, horizon: int) -> int:
+def _overlap(step: Ints, times: Ints | None, usable: Ints, horizon: int) -> int:
     """Return over how many origins the errors are tied, because their windows share days."""
     if times is None:
         return horizon
@@ -158,20 +230,15 @@ def _overlap(step: Ints, times: Ints | None, usable: np.ndarray, horizon: int) -
 
 
 def _estimate_and_test(
-    spec: LossSpec,
-    sums: list[Floats],
-    sizes: Ints,
-    overlap: int,
-    by_origin: bool,
-    resampling: dict[str, Any],
+    scored: Scored, totals: list[Floats], overlap: int, few: bool, resampling: dict[str, Any]
 ) -> tuple[MetricComparison, PairedTest]:
-    confidence, rows = resampling["confidence"], int(sizes.sum())
-    few = by_origin and len(sizes) < FEW_ORIGINS
+    confidence, rows, metric = resampling["confidence"], len(scored.y), scored.metric
+    *sums, sizes = totals
 
     def linear(total: Floats) -> Floats:
-        """Return one value a step whose mean is the mean over rows, and varies as that does."""
-        mean = total.sum() / rows
-        series: Floats = mean + (total - mean * sizes) / sizes.mean()
+        """Return one value a step whose mean is the totals' ratio, and varies as that does."""
+        ratio = total.sum() / sizes.sum()
+        series: Floats = ratio + (total - ratio * sizes) / sizes.mean()
         return series
 
     def interval(series: Floats) -> Estimate:
@@ -182,16 +249,18 @@ def _estimate_and_test(
 
     before, after = map(linear, sums)
     estimates = [interval(before), interval(after), interval(after - before)]
-    if spec.definition.is_root:
+    if metric.is_root:
         roots = [math.sqrt(max(series.mean(), 0)) for series in (before, after)]
         moves = [(s - r**2) / (2 * r or 1) + r for s, r in zip((before, after), roots, strict=True)]
         rooted = [transformed(e, lambda value: math.sqrt(max(value, 0))) for e in estimates[:2]]
         estimates = [*rooted, interval(moves[1] - moves[0])]
+    if metric.greater_is_better:
+        estimates = [interval(1 - before), interval(1 - after), interval(before - after)]
     if few:
-        test = sign_test((sums[1] - sums[0]) / sizes, confidence)
+        test = sign_test((sums[1] - sums[0]) / np.where(sizes > 0, sizes, sizes.mean()), confidence)
     else:
         test = diebold_mariano(after - before, overlap, confidence)
     first, second, gap = estimates
     return MetricComparison(
-        spec.metric, spec.definition.label, False, first, second, gap, test
+        scored.spec.metric, metric.label, metric.greater_is_better, first, second, gap, test
     ), test

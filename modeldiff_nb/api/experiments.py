@@ -16,7 +16,7 @@ def compare_forecasts(
     candidate_predictions: Any,
     y: Any,
     horizon: int = 1,
-    metric: str | CustomLoss = "mae",
+    metric: str | CustomLoss | None = None,
     time_values: Any = None,
     origins: Any = None,
     *,
@@ -37,13 +37,15 @@ def compare_forecasts(
     candidate_predictions : array-like of float
         The new forecast.
     y : array-like of float
-        The actual values.
+        The actual values, or whether the event happened.
     horizon : int, default 1
         How many steps ahead the forecasts look.
-    metric : str or callable, default "mae"
-        A regression loss, such as "mae", "mse" or "rmse", or a function as for `compare`.
+    metric : str or callable, optional
+        Any metric or function, as for `compare`. The default is "mae", or "brier" for
+        probabilities of an outcome that is 0 or 1.
     time_values : array-like, optional
-        Each row's time. Without it, the rows must be in time order.
+        Each row's time. The default is the dates in a pandas index; without those, the rows must
+        be in time order.
     origins : array-like, optional
         The origin that each row was forecast from. An origin is then one observation, and fewer
         than 20 get the exact sign test and no interval.

@@ -59,7 +59,9 @@ class ForecastReport(Forecasts, _Experiment):
     periods : tuple
         Both mean losses over at most 120 stretches of time, which `plot` draws.
     warnings : tuple of str
-        Harmless remarks. See `doubts` for the others.
+        Harmless remarks.
+    doubts : tuple of Doubt
+        Why the verdict may mislead.
     schema_version, analysis : str
         The format and the kind of report, by which `load_report` reopens it.
 

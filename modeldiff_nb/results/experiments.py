@@ -66,6 +66,7 @@ class Forecasts(Experiment):
     baseline_wins: int
     periods: tuple[Period, ...]
     warnings: tuple[str, ...]
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def baseline(self) -> Estimate:
@@ -83,12 +84,6 @@ class Forecasts(Experiment):
         return self.loss.difference
 
     @property
-    def doubts(self) -> tuple[Doubt, ...]:
-        """Why the interval or the test may mislead. `warnings` holds mere notes."""
-        cautions = {e.caution: None for e in (self.difference, self.test.effect) if e.caution}
-        return tuple(Doubt("dependence", f"{c[0].upper()}{c[1:]}.") for c in cautions)
-
-    @property
     def verdict(self) -> str:
         """Whether the test and any interval agree on "better" or "worse"; else "inconclusive"."""
         gap, p_value = self.difference, self.test.p_value
@@ -98,9 +93,10 @@ class Forecasts(Experiment):
             return "inconclusive"
         if gap.low is not None:
             return self.loss.verdict
-        if (self.test.statistic or 0) * (gap.value or 0) <= 0:
+        worse_by = (gap.value or 0) * (-1 if self.loss.greater_is_better else 1)
+        if (self.test.statistic or 0) * worse_by <= 0:
             return "inconclusive"
-        return "worse" if (gap.value or 0) > 0 else "better"
+        return "worse" if worse_by > 0 else "better"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -151,4 +147,4 @@ class Folds(Runs):
             "The scores differ by exactly the same amount on every fold, so there is no variance "
             "to test against, and the verdict follows the folds' wins. Check how they were made."
         )
-        return (Doubt("input", message),)
+        return (Doubt("input", message, subject="equal differences on all folds"),)

@@ -44,7 +44,7 @@ def forecast_document(result: Forecasts) -> Document:
     return Document(
         capitalised(verdict),
         tone_of(verdict),
-        headline,
+        headline + doubt_sentence(result.doubts),
         f"{counted(result.sample_count, 'row')} · horizon {result.horizon} · {result.metric}",
         [
             metrics_section("Forecast error", [result.loss], lines, verdict),

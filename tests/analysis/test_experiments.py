@@ -119,3 +119,55 @@ def test_each_has_the_same_views_and_reopens(result, tmp_path):
     assert result.plot().to_dict()["mark"]["type"] == "line"
     assert json.loads(result.to_json(tmp_path / "r.json"))["headline"] == result.headline
     assert md.load_report(tmp_path / "r.json") == result
+
+
+def test_a_ratio_is_the_ratio_of_the_totals():
+    result = md.compare_forecasts(POOR + 100, GOOD + 100, Y + 100, metric="wape")
+    before, after = (np.abs(p - Y).sum() / np.abs(Y + 100).sum() for p in (POOR, GOOD))
+    assert (result.baseline.value, result.candidate.value) == pytest.approx((before, after))
+    assert result.difference.low < after - before < result.difference.high < 0
+    assert np.mean([period.candidate for period in result.periods]) == pytest.approx(after, 0.1)
+    with pytest.raises(ValueError, match="undefined on these rows"):
+        md.compare_forecasts(POOR, GOOD, 0 * Y, metric="wape")
+
+
+CHANCE = np.random.default_rng(1).random(400)
+RAIN = np.random.default_rng(2).random(400) < CHANCE
+
+
+@pytest.mark.parametrize("y", [RAIN, RAIN * 1.0, np.where(RAIN, "yes", "no")])
+def test_probabilities_get_a_proper_score(y):
+    bold = np.clip(3 * CHANCE - 1, 0.01, 0.99)
+    result = md.compare_forecasts(CHANCE, bold, y)
+    assert (result.metric, result.verdict) == ("brier", "worse")
+    assert result.candidate.value == pytest.approx(np.mean((bold - RAIN) ** 2))
+    logged = md.compare_forecasts(CHANCE, bold, y, metric="log_loss")
+    assert logged.candidate.value == pytest.approx(-np.log(np.where(RAIN, bold, 1 - bold)).mean())
+
+
+@pytest.mark.parametrize("origins", [None, np.arange(400) // 40])
+def test_a_score_is_shown_as_a_score(origins):
+    result = md.compare_forecasts(CHANCE, CHANCE**3, RAIN, metric="recall", origins=origins)
+    before, after = (np.mean(p[RAIN] >= 0.5) for p in (CHANCE, CHANCE**3))
+    assert (result.baseline.value, result.difference.value) == pytest.approx(
+        (before, after - before)
+    )
+    assert result.verdict == "worse"
+
+
+@pytest.mark.parametrize(
+    "index", [DAYS, DAYS.to_period(), DAYS.date, pd.MultiIndex.from_product([["shop"], DAYS])]
+)
+def test_dates_in_an_index_give_the_order(index):
+    order = np.random.default_rng(0).permutation(400)
+    result = md.compare_forecasts(None, POOR[order], pd.Series(Y, index).iloc[order])
+    assert result == md.compare_forecasts(None, POOR, Y, time_values=DAYS)
+    assert result.verdict == "worse"
+
+
+def test_outcomes_in_another_order_are_a_doubt(tmp_path):
+    assert md.compare_forecasts(POOR, GOOD, Y).doubts == ()
+    result = md.compare_forecasts(POOR, GOOD, np.random.default_rng(0).permutation(Y))
+    assert "both models lose to a constant" in result.headline
+    result.to_json(tmp_path / "r.json")
+    assert md.load_report(tmp_path / "r.json") == result

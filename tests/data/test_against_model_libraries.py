@@ -12,6 +12,10 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 import xgboost
 from scipy.special import expit
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.cluster import KMeans
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import IsolationForest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, log_loss, make_scorer, mean_absolute_error
@@ -23,6 +27,7 @@ from sklearn.model_selection import (
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 import modeldiff_nb as md
 from modeldiff_nb.data.models.asking import predict
@@ -217,11 +222,14 @@ def test_a_multinomial_logit_keeps_its_order_of_classes():
 
 def test_statsmodels_that_cannot_predict_from_x_alone():
     counts = sm.GLM(THREE, NUMBERS, family=sm.families.Poisson(), exposure=1 + Y)
-    (doubt,) = output(counts.fit(), X).doubts
-    assert "offset or exposure" in doubt.message
-    assert output(sm.GLM(THREE, NUMBERS, family=sm.families.Poisson()).fit(), X).doubts == ()
-    (doubt,) = output(smf.ols("np.log1p(y) ~ x1", X.assign(y=THREE)).fit(), X).doubts
-    assert "predicts np.log1p(y)" in doubt.message
+    with pytest.raises(ValueError, match="offset or exposure"):
+        output(counts.fit(), X)
+    plain = sm.GLM(THREE, NUMBERS, family=sm.families.Poisson()).fit()
+    assert_predicts(plain, np.asarray(plain.fittedvalues))
+    logged = smf.ols("np.log1p(y) ~ x1", X.assign(y=THREE)).fit()
+    with pytest.raises(ValueError, match=r"predicts np.log1p\(y\).*pass model.predict"):
+        output(logged, X)
+    assert_predicts(logged.predict, np.asarray(logged.fittedvalues))
     with pytest.raises(TypeError, match="is not fitted"):
         output(counts, X)
     with pytest.raises(TypeError, match="compare_forecasts"):
@@ -295,3 +303,128 @@ def test_xgboost_fitted_on_polars_categories(levels):
     table = pl.from_pandas(FEATURES).cast({"plan": levels})
     expected = model.fit(table, SCORE.to_numpy()).predict(table)
     assert output(model, table[:, ::-1]).values == pytest.approx(expected)
+
+
+CODES = NUMBERS.assign(
+    shop=np.array([35, 10, 20])[THREE], size=np.array([3, 1, 2])[X.plan.cat.codes]
+)
+AS_CATEGORIES = CODES.astype({"shop": "category", "size": "category"})
+SMALL = {"n_estimators": 5, "n_jobs": 1}
+
+
+def fitted_models(table):
+    """Yield a model of each library, and its own predictions for the table that it knows."""
+    booster, matrix = xgboost_booster(table, SCORE)
+    yield booster, booster.predict(matrix)
+    categories = list(table.select_dtypes("category"))
+    scaler = make_column_transformer((StandardScaler(), ["x1"]), remainder="passthrough")
+    for model in (
+        lightgbm_booster(table, SCORE),
+        lightgbm.LGBMRegressor(**SMALL, verbose=-1).fit(table, SCORE),
+        xgboost.XGBRegressor(**SMALL, enable_categorical=True).fit(table, SCORE),
+        catboost.CatBoostRegressor(**CATBOOST, cat_features=categories).fit(table, SCORE),
+        make_pipeline(
+            scaler.set_output(transform="pandas"),
+            xgboost.XGBRegressor(**SMALL, enable_categorical=True),
+        ).fit(table, SCORE),
+        smf.ols("y ~ shop + size", table.assign(y=SCORE)).fit(),
+    ):
+        yield model, np.asarray(model.predict(table))
+
+
+@pytest.mark.parametrize("categories", [[], ["size"], ["shop"]])
+def test_a_model_gets_the_values_that_it_was_fitted_on(categories):
+    for model, expected in fitted_models(CODES.astype(dict.fromkeys(categories, "category"))):
+        for table in (CODES, AS_CATEGORIES, CODES.astype({"shop": "category"})):
+            assert output(model, table).values == pytest.approx(expected, abs=1e-6)
+
+
+def test_codes_reach_a_model_that_was_fitted_on_an_array_or_is_wrapped():
+    matrix = xgboost.DMatrix(
+        CODES.to_numpy(), SCORE, feature_types=list("qqqcq"), enable_categorical=True
+    )
+    booster = xgboost.train({"nthread": 1}, matrix, 5)
+    assert output(booster, AS_CATEGORIES).values == pytest.approx(booster.predict(matrix))
+    inner = xgboost.XGBClassifier(**SMALL, enable_categorical=True)
+    model = CalibratedClassifierCV(inner, cv=2).fit(CODES, Y)
+    assert output(model, AS_CATEGORIES).values == pytest.approx(model.predict_proba(CODES))
+
+
+def test_text_is_refused_where_a_model_was_fitted_on_numbers():
+    booster, _ = xgboost_booster(X.assign(plan=X.plan.cat.codes), SCORE)
+    with pytest.raises(ValueError, match="fitted on numbers in 'plan'"):
+        output(booster, X)
+
+
+def test_a_booster_that_stopped_early_predicts_at_its_best_iteration():
+    model = xgboost.XGBRegressor(learning_rate=1, early_stopping_rounds=5, n_jobs=1)
+    model.fit(NUMBERS[:300], SCORE[:300], eval_set=[(NUMBERS[300:], SCORE[300:])], verbose=False)
+    assert model.best_iteration + 1 < model.get_booster().num_boosted_rounds()
+    assert_predicts(model.get_booster(), model.predict(NUMBERS), NUMBERS)
+
+
+@pytest.mark.parametrize("kind", [catboost.CatBoost, lambda s: catboost.CatBoostRegressor(**s)])
+@pytest.mark.parametrize("loss", ["Poisson", "Tweedie:variance_power=1.5", "LogLinQuantile"])
+def test_catboost_predicts_on_the_scale_of_its_target(kind, loss):
+    model = kind(CATBOOST | {"loss_function": loss}).fit(NUMBERS, THREE + 1)
+    expected = np.exp(model.predict(NUMBERS, prediction_type="RawFormulaVal"))
+    for wrapped in (model, make_pipeline("passthrough", model)):
+        assert_predicts(wrapped, expected, NUMBERS, "regression")
+
+
+def test_classes_that_were_fitted_against_the_rest_sum_to_one():
+    light = lightgbm.LGBMClassifier(**SMALL, objective="ovr", verbose=-1).fit(NUMBERS, THREE)
+    cat = catboost.CatBoostClassifier(**CATBOOST, loss_function="MultiClassOneVsAll")
+    cat.fit(NUMBERS, THREE)
+    for model, owner in ((light, light), (light.booster_, light), (cat, cat)):
+        own = owner.predict_proba(NUMBERS)
+        assert_predicts(model, own / own.sum(axis=1, keepdims=True), NUMBERS)
+
+
+def test_the_margins_of_pairs_of_classes_are_not_taken_for_classes():
+    def calibrated(shape):
+        model = make_pipeline(SVC(decision_function_shape=shape)).fit(NUMBERS[:200], THREE[:200])
+        result = md.CalibratedModel(model, NUMBERS[200:400], THREE[200:400])
+        assert model[-1].decision_function_shape == shape
+        return result.predictions(NUMBERS[400:])
+
+    assert calibrated("ovo") == pytest.approx(calibrated("ovr"))
+
+
+def test_rankers_are_refused_by_name():
+    queries = np.arange(600) // 10
+    light = lightgbm.LGBMRanker(**SMALL, verbose=-1).fit(NUMBERS, THREE, group=[10] * 60)
+    extreme = xgboost.XGBRanker(**SMALL).fit(NUMBERS, THREE, qid=queries)
+    cat = catboost.CatBoost(CATBOOST | {"loss_function": "YetiRank"})
+    cat.fit(NUMBERS, THREE, group_id=queries)
+    for model in (light, light.booster_, extreme, extreme.get_booster(), cat):
+        for task in (None, "regression"):
+            with pytest.raises(TypeError, match="is a ranker"):
+                output(model, NUMBERS, task)
+
+
+@pytest.mark.parametrize("method", ["platt", "isotonic"])
+def test_models_without_a_target_are_refused_by_name_and_the_advice_works(method):
+    with pytest.raises(TypeError, match="is a clustering"):
+        output(KMeans(2, n_init=1, random_state=0).fit(NUMBERS), NUMBERS)
+    forest = IsolationForest(n_estimators=10, random_state=0).fit(NUMBERS)
+    with pytest.raises(TypeError, match="is an outlier detector"):
+        output(forest, NUMBERS)
+    odd = forest.predict(NUMBERS) == -1
+    calibrated = md.CalibratedModel(forest, NUMBERS[:300], odd[:300], method)
+    assert np.mean((calibrated.predictions(NUMBERS[300:])[:, 1] > 0.5) == odd[300:]) > 0.95
+
+
+def test_statsmodels_after_its_data_was_removed():
+    design, words = sm.add_constant(NUMBERS), pd.Series(np.array(["x", "a", "m"])[THREE])
+    of_arrays = sm.OLS(SCORE.to_numpy(), design.to_numpy()).fit()
+    named, summarised = sm.OLS(SCORE, design).fit(), sm.MNLogit(words, design).fit(disp=0)
+    summarised.summary()
+    for results in (of_arrays, summarised):
+        expected = np.asarray(results.predict(design))
+        results.remove_data()
+        assert output(results, NUMBERS).values == pytest.approx(expected)
+    assert output(summarised, NUMBERS).columns == ("a", "m", "x")
+    named.remove_data()
+    with pytest.raises(ValueError, match=r"lost the names of its columns in remove_data\(\)"):
+        output(named, NUMBERS)

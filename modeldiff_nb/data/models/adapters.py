@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ from ..predictions.labels import Labels, as_labels, distinct_labels, encode_labe
 from ..tables.table import as_frame
 from ..tables.vectors import as_floats, as_series, check_aligned
 from .asking import Adapter, model_input, model_name, own_columns
+from .libraries import layers
 
 
 class FunctionModel(Adapter):
@@ -119,7 +121,7 @@ class CalibratedModel(Adapter):
     y : array-like
         Their labels, with every class among them.
     method : {"platt", "isotonic"}, default "platt"
-        A sigmoid [1]_, or any rising curve [2]_, which needs about a thousand rows.
+        A sigmoid [1]_, or any monotone curve [2]_, which needs about a thousand rows.
 
     References
     ----------
@@ -151,7 +153,7 @@ class CalibratedModel(Adapter):
         classes: Labels = as_labels(getattr(model, "classes_", seen))
         if len(seen) < max(2, len(classes)):
             raise InputError(f"y holds only {listed(seen)}. Calibrate on rows of every class.", "y")
-        self.model, self.classes = model, classes
+        self.model, self.classes = _against_the_rest(model), classes
         self.description = f"calibrated by {method} scaling on {len(series):,} separate rows"
         self._rows = _row_hashes(own_columns(model, X))
         target, margins = encode_labels(series, classes), self._margins(X)
@@ -204,6 +206,17 @@ class CalibratedModel(Adapter):
             )
 
 
+def _against_the_rest(model: Any) -> Any:
+    """Return a model whose margins are one a class, where an SVC's were one a pair of classes."""
+    *_, last = layers(model, -1)
+    if getattr(last, "decision_function_shape", None) != "ovo":
+        return model
+    model = copy.deepcopy(model)
+    *_, last = layers(model, -1)
+    last.decision_function_shape = "ovr"
+    return model
+
+
 def _row_hashes(X: Any) -> pd.Series[int]:
     return pd.util.hash_pandas_object(as_frame(X), index=False)
 
@@ -229,7 +242,9 @@ def _platt(margins: Floats, positive: Mask) -> Callable[[Floats], Floats]:
 def _isotonic(margins: Floats, positive: Mask) -> Callable[[Floats], Floats]:
     distinct, which, counts = np.unique(margins, return_inverse=True, return_counts=True)
     shares = np.bincount(which, positive) / counts
-    rates = scipy.optimize.isotonic_regression(shares, weights=counts).x
+    # An outlier detector's margin falls as the outliers get likelier.
+    rises = bool(np.cov(which, positive)[0, 1] >= 0)
+    rates = scipy.optimize.isotonic_regression(shares, weights=counts, increasing=rises).x
     return lambda new: np.interp(new, distinct, rates)
 
 

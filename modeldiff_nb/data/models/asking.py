@@ -11,9 +11,7 @@ from typing import Any
 import narwhals.stable.v1 as nw
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_string_dtype
 
-from ...doubts import Doubt
 from ...errors import InputError, InputTypeError
 from ...messages import listed
 from ...metrics.rows import REGRESSION
@@ -21,7 +19,13 @@ from ..predictions.labels import Labels, as_labels
 from ..predictions.outputs import Output, read_output
 from ..tables.table import as_frame, comes_from
 from ..tables.vectors import as_series, check_aligned
-from . import libraries
+from . import boosting, libraries, mlflow_models
+from .statsmodels_results import (
+    is_statsmodels_result,
+    refuse_other_scales,
+    statsmodels_classes,
+    statsmodels_input,
+)
 
 
 class Adapter(ABC):
@@ -68,6 +72,9 @@ def record_model(model: Any) -> ModelRecord:
     adapter = None
     if isinstance(model, Adapter):
         model, adapter = model.model, model.description
+    elif mlflow_models.is_pyfunc(model):
+        inner, adapter = mlflow_models.inner_model(model), "loaded by MLflow"
+        model = inner if hasattr(inner, "predict") else model
     elif not hasattr(model, "predict") and not hasattr(model, "predict_proba"):
         adapter = "as a plain function"
     settings = (
@@ -85,23 +92,20 @@ def own_columns(model: Any, X: Any, name: str = "The model") -> Any:
     """Return the model's own copy of `X`, with the columns that it was fitted on."""
     if isinstance(X, np.ndarray):
         return X.copy()
+    wanted = libraries.feature_names(model)
     if not isinstance(X, pd.DataFrame):
         table = nw.from_native(X, pass_through=True)
         if not isinstance(table, nw.DataFrame):
             return X
         if not libraries.reads_pandas(model):
-            return table.select(_fitted_columns(model, table.columns, name)).to_native()
+            return table.select(_fitted_columns(wanted, table.columns, name)).to_native()
         X = as_frame(X)
-    frame = X[_fitted_columns(model, list(X.columns), name)].copy()
-    if any(comes_from(layer, "lightgbm") for layer in libraries.layers(model, 0)):
-        # LightGBM refuses text, but matches a category's levels to its own by name.
-        text = [column for column, dtype in frame.dtypes.items() if is_string_dtype(dtype)]
-        return frame.astype(dict.fromkeys(text, "category")) if text else frame
-    return frame
+    frame = X[_fitted_columns(wanted, list(X.columns), name)].copy()
+    *_, first = libraries.layers(model, 0)
+    return boosting.as_fitted(first, frame, name) if boosting.is_boosted(first) else frame
 
 
-def _fitted_columns(model: Any, columns: list[Any], name: str) -> list[Any]:
-    wanted = libraries.feature_names(model)
+def _fitted_columns(wanted: list[str] | None, columns: list[Any], name: str) -> list[Any]:
     if wanted is None:
         return columns
     # LightGBM stores names with underscores for spaces.
@@ -123,12 +127,12 @@ def _fitted_columns(model: Any, columns: list[Any], name: str) -> list[Any]:
 def model_input(model: Any, X: Any, name: str = "The model") -> Any:
     """Return `X` as a model, one of its methods or a function takes it."""
     layers = list(libraries.layers(model, 0))
-    if libraries.is_statsmodels_result(layers[-1]):
-        return libraries.statsmodels_input(layers[-1], X, name)
+    if is_statsmodels_result(layers[-1]):
+        return statsmodels_input(layers[-1], X, name)
     columns = own_columns(model, X, name)
     methods = [getattr(layer, "__qualname__", None) for layer in layers]
     if "Booster.predict" in methods and comes_from(layers[-1], "xgboost"):
-        return libraries.as_dmatrix(layers[-1], columns)
+        return boosting.as_dmatrix(layers[-1], columns)
     return columns
 
 
@@ -142,10 +146,18 @@ def predict(
     if isinstance(model, Adapter):
         own_classes = classes if model.classes is None else model.classes
         return _output(name, X, model.predictions(X), own_classes)
-    if libraries.is_booster(model):
-        return _output(name, X, _booster_predictions(name, model, X, task), classes)
+    if mlflow_models.is_pyfunc(model):
+        if (wanted := mlflow_models.signature_names(model)) and not isinstance(X, np.ndarray):
+            X = as_frame(X)
+            X = X[_fitted_columns(wanted, list(X.columns), name)]
+        model = mlflow_models.inner_model(model)
     if comes_from(model, "statsmodels"):
         return _statsmodels_output(name, model, X, task, classes)
+    model, X = _last_step(name, model, X)
+    _refuse_other_jobs(name, model)
+    if libraries.is_booster(model):
+        values = _booster_predictions(name, model, X, task)
+        return _output(name, X, _normalised(model, values), classes)
     is_classifier = libraries.class_labels(model) is not None
     if labels_suffice and is_classifier and not hasattr(model, "predict_proba"):
         labels = as_series(f"{name}'s output", np.ravel(model.predict(model_input(model, X, name))))
@@ -154,12 +166,59 @@ def predict(
     own_classes = None if task == REGRESSION else libraries.class_labels(model)
     if own_classes is None:
         return _output(name, X, values, classes)
-    return _with_decisions(_output(name, X, values, own_classes), model, X)
+    return _with_decisions(_output(name, X, _normalised(model, values), own_classes), model, X)
+
+
+def _last_step(name: str, model: Any, X: Any) -> tuple[Any, Any]:
+    """Return the boosted model that ends a pipeline or a search, with the rows as it gets them."""
+    *_, last = libraries.layers(model, -1)
+    if not boosting.is_boosted(last) or not type(model).__module__.startswith("sklearn."):
+        return model, X
+    if hasattr(model, "best_estimator_"):
+        return _last_step(name, model.best_estimator_, X)
+    if not libraries.is_a(model, "Pipeline"):
+        return model, X
+    *transformers, final = (step for _, step in model.steps if step not in (None, "passthrough"))
+    X = own_columns(model, X, name)
+    for transformer in transformers:
+        X = transformer.transform(X)
+    return _last_step(name, final, X)
+
+
+def _refuse_other_jobs(name: str, model: Any) -> None:
+    """Raise an error for a model whose numbers are no predictions of y."""
+    if not hasattr(model, "predict"):  # A function's numbers are its author's word.
+        return
+    *_, last = libraries.layers(model, -1)
+    kind = boosting.output_kind(last) if boosting.is_boosted(last) else None
+    if kind == "ranking":
+        job = "a ranker, whose scores only order the rows of a query"
+        fix = "Pass each query's score, such as its NDCG, to compare_losses"
+    elif kind == "hazard":
+        job = "a survival model, which predicts relative hazards"
+        fix = "Pass each row's loss to compare_losses"
+    elif libraries.is_a(last, "OutlierMixin"):
+        job = "an outlier detector, which predicts -1 for an outlier and gives no probabilities"
+        fix = "Pass CalibratedModel(model, X_cal, y_cal), or the labels model.predict(X) == -1"
+    elif libraries.is_a(last, "ClusterMixin", "BaseMixture"):
+        job = "a clustering, whose numbers name no classes"
+        fix = "Pass a function that gives the label of each row's cluster"
+    else:
+        return
+    raise InputTypeError(f"{name} ({model_name(last)}) is {job}. {fix}.", name)
+
+
+def _normalised(model: Any, values: Any) -> Any:
+    """Return probabilities that sum to 1, where each class was fitted against the rest."""
+    *_, last = libraries.layers(model, -1)
+    if boosting.is_boosted(last) and boosting.output_kind(last) == "one against the rest":
+        return values / values.sum(axis=1, keepdims=True)
+    return values
 
 
 def _output(name: str, X: Any, values: Any, classes: Any) -> Output:
     label = f"{name}'s output"
-    check_aligned(X=X if isinstance(X, pd.DataFrame) else range(len(X)), **{label: values})
+    check_aligned(X=X if isinstance(X, pd.DataFrame) else range(np.shape(X)[0]), **{label: values})
     return read_output(label, values, classes)
 
 
@@ -172,7 +231,9 @@ def _with_decisions(output: Output, model: Any, X: Any) -> Output:
     except NotImplementedError:
         return output
     classes = output.columns or ()
-    if len(decisions) != len(X) or not set(as_labels(pd.unique(decisions))) <= set(classes):
+    if len(decisions) != len(output.values) or not set(as_labels(pd.unique(decisions))) <= set(
+        classes
+    ):
         return output  # This predict gives scores, not labels.
     output = replace(output, own_labels=decisions)
     cut_off = libraries.decision_threshold(model)
@@ -187,24 +248,19 @@ def _with_decisions(output: Output, model: Any, X: Any) -> Output:
 
 
 def _booster_predictions(name: str, booster: Any, X: Any, task: str | None) -> Any:
-    kind = libraries.booster_output(booster)
-    unfit_for_task = {
-        "probability": False,
-        "margin": task != REGRESSION,
-        "value": task not in (None, REGRESSION),
-    }
-    if unfit_for_task[kind]:
+    kind = boosting.output_kind(booster)
+    if task != REGRESSION and (kind == "margin" or (kind == "value" and task is not None)):
         raise InputTypeError(
-            f"{name} was trained with the objective {libraries.booster_objective(booster)!r}, "
+            f"{name} was trained with the objective {boosting.objective(booster)!r}, "
             "which gives no probabilities. If it gives log-odds, pass LogitModel(model.predict); "
             "otherwise CalibratedModel(model.predict, X_cal, y_cal), or task='regression'.",
             name,
         )
-    return libraries.booster_predictions(booster, own_columns(booster, X, name))
+    return boosting.booster_predictions(booster, own_columns(booster, X, name))
 
 
 def _statsmodels_output(name: str, results: Any, X: Any, task: str | None, classes: Any) -> Output:
-    if not libraries.is_statsmodels_result(results):
+    if not is_statsmodels_result(results):
         raise InputTypeError(
             f"{name} ({model_name(results)}) is not fitted. Pass what its fit() returns.", name
         )
@@ -212,17 +268,13 @@ def _statsmodels_output(name: str, results: Any, X: Any, task: str | None, class
         raise InputTypeError(
             f"{name} is a time series model. Pass its forecasts to compare_forecasts.", name
         )
+    refuse_other_scales(results, name)
     values = np.asarray(results.predict(model_input(results, X, name)))
-    own_classes = None if task == REGRESSION else libraries.statsmodels_classes(results)
+    own_classes = None if task == REGRESSION else statsmodels_classes(results)
     if own_classes is not None and values.ndim == 1:
         # A binomial GLM of labels gives the probability of the first: of False, or of "no".
         values = np.column_stack([values, 1 - values])
-    output = _output(name, X, values, classes if own_classes is None else own_classes)
-    doubts = [
-        Doubt("predictions", f"{name} {problem}. Pass a function that returns predictions of y.")
-        for problem in libraries.statsmodels_problems(results)
-    ]
-    return replace(output, doubts=(*output.doubts, *doubts))
+    return _output(name, X, values, classes if own_classes is None else own_classes)
 
 
 def _prediction_method(name: str, model: Any, task: str | None) -> Any:
@@ -241,7 +293,8 @@ def _prediction_method(name: str, model: Any, task: str | None) -> Any:
         )
     if hasattr(model, "predict"):
         if task == REGRESSION or (task is None and not is_classifier):
-            return model.predict
+            is_general = comes_from(model, "catboost") and not is_classifier
+            return partial(boosting.catboost_values, model) if is_general else model.predict
         raise InputTypeError(
             f"{found} has no predict_proba. If its predict gives probabilities, pass "
             "FunctionModel(model.predict).",

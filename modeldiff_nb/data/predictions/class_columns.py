@@ -37,6 +37,34 @@ def labels_from_names(argument: str, names: Sequence[str], labels: Labels) -> La
     return None
 
 
+def shared_stems(headers: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Return each table's names without their affixes, if all tables then name the same classes."""
+    if not all(headers):
+        return []
+    for strip in (_without_words, _without_letters):
+        stems = [strip(names) for names in headers]
+        if all(sorted(each) == sorted(set(stems[0])) and all(each) for each in stems):
+            return stems
+    return []
+
+
+def _without_words(names: Sequence[str]) -> list[str]:
+    parts = [re.split(r"([\s_.():=]+|(?<=^p)(?=-?\d))", name) for name in names]
+    return ["".join(stem) for stem in _trimmed(parts)]
+
+
+def _without_letters(names: Sequence[str]) -> list[str]:
+    return ["".join(stem) for stem in _trimmed([list(_folded(name)) for name in names])]
+
+
+def _trimmed(names: list[list[str]]) -> list[list[str]]:
+    """Return sequences without the start and the end that they all share."""
+    for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
+        while all(len(name) > 1 and name[end] == names[0][end] for name in names):
+            names = [name[rest] for name in names]
+    return names
+
+
 def _folded(text: str) -> str:
     return re.sub(r"[\s_]+", "_", text.strip().casefold())
 

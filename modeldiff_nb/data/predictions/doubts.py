@@ -14,16 +14,15 @@ from ...messages import listed, option
 from ...metrics.rows import BINARY, MULTICLASS, PRECOMPUTED
 from ...stats.arrays import Floats, Ints, count, stream
 from ...stats.auc import placements
-from .labels import MAX_CLASSES, as_labels
+from .mismatches import constant_doubts
 from .outputs import Output
-from .predicted_labels import is_whole
+from .predicted_labels import is_whole, own_positions
 from .scored import Scored
 
 MODELS = ("baseline", "candidate")
 _FLIPPED_AUC = 0.35
 _SAMPLED_ROWS = 20_000  # Enough to show so gross a fault, and quick to sort.
-_CLIPPED_SHARE = 0.1  # Of the overall difference.
-_FEW_DECISIONS = 0.01  # Ties at the threshold in so few rows barely move the metrics table.
+_VERDICT_Z = 2  # About where a 95% interval excludes zero.
 
 
 def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
@@ -32,60 +31,55 @@ def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
     if scored.spec.task == PRECOMPUTED:
         return
     if is_constant(scored.candidate) and not is_constant(scored.baseline):
-        message = "The candidate is a constant model: it gives every row the same prediction."
-        yield Doubt("predictions", message, summary="the candidate is a constant model")
-    if not scored.pair.labelled:
-        return
-    messages = list(_copied_outcomes(scored))
-    if scored.spec.task == BINARY:
-        messages += _flipped_labels(scored)
-    if scored.spec.task == MULTICLASS:
-        messages += _permuted_classes(scored)
+        yield Doubt(
+            "predictions",
+            "The candidate is a constant model: it gives every row the same prediction. Check "
+            "that it was trained, and that its features reach it.",
+            summary="the candidate is a constant model",
+            subject="a constant candidate",
+        )
+    if scored.pair.labelled:
+        yield from outcome_doubts(scored)
+
+
+def outcome_doubts(scored: Scored) -> Iterator[Doubt]:
+    """Yield what the predictions give cause to doubt beside the outcomes."""
+    yield from _copied_outcomes(scored)
+    find_mix_ups = {BINARY: _flipped_labels, MULTICLASS: _permuted_classes}.get(scored.spec.task)
+    mix_ups = list(find_mix_ups(scored)) if find_mix_ups else []
+    yield from mix_ups or constant_doubts(scored)
     if scored.metric.clips_probabilities:
-        messages += _clipped_probabilities(scored)
-    yield from (Doubt("predictions", message) for message in messages)
+        yield from _clipped_probabilities(scored)
 
 
 def inferred_task_doubts(scored: Scored) -> Iterator[Doubt]:
-    """Yield a doubt if what was taken for regression could as well be classification."""
-    predictions = scored.baseline, scored.candidate
-    if not scored.spec.is_regression or not any(map(is_whole, predictions)):
+    """Yield a doubt if what was taken for regression could be labels in the place of y."""
+    y = scored.y
+    if not scored.spec.is_regression or y.min() < 0 or y.max() > 1 or is_whole(y):
         return
-    if not is_whole(scored.y):
-        are_labels = [set(pd.unique(each)) == {0, 1} for each in predictions]
-        if any(are_labels) and scored.y.min() >= 0 and scored.y.max() <= 1:
-            yield Doubt(
-                "input",
-                f"y looks like probabilities, and the predictions of {_named(are_labels)} like "
-                "labels: they may have changed places. If not, pass task='regression'.",
-            )
-    elif (distinct := len(pd.unique(scored.y))) <= MAX_CLASSES:
+    are_labels = [set(pd.unique(each)) == {0, 1} for each in (scored.baseline, scored.candidate)]
+    if any(are_labels):
         yield Doubt(
             "input",
-            f"y has {distinct} different whole numbers, and the predictions are whole numbers too. "
-            "They were scored as quantities, which is wrong if they are classes. Pass "
-            "task='regression' or task='multiclass_classification'.",
+            f"y looks like probabilities, and the predictions of {_named(are_labels)} like "
+            f"labels: they may have changed places. If not, pass 'regression' as {option('task')}.",
+            subject="outcomes that look like probabilities",
         )
 
 
 def own_decision_doubts(scored: Scored, outputs: Sequence[Output]) -> Iterator[Doubt]:
-    """Yield a doubt for each classifier whose own `predict` differs from our decisions."""
-    labels = pd.Index(scored.spec.labels or (), dtype=object)
+    """Yield a doubt where the metric rests on decisions that are not the model's own."""
     for model, output, ours in zip(MODELS, outputs, scored.predicted_labels, strict=True):
-        if output.own_labels is None:
+        if output.own_labels is None or not scored.metric.uses_threshold:
             continue
-        codes, distinct = pd.factorize(np.ravel(output.own_labels))
-        differing = count(labels.get_indexer(pd.Index(as_labels(distinct)))[codes] != ours)
-        allowed = 0 if scored.metric.uses_threshold else _FEW_DECISIONS * len(ours)
-        if differing > allowed:
-            fix = (
-                f" Pass {option('thresholds')} to set each model's own." if len(labels) == 2 else ""
-            )
+        if differing := count(own_positions(output, scored.spec.labels or ()) != ours):
             yield Doubt(
                 "predictions",
                 f"In {differing:,} rows ({differing / len(ours):.1%}), the {model}'s own predict "
-                "gives another class than its probabilities do here, as with ties or a rule of its "
-                f"own. Accuracy, precision and recall are therefore not those of predict.{fix}",
+                "gives another class than its probabilities do, by a rule of its own. To judge "
+                "that rule, pass its predicted labels.",
+                subject=f"the {model}'s own decisions",
+                size=differing / len(ours),
             )
 
 
@@ -93,7 +87,7 @@ def is_constant(values: Floats) -> bool:
     return all(np.all(part == part[0]) for part in (values[:100], values))
 
 
-def _copied_outcomes(scored: Scored) -> Iterator[str]:
+def _copied_outcomes(scored: Scored) -> Iterator[Doubt]:
     def is_exact(predictions: Floats) -> bool:
         if predictions.ndim == 1:
             return np.array_equal(predictions, scored.y)
@@ -101,13 +95,15 @@ def _copied_outcomes(scored: Scored) -> Iterator[str]:
 
     # A perfect baseline shows that the task is easy.
     if is_exact(scored.candidate) and not is_exact(scored.baseline):
-        yield (
+        yield Doubt(
+            "predictions",
             "The candidate's predictions equal y in every row. Check that they are not the "
-            "target's own column, and that the target has not leaked into the features."
+            "target's own column, and that the target has not leaked into the features.",
+            subject="predictions equal to y",
         )
 
 
-def _flipped_labels(scored: Scored) -> Iterator[str]:
+def _flipped_labels(scored: Scored) -> Iterator[Doubt]:
     classes = np.flatnonzero(scored.y), np.flatnonzero(scored.y == 0)
     if not all(map(len, classes)):
         return
@@ -119,22 +115,26 @@ def _flipped_labels(scored: Scored) -> Iterator[str]:
     limit = max(min(_FLIPPED_AUC, 0.5 - 2 * null_error), 0.5 - CLEAR_Z * null_error)
     aucs = (placements(positive, p[rows])[positive] for p in (scored.baseline, scored.candidate))
     if who := _named([auc.mean() < limit for auc in aucs]):
-        yield (
+        yield Doubt(
+            "predictions",
             f"ROC AUC is far below 0.5 for {who}: the labels may be flipped. The predictions must "
-            f"be probabilities of the positive label, {(scored.spec.labels or (0, 1))[1]!r}."
+            f"be probabilities of the positive label, {(scored.spec.labels or (0, 1))[1]!r}.",
+            subject=f"flipped labels of {who}",
         )
 
 
-def _permuted_classes(scored: Scored) -> Iterator[str]:
+def _permuted_classes(scored: Scored) -> Iterator[Doubt]:
     labels, step = scored.spec.labels or (), 1 + len(scored.y) // _SAMPLED_ROWS
     for model, probabilities in zip(MODELS, (scored.baseline, scored.candidate), strict=True):
         columns = _better_column_order(scored.y[::step], probabilities[::step])
         if columns is not None:
             moved = [label for i, label in enumerate(labels) if columns[i] != i]
-            yield (
+            yield Doubt(
+                "predictions",
                 f"The {model}'s probabilities fit y far better with the columns of "
                 f"{listed(moved)} in another order: its classes may be mixed up. Name the columns "
-                f"after their labels, or pass {option('classes')}."
+                f"after their labels, or pass {option('classes')}.",
+                subject=f"the {model}'s order of classes",
             )
 
 
@@ -153,7 +153,8 @@ def _better_column_order(y: Ints, probabilities: Floats) -> Ints | None:
     return columns if is_clear else None
 
 
-def _clipped_probabilities(scored: Scored) -> Iterator[str]:
+def _clipped_probabilities(scored: Scored) -> Iterator[Doubt]:
+    """Yield a doubt if the verdict rests on what a probability of 0 is made to cost."""
     most = -math.log(scored.spec.epsilon)
     certain = [loss > 0.99 * most for loss in (scored.baseline_loss, scored.candidate_loss)]
     rows = np.flatnonzero(certain[0] | certain[1])
@@ -161,12 +162,21 @@ def _clipped_probabilities(scored: Scored) -> Iterator[str]:
         return
     weights = np.ones(len(scored.y)) if scored.weights is None else scored.weights
     parts = scored.delta * weights / weights.sum()
-    if abs(added := parts[rows].sum()) > _CLIPPED_SHARE * abs(parts.sum()):
-        yield (
+    whole, rest = _z_score(parts), _z_score(np.delete(parts, rows))
+    hides_harm = rest > CLEAR_Z and whole < _VERDICT_Z
+    if hides_harm or (abs(whole) > _VERDICT_Z and whole * rest <= 0):
+        yield Doubt(
+            "predictions",
             f"In {len(rows):,} of the rows, the true class gets a probability of 0 from {who}. "
-            f"Each costs {most:.3g}, a figure set by epsilon, and together they add {added:+.3g} "
-            f"to a mean difference of {parts.sum():+.3g}. The metric 'brier' is less fragile."
+            f"Each costs {most:.3g}, a figure set by epsilon, and together they add "
+            f"{parts[rows].sum():+.3g} to a mean difference of {parts.sum():+.3g}. Compare by "
+            "the metric 'brier', which needs no such figure.",
+            subject="probabilities of 0",
         )
+
+
+def _z_score(values: Floats) -> float:
+    return float(values.sum() / (math.sqrt(np.square(values).sum()) or 1))
 
 
 def _named(concerned: Sequence[bool]) -> str:

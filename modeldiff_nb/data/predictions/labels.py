@@ -106,6 +106,12 @@ def probabilities(
     if binary and values.ndim == 1:
         return values
     columns = columns or in_order(labels)
+    if values.ndim == 1:
+        raise InputError(
+            f"{name} has one number a row, such as the probability of the predicted class, but "
+            f"the classes are {listed(labels)}. Pass one probability column a class.",
+            name,
+        )
     if values.shape[1:] != (len(columns),) or not set(columns) <= set(labels):
         raise InputError(
             f"{name} has shape {values.shape}, but the classes are {listed(labels)}. Pass one "

@@ -12,8 +12,8 @@ from ...messages import suggestion
 from ...metrics.base import Metric
 from ...metrics.catalog import find_metric
 from ...metrics.losses import CustomLoss, UserLoss
-from ...metrics.rows import BINARY, CLASSIFICATION, PRECOMPUTED, TASKS, ModelRows, Target
-from ...stats.arrays import Floats, real_number
+from ...metrics.rows import BINARY, CLASSIFICATION, PRECOMPUTED, TASKS
+from ...stats.arrays import real_number
 from .labels import Labels
 
 
@@ -55,15 +55,6 @@ class LossSpec:
         """The metric itself, with the user's function if it is a custom one."""
         metric = find_metric(self.metric)
         return replace(metric, function=self.custom) if isinstance(metric, UserLoss) else metric
-
-    def decisions(self, predictions: Floats) -> Target:
-        """Return the position of each row's predicted class, at the common threshold."""
-        return ModelRows("predictions", predictions, predictions, self.threshold).predicted_labels
-
-    def losses(self, name: str, y: Target, predictions: Floats) -> Floats:
-        """Return each row's loss for the predictions in the argument called `name`."""
-        model = ModelRows(name, y, predictions, self.threshold, self.epsilon)
-        return self.definition.columns(model, None).numerator
 
 
 def _as_thresholds(thresholds: Any) -> tuple[float, float] | None:

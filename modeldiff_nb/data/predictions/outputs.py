@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...doubts import Doubt
 from ...errors import InputError
-from ...messages import listed
+from ...messages import listed, option
 from ...stats.arrays import Floats
 from ..tables.columns import Level
 from ..tables.vectors import as_floats, as_series
-from .class_columns import labels_from_names
-from .labels import Labels, as_labels
+from .class_columns import labels_from_names, shared_stems
+from .labels import Labels, as_labels, in_order
+from .layouts import split_predictions
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Output:
     Where the output is predicted `labels`, `values` says nothing. A fitted classifier also gives
     `own_labels`, the result of its `predict`. One with a tuned
     cut-off gives `threshold`: it predicts `threshold_label` from that probability of it upward.
+    `precision` is the type that the values came in.
     """
 
     name: str
@@ -33,9 +35,9 @@ class Output:
     own_labels: Any = None
     threshold: float | None = None
     threshold_label: Level | None = None
-    doubts: tuple[Doubt, ...] = ()
     column_names: tuple[str, ...] | None = None
     labels: pd.Series[Any] | None = None
+    precision: type[np.floating[Any]] = np.float64
 
     @property
     def role(self) -> str:
@@ -50,6 +52,7 @@ def read_output(name: str, predictions: Any, classes: Any = None) -> Output:
         raise InputError(
             f"classes has duplicates: {listed(columns)}. List each label once.", "classes"
         )
+    predictions, own_labels = split_predictions(name, predictions)
     try:
         values = as_floats(name, predictions, "Pass values, probabilities or predicted labels.")
     except TypeError:
@@ -62,13 +65,52 @@ def read_output(name: str, predictions: Any, classes: Any = None) -> Output:
         if labels.dtype.kind in "Mmc":
             raise
         return Output(name, np.zeros(len(labels)), columns, labels=labels)
-    names = getattr(predictions, "column_names", getattr(predictions, "columns", None))
-    if values.ndim == 1 or names is None:
-        return Output(name, values, columns)
-    return Output(name, values, columns, column_names=tuple(map(str, names)))
+    is_table = isinstance(predictions, pd.DataFrame)
+    return Output(
+        name,
+        values,
+        columns,
+        own_labels,
+        column_names=tuple(map(str, predictions.columns))
+        if is_table and values.ndim == 2
+        else None,
+        precision=_precision(predictions),
+    )
 
 
-def with_named_columns(output: Output, seen: Labels) -> Output:
+def _precision(predictions: Any) -> type[np.floating[Any]]:
+    dtype = np.asarray(getattr(predictions, "iloc", predictions)[:1]).dtype
+    return dtype.type if dtype in (np.float16, np.float32) else np.float64
+
+
+def labels_in_names(outputs: Sequence[Output]) -> Labels:
+    """Return the classes that the outputs name alike, for rows without outcomes."""
+    if known := next((o.columns for o in outputs if o.columns and o.labels is None), None):
+        return in_order(known) if any(o.column_names for o in outputs) else ()
+    stems = shared_stems([output.column_names or () for output in outputs])
+    if not stems:
+        return ()
+    return in_order(
+        [int(stem) if stem.removeprefix("-").isdecimal() else stem for stem in stems[0]]
+    )
+
+
+def with_named_columns(outputs: Sequence[Output], seen: Labels) -> list[Output]:
+    """Return the outputs with their columns' labels, or refuse names that contradict each other."""
+    named = [_with_own_names(output, seen) if seen else output for output in outputs]
+    stems = shared_stems([output.column_names or () for output in outputs])
+    if stems and stems[0] != stems[1] and named[0].columns == named[1].columns:
+        first, second = outputs
+        raise InputError(
+            f"{second.name} has the columns {listed(second.column_names or ())}, and {first.name} "
+            f"has {listed(first.column_names or ())}. Put both in one order, and give its labels "
+            f"with {option('classes')}.",
+            second.name,
+        )
+    return named
+
+
+def _with_own_names(output: Output, seen: Labels) -> Output:
     """Return the output with the labels that its columns' names give, unless `classes` does."""
     if output.column_names is None:
         return output

@@ -13,8 +13,9 @@ from ...doubts import CLEAR_Z, Doubt
 from ...errors import InputError
 from ...messages import listed
 from ...metrics.rows import MULTICLASS
-from ...stats.arrays import Floats
-from .labels import Labels, distinct_labels, encode_labels
+from ...stats.arrays import Floats, Ints
+from .labels import Labels, as_labels, distinct_labels, encode_labels
+from .loss_spec import LossSpec
 from .outputs import Output
 
 
@@ -31,13 +32,13 @@ def with_labels_recognised(outputs: Sequence[Output], task: str, seen: Labels) -
         vectors = [o for o in vectors if set(np.unique(o.values).tolist()) <= known]
     spelled = {_as_number(label): label for label in seen} if is_text else {}
 
-    def as_labels(output: Output) -> Output:
+    def labelled(output: Output) -> Output:
         labels = pd.Series(output.values.astype(np.int64))
         return replace(
             output, labels=labels.map(lambda v: spelled.get(v, v)) if spelled else labels
         )
 
-    return [as_labels(o) if any(o is vector for vector in vectors) else o for o in outputs]
+    return [labelled(o) if any(o is vector for vector in vectors) else o for o in outputs]
 
 
 def is_whole(values: Floats) -> bool:
@@ -81,4 +82,30 @@ def stray_label_doubts(output: Output, seen: Labels) -> Iterator[Doubt]:
             "predictions",
             f"The output of {output.role} holds {listed(stray.unique().tolist())} in "
             f"{len(stray):,} rows, and y never does. Check that both spell the classes alike.",
+            subject=f"stray labels of {output.role}",
+            size=len(stray) / len(output.labels),
         )
+
+
+def own_positions(output: Output, labels: Labels) -> Ints:
+    """Return the position of each label that a model itself predicts, or -1 for a stray one."""
+    codes, distinct = pd.factorize(np.ravel(output.own_labels))
+    return pd.Index(labels, dtype=object).get_indexer(pd.Index(as_labels(distinct)))[codes]
+
+
+def with_own_cut(output: Output, scores: Floats, spec: LossSpec) -> Output:
+    """Return a two-class output with the threshold that its own labels show, if not the usual one.
+
+    H2O cuts where F1 is best, and a forest gives a tie at 0.5 to its first class.
+    """
+    is_settled = output.threshold is not None or spec.threshold != LossSpec.threshold
+    if is_settled or output.own_labels is None or not spec.labels:
+        return output
+    positions = own_positions(output, spec.labels)
+    below, above = scores[positions == 0].max(initial=0), scores[positions == 1].min(initial=1)
+    if positions.min() < 0 or below >= above or below < spec.threshold <= above:
+        return output
+    if below == spec.threshold and not spec.definition.uses_threshold:
+        return output  # Mere ties, which this metric does not see.
+    cut = above if above < spec.threshold else np.nextafter(output.precision(below), 1)
+    return replace(output, threshold=float(cut), threshold_label=spec.labels[1])

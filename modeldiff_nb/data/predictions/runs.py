@@ -9,13 +9,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy  # loads scipy.spatial on first use
 
+from ...doubts import CLEAR_Z
 from ...errors import InputError, InputTypeError
+from ...metrics.rows import ModelRows
+from ...stats.arrays import Floats
+from .mismatches import association
 from .outputs import Output
 from .scored import Scored
 from .scoring import score
 
 FEWEST_RUNS, MOST_RUNS = 3, 100
+# A fit of another recipe lies three times as far from the others as they do from each other, and
+# its squared error differs by over 5%. Early stopping alone can do the one, but hardly both.
+_FAR, _OTHER_ERROR = 3, 0.05
+_COMPARED_VALUES = 100_000  # Of each fit: enough to show so gross a fault.
 
 
 def named_runs(baseline_runs: Any) -> dict[str, Any]:
@@ -57,4 +66,40 @@ def score_runs(
             "with another seed; a recipe without randomness has no retraining noise to allow for.",
             "baseline_runs",
         )
+    if runs:
+        _refuse_odd_fit([scored.pair.baseline, *(run.pair.candidate for run in distinct.values())])
     return tuple(distinct.values())
+
+
+def _refuse_odd_fit(fits: Sequence[ModelRows]) -> None:
+    """Refuse a run, or a baseline, that is plainly no fit of the others' recipe to these rows."""
+    links = np.array([association(fit.y, fit.predictions) for fit in fits])
+    if links[0] > 2 * CLEAR_Z and links.min() < links[0] / 3:
+        raise InputError(
+            f"{fits[links.argmin()].name} hardly follows y, as the baseline does: its rows may be "
+            "in another order. Put them in the order of y, or leave that run out.",
+            "baseline_runs",
+        )
+    errors = np.array([_errors(fit) for fit in fits])
+    distances = scipy.spatial.distance.squareform(scipy.spatial.distance.pdist(errors))
+    losses = np.square(errors).mean(axis=1)
+    for position, fit in reversed(list(enumerate(fits))):
+        others = np.delete(np.arange(len(fits)), position)
+        usual = np.median(distances[np.ix_(others, others)][np.triu_indices(len(others), 1)])
+        typical = np.median(losses[others])
+        is_far = np.median(distances[position, others]) > _FAR * usual
+        if is_far and abs(losses[position] - typical) > _OTHER_ERROR * typical:
+            raise InputError(
+                f"{fit.name} differs from the other fits far more than they do from each other, "
+                f"with a squared error of {losses[position]:.3g} against {typical:.3g}. Each of "
+                "baseline_runs must be the baseline's recipe with another seed, on the same rows "
+                "in the same order.",
+                "baseline_runs",
+            )
+
+
+def _errors(fit: ModelRows) -> Floats:
+    step = 1 + fit.predictions.size // _COMPARED_VALUES
+    y, predictions = fit.y[::step], fit.predictions[::step]
+    errors: Floats = predictions - (y if predictions.ndim == 1 else np.eye(fit.class_count)[y])
+    return errors.ravel()

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...doubts import Doubt
+from ...doubts import CLEAR_Z, Doubt
 from ...errors import InputError, InputTypeError
-from ...messages import listed
+from ...messages import listed, option
 from ...metrics.base import Metric
 from ...metrics.catalog import tasks_of
 from ...metrics.rows import BINARY, MULTICLASS, REGRESSION, ModelRows, PairedRows, Target
-from ...stats.arrays import Floats
+from ...stats.arrays import Floats, count
 from ..tables.table import Table
 from ..tables.vectors import as_series, as_vector
 from ..units.dependence import Dependence
 from .labels import (
+    MAX_CLASSES,
     Labels,
     as_labels,
     binary_labels,
@@ -29,14 +30,16 @@ from .labels import (
     probabilities,
 )
 from .loss_spec import LossSpec
+from .mismatches import refuse_confidences
 from .operating_points import own_thresholds
-from .outputs import Output, with_named_columns
+from .outputs import Output, labels_in_names, with_named_columns
 from .predicted_labels import (
     is_whole,
     one_hot,
     predicted_classes,
     stray_label_doubts,
     with_labels_recognised,
+    with_own_cut,
 )
 from .scored import Scored, metric_columns
 
@@ -60,7 +63,9 @@ def score(
     else:
         series = None if y is None else as_series("y", y)
         seen = spec.labels or (() if series is None else distinct_labels(series))
-        outputs = [with_named_columns(output, seen) if seen else output for output in outputs]
+        if not seen and pos_label in (None, *(named := labels_in_names(outputs))):
+            seen = named
+        outputs = with_named_columns(outputs, seen)
         outputs = with_labels_recognised(outputs, spec.task, seen)
         labels = spec.labels or _labels(seen, outputs, spec, pos_label)
         spec, binary = replace(spec, labels=labels), spec.task == BINARY
@@ -71,25 +76,27 @@ def score(
             else one_hot(o, labels, binary)
             for o in outputs
         ]
-        doubts = [
-            d for o in outputs for d in (*_unknown_classes(o, spec), *stray_label_doubts(o, seen))
-        ]
+        doubts = [d for output in outputs for d in stray_label_doubts(output, seen)]
+        if series is not None:
+            doubts += [d for o in outputs for d in _unknown_classes(o, labels, target)]
         if binary and spec.thresholds is None:
-            spec = replace(spec, thresholds=own_thresholds(spec, outputs))
+            cut = [with_own_cut(o, p, spec) for o, p in zip(outputs, predictions, strict=True)]
+            spec = replace(spec, thresholds=own_thresholds(spec, cut))
     metric, thresholds = spec.definition, spec.thresholds or (spec.threshold, spec.threshold)
     baseline, candidate = (
         ModelRows(
             output.name,
             target,
             values,
-            threshold,
+            float(output.precision(threshold)),  # In float32, 0.7 is a little less than 0.7.
             spec.epsilon,
             _only_labels(output, values, metric),
         )
         for output, values, threshold in zip(outputs, predictions, thresholds, strict=True)
     )
     pair = PairedRows(baseline, candidate, weights, labelled=y is not None)
-    doubts += [doubt for output in outputs for doubt in output.doubts]
+    if spec.task == BINARY:
+        refuse_confidences(pair.models, pair.labelled)
     return Scored(table, spec, pair, metric_columns(metric, pair), dependence, tuple(doubts))
 
 
@@ -125,13 +132,18 @@ def _all_zero_or_one(values: Floats) -> bool:
     return all(np.all((part == 0) | (part == 1)) for part in (values[:100], values))
 
 
-def _unknown_classes(output: Output, spec: LossSpec) -> Iterator[Doubt]:
-    known = (output.labels is None and output.columns) or spec.labels or ()
-    if unknown := [label for label in spec.labels or () if label not in known]:
+def _unknown_classes(output: Output, labels: Labels, target: Target) -> Iterator[Doubt]:
+    """Yield a doubt if a model gives no probability to classes that are more than a rarity."""
+    known = (output.labels is None and output.columns) or labels
+    unknown = [position for position, label in enumerate(labels) if label not in known]
+    if unknown and (rows := count(np.isin(target, unknown))) > CLEAR_Z**2:
         yield Doubt(
             "predictions",
-            f"There is no probability of {listed(unknown)} in {output.role}, whose classes are "
-            f"{listed(known)}. Check that both models and y code the classes alike.",
+            f"There is no probability of {listed(labels[i] for i in unknown)} in {output.role}, "
+            f"whose classes are {listed(known)}. If y codes them otherwise, give the label of "
+            f"each column with {option('classes')}.",
+            subject=f"classes unknown to {output.role}",
+            size=rows / len(target),
         )
 
 
@@ -176,16 +188,45 @@ def choose_task(y: Any, outputs: Sequence[Output], metric: object) -> str:
         return BINARY if len(distinct) <= 2 else MULTICLASS
     if len(distinct) <= 2 and all(np.mean(np.abs(o.values - 0.5) <= 0.5) > 0.9 for o in outputs):
         return BINARY
-    if len(distinct) <= 2 or (
-        len(distinct) <= 20 and all(np.isin(o.values, distinct).all() for o in outputs)
-    ):
+    if len(distinct) <= MAX_CLASSES and (cause := _could_be_classes(series, distinct, outputs)):
         raise InputError(
-            f"task cannot be told from the data: y has {len(distinct)} different values, but the "
-            "predictions are not probabilities. Pass task='regression' for quantities, or a "
-            "classification task for predicted labels.",
+            f"task cannot be told from the data: y has {len(distinct)} different values, {cause}. "
+            f"Pass {option('task')}: 'regression' for quantities, or a classification task for "
+            "predicted labels or one probability column a class.",
             "task",
         )
     return REGRESSION
+
+
+_FEW_VALUES = 20  # So few may be grades, which are classes although their misses are near.
+
+
+def _could_be_classes(y: pd.Series[Any], distinct: Any, outputs: Sequence[Output]) -> str | None:
+    """Return why these numbers could as well be a classifier's, if they could."""
+    vectors, actual = [output.values for output in outputs], y.to_numpy(np.float64)
+    if len(distinct) <= 2 or (
+        len(distinct) <= _FEW_VALUES and all(np.isin(each, distinct).all() for each in vectors)
+    ):
+        return "but the predictions are not probabilities"
+    if not is_whole(actual):
+        return None
+    if all(map(is_whole, vectors)) and not any(_misses_narrowly(actual, p) for p in vectors):
+        return "and the predictions are whole numbers that miss by as much as classes would"
+    if all(1 / len(distinct) <= each.min() < each.max() <= 1 for each in vectors) and not any(
+        abs(np.mean(each - actual)) < CLEAR_Z * actual.std() / np.sqrt(len(y)) for each in vectors
+    ):
+        return "and the predictions look like the probability of the predicted class"
+    return None
+
+
+def _misses_narrowly(y: Floats, predictions: Floats) -> bool:
+    """Return whether misses are clearly nearer than chance, as those of a quantity are."""
+    misses = np.abs(predictions - y)[predictions != y]
+    by_chance = np.abs(np.random.default_rng(0).permutation(predictions) - y)
+    if not len(misses) or not by_chance.any():
+        return False
+    gain = by_chance[by_chance > 0].mean() - misses.mean()
+    return bool(gain > CLEAR_Z * misses.std() / np.sqrt(len(misses)))
 
 
 def could_be_labels(output: Output) -> bool:

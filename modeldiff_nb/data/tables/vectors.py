@@ -29,16 +29,25 @@ def check_aligned(**arguments: Any) -> None:
 
 def _fix_for_missing(name: str) -> str:
     if name == "y":
-        return "Drop those rows; or, until their labels arrive, use compare_unlabeled."
+        return (
+            "Drop those rows only if labels are missing at random. If flagged rows were likelier "
+            "to get one, that biases recall: label a random sample of the others too, and weight "
+            "each labelled row by 1 / its chance of a label. Or leave y out, to see where the "
+            "predictions moved."
+        )
     return "Drop or fill those rows."
+
+
+def as_pandas(values: Any) -> Any:
+    """Return a Polars or Arrow table or column as pandas, and anything else as it is."""
+    if comes_from(values, "polars"):
+        return as_frame(values) if hasattr(values, "columns") else polars_series(values)
+    return values.to_pandas() if hasattr(values, "to_pandas") else values
 
 
 def as_series(name: str, values: Any) -> pd.Series[Any]:
     """Return a vector or a one-column table as a Series without missing values."""
-    if comes_from(values, "polars"):
-        values = as_frame(values) if hasattr(values, "columns") else polars_series(values)
-    elif hasattr(values, "to_pandas"):
-        values = values.to_pandas()
+    values = as_pandas(values)
     if not isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
         if array.ndim != 1 and array.shape[1:] != (1,):
