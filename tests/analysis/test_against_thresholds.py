@@ -28,10 +28,10 @@ def test_a_tuned_threshold_is_used_and_saved(label):
     assert (suite.schema_version, result.outcomes[0].loss_delta) == ("3.0", pytest.approx(expected))
 
 
-def test_ties_that_the_model_breaks_the_other_way_are_a_doubt():
+def test_ties_are_broken_as_the_model_breaks_them():
     neighbours = KNeighborsClassifier(4).fit(X, Y)
     report = md.compare(LINEAR, neighbours, X, Y, metric="brier", config=quick())
-    assert "the candidate's own predict gives another class" in report.warnings[0]
+    assert report.metrics["recall"].candidate.value == recall_score(Y, neighbours.predict(X))
     settled = md.compare(
         LINEAR, neighbours, X, Y, metric="brier", thresholds=(0.5, 0.51), config=quick()
     )

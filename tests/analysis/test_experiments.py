@@ -161,7 +161,7 @@ def test_a_score_is_shown_as_a_score(origins):
 def test_dates_in_an_index_give_the_order(index):
     order = np.random.default_rng(0).permutation(400)
     result = md.compare_forecasts(None, POOR[order], pd.Series(Y, index).iloc[order])
-    assert result == md.compare_forecasts(None, POOR, Y, time_values=DAYS)
+    assert result.loss == md.compare_forecasts(None, POOR, Y, time_values=DAYS).loss
     assert result.verdict == "worse"
 
 

@@ -78,7 +78,7 @@ def test_classes_that_are_not_those_of_y_are_a_doubt():
 def test_whole_numbers_that_could_be_classes_are_refused_until_the_task_is_given():
     y = np.arange(600) % 4
     arguments = np.where(X.index % 5, y, 4), np.where(X.index % 3, y, y + 1), X, y
-    with pytest.raises(ValueError, match="miss by as much as classes would"):
+    with pytest.raises(ValueError, match="whole numbers too"):
         md.compare_predictions(*arguments, config=quick())
     counts = np.random.default_rng(0).poisson(np.arange(600) % 50, (3, 600))
     assert md.compare_predictions(*counts[:2], X, counts[2], config=quick()).task == "regression"

@@ -163,8 +163,8 @@ def _clipped_probabilities(scored: Scored) -> Iterator[Doubt]:
     weights = np.ones(len(scored.y)) if scored.weights is None else scored.weights
     parts = scored.delta * weights / weights.sum()
     whole, rest = _z_score(parts), _z_score(np.delete(parts, rows))
-    hides_harm = rest > CLEAR_Z and whole < _VERDICT_Z
-    if hides_harm or (abs(whole) > _VERDICT_Z and whole * rest <= 0):
+    hides_verdict = abs(rest) > CLEAR_Z and whole * np.sign(rest) < _VERDICT_Z
+    if hides_verdict or (abs(whole) > _VERDICT_Z and whole * rest <= 0):
         yield Doubt(
             "predictions",
             f"In {len(rows):,} of the rows, the true class gets a probability of 0 from {who}. "

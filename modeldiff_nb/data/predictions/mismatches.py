@@ -21,7 +21,8 @@ _LEAST_LOSS = 0.01  # Of the variance of y. A model that is nearly constant lose
 # Where some rows are still in place, the predictions rise by under a quarter of what y does, and
 # their error has half as much variance again as y.
 _FAINT_SLOPE, _GROSS_LOSS = 0.25, 0.5
-_STRONG_CORRELATION = 0.5
+# On another scale, predictions correlate well with y, and most of their error is no noise.
+_STRONG_CORRELATION, _SYSTEMATIC = 0.5, 0.7
 # A series with fewer independent values wanders, so that nobody could know its mean beforehand.
 _FEWEST_INDEPENDENT = 50
 
@@ -93,7 +94,8 @@ def _is_off_scale(scored: Scored, predictions: Floats) -> bool:
     # The squared error of the predictions' straight line in y, which leaves out their noise.
     systematic = bias**2 + (covariance - variance) ** 2 / variance
     return bool(
-        systematic > variance
+        systematic > _SYSTEMATIC * max(variance, np.square(predictions - y).mean())
+        and np.abs(predictions - y).mean() > np.abs(y - y.mean()).mean()
         and covariance > _STRONG_CORRELATION * predictions.std() * y.std()
         and _independent_rows(scored, y) >= _FEWEST_INDEPENDENT
     )
@@ -102,7 +104,7 @@ def _is_off_scale(scored: Scored, predictions: Floats) -> bool:
 def _independent_rows(scored: Scored, values: Floats) -> float:
     """Return how many independent values these are worth, in the order of time, groups or rows."""
     timeline, groups = scored.dependence.timeline, scored.dependence.groups
-    keys = [key for key in (timeline and timeline.ranks, groups) if key is not None]
+    keys = [key for key in (timeline.ranks if timeline else None, groups) if key is not None]
     return len(values) / max(1, variance_inflation(values[np.lexsort(keys)] if keys else values))
 
 

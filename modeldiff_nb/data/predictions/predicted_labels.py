@@ -18,6 +18,8 @@ from .labels import Labels, as_labels, distinct_labels, encode_labels
 from .loss_spec import LossSpec
 from .outputs import Output
 
+_FEW_TIES = 0.01  # Ties at the threshold in so few rows barely move the metrics table.
+
 
 def with_labels_recognised(outputs: Sequence[Output], task: str, seen: Labels) -> list[Output]:
     """Return the outputs, with each vector of numbers or digits that can only be labels as such."""
@@ -105,7 +107,8 @@ def with_own_cut(output: Output, scores: Floats, spec: LossSpec) -> Output:
     below, above = scores[positions == 0].max(initial=0), scores[positions == 1].min(initial=1)
     if positions.min() < 0 or below >= above or below < spec.threshold <= above:
         return output
-    if below == spec.threshold and not spec.definition.uses_threshold:
-        return output  # Mere ties, which this metric does not see.
+    few_ties = below == spec.threshold and np.mean(scores == below) < _FEW_TIES
+    if few_ties and not spec.definition.uses_threshold:
+        return output
     cut = above if above < spec.threshold else np.nextafter(output.precision(below), 1)
     return replace(output, threshold=float(cut), threshold_label=spec.labels[1])

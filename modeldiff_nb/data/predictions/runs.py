@@ -76,7 +76,7 @@ def _refuse_odd_fit(fits: Sequence[ModelRows]) -> None:
     links = np.array([association(fit.y, fit.predictions) for fit in fits])
     if links[0] > 2 * CLEAR_Z and links.min() < links[0] / 3:
         raise InputError(
-            f"{fits[links.argmin()].name} hardly follows y, as the baseline does: its rows may be "
+            f"{fits[int(links.argmin())].name} hardly follows y, as the baseline does: its rows may be "
             "in another order. Put them in the order of y, or leave that run out.",
             "baseline_runs",
         )

@@ -210,8 +210,10 @@ def _could_be_classes(y: pd.Series[Any], distinct: Any, outputs: Sequence[Output
         return "but the predictions are not probabilities"
     if not is_whole(actual):
         return None
-    if all(map(is_whole, vectors)) and not any(_misses_narrowly(actual, p) for p in vectors):
-        return "and the predictions are whole numbers that miss by as much as classes would"
+    if all(map(is_whole, vectors)) and (
+        len(distinct) <= _FEW_VALUES or not all(_misses_narrowly(actual, p) for p in vectors)
+    ):
+        return "and the predictions are whole numbers too"
     if all(1 / len(distinct) <= each.min() < each.max() <= 1 for each in vectors) and not any(
         abs(np.mean(each - actual)) < CLEAR_Z * actual.std() / np.sqrt(len(y)) for each in vectors
     ):
@@ -220,10 +222,10 @@ def _could_be_classes(y: pd.Series[Any], distinct: Any, outputs: Sequence[Output
 
 
 def _misses_narrowly(y: Floats, predictions: Floats) -> bool:
-    """Return whether misses are clearly nearer than chance, as those of a quantity are."""
+    """Return whether most rows miss, and clearly nearer than by chance, as for a quantity."""
     misses = np.abs(predictions - y)[predictions != y]
     by_chance = np.abs(np.random.default_rng(0).permutation(predictions) - y)
-    if not len(misses) or not by_chance.any():
+    if len(misses) < len(y) / 2 or not by_chance.any():
         return False
     gain = by_chance[by_chance > 0].mean() - misses.mean()
     return bool(gain > CLEAR_Z * misses.std() / np.sqrt(len(misses)))

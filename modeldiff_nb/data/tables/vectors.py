@@ -32,8 +32,8 @@ def _fix_for_missing(name: str) -> str:
         return (
             "Drop those rows only if labels are missing at random. If flagged rows were likelier "
             "to get one, that biases recall: label a random sample of the others too, and weight "
-            "each labelled row by 1 / its chance of a label. Or leave y out, to see where the "
-            "predictions moved."
+            "each labelled row by 1 / its chance of a label. Until labels arrive, use "
+            "compare_unlabeled."
         )
     return "Drop or fill those rows."
 
