@@ -23,6 +23,7 @@ MODELS = ("baseline", "candidate")
 _FLIPPED_AUC = 0.35
 _SAMPLED_ROWS = 20_000  # Enough to show so gross a fault, and quick to sort.
 _VERDICT_Z = 2  # About where a 95% interval excludes zero.
+_ONE_SIDED_Z = 2.5  # Two forests of one recipe share their zeros this unevenly in 1% of runs.
 
 
 def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
@@ -164,7 +165,8 @@ def _clipped_probabilities(scored: Scored) -> Iterator[Doubt]:
     parts = scored.delta * weights / weights.sum()
     whole, rest = _z_score(parts), _z_score(np.delete(parts, rows))
     hides_verdict = abs(rest) > CLEAR_Z and whole * np.sign(rest) < _VERDICT_Z
-    if hides_verdict or (abs(whole) > _VERDICT_Z and whole * rest <= 0):
+    turns_sign = whole * rest <= 0 and abs(_z_score(parts[rows])) > _ONE_SIDED_Z
+    if hides_verdict or turns_sign:
         yield Doubt(
             "predictions",
             f"In {len(rows):,} of the rows, the true class gets a probability of 0 from {who}. "

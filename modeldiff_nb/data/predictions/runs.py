@@ -75,8 +75,9 @@ def _refuse_odd_fit(fits: Sequence[ModelRows]) -> None:
     """Refuse a run, or a baseline, that is plainly no fit of the others' recipe to these rows."""
     links = np.array([association(fit.y, fit.predictions) for fit in fits])
     if links[0] > 2 * CLEAR_Z and links.min() < links[0] / 3:
+        odd = fits[int(links.argmin())]
         raise InputError(
-            f"{fits[int(links.argmin())].name} hardly follows y, as the baseline does: its rows may be "
+            f"{odd.name} hardly follows y, as the baseline does: its rows may be "
             "in another order. Put them in the order of y, or leave that run out.",
             "baseline_runs",
         )
