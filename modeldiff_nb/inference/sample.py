@@ -141,12 +141,17 @@ class Sample(Measurable):
     def _part(
         self, rows: Ints, columns: PairedColumns, units: Units, weights: Floats | None
     ) -> Part:
-        columns = self.scored.metric.qualified(columns, weights)
+        metric, pair = self.scored.metric, self.scored.pair
+        if pair.is_binary and metric.lacks_events(pair.y.take(positions := self.positions(rows))):
+            columns = metric.with_unseen_events(columns, pair.take(positions))
+        columns = metric.qualified(columns, weights)
         sums, before = (units.sums(weighted(c, weights)) for c in (columns.delta, columns.baseline))
         totals = units.sums(columns.row_weights(weights))
-        tally = Tally(sums, totals, len(rows), columns.reason, columns.caution)
+        tally = Tally(sums, totals, len(rows), columns.reason, step=columns.steps[2])
         baseline_loss = replace(tally, sums=before).mean
-        return Part(rows, tally, replace(tally, sums=before + sums), baseline_loss)
+        return Part(
+            rows, tally, replace(tally, sums=before + sums, step=columns.steps[1]), baseline_loss
+        )
 
     @cached_property
     def _everything(self) -> Part:

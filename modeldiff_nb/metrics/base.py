@@ -14,15 +14,14 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..stats.arrays import Floats
-from ..stats.auc import FEW_OF_A_CLASS
 from ..stats.estimate import Estimate, transformed
-from ..stats.f1 import FEW_IN_A_CELL
-from ..stats.intervals import wilson_interval
+from ..stats.intervals import rate_interval
 from ..stats.resampling import COSTLY_RESAMPLES, Resampler, Statistic
 from ..stats.units import Tally
+from ..stats.unseen import FEW_EVENTS
 from .columns import Columns, PairedColumns, over_one_denominator
 from .estimation import MetricComparison, Plan, Quantity, approximated, clipped
-from .rows import ModelRows, PairedRows, count_rows, weighted
+from .rows import ModelRows, PairedRows, weighted
 
 # Sums of `summands`; a count of rows by outcome and predicted labels; or each model's scores.
 Basis = Literal["sums", "labels", "scores"]
@@ -119,11 +118,34 @@ class Metric(TableMetric):
         return over_one_denominator(first, second, pair.weights)
 
     def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
-        """Return some rows' columns with any reason or caution that their totals imply."""
+        """Return some rows' columns with any reason or step that their totals imply."""
         row_weights = columns.row_weights(weights)
         if row_weights is not None and not row_weights.any():
             return replace(columns, reason=self.undefined)
+        if self.uses_threshold and not self.is_movement:
+            return columns.with_step(self.largest_mistake(columns))
         return columns
+
+    def largest_mistake(self, columns: PairedColumns) -> float:
+        """Return the most that one changed decision adds to a numerator."""
+        return 1.0 if columns.denominator is None else float(columns.denominator.max())
+
+    def lacks_events(self, y: NDArray[Any]) -> bool:
+        """Return whether this is a loss of probabilities, and one of two outcomes is rare."""
+        if self.uses_threshold or not (self.additive and self.needs_outcomes):
+            return False
+        return min(events := int(np.count_nonzero(y)), len(y) - events) < FEW_EVENTS
+
+    def with_unseen_events(self, columns: PairedColumns, pair: PairedRows) -> PairedColumns:
+        """Return two-class columns whose steps are those of a row with the rarer outcome."""
+        rarer = np.full_like(pair.y, 2 * np.count_nonzero(pair.y) < len(pair.y))
+        if not (others := pair.y != rarer).any():
+            return columns
+        first, second = (replace(model, y=rarer) for model in pair.models)
+        events = self.paired_columns(PairedRows(first, second))
+        before, after = events.baseline - columns.baseline, events.candidate - columns.candidate
+        moves = (np.mean(move[others] ** 2) for move in (before, after, after - before))
+        return replace(columns, steps=tuple(math.sqrt(move) / len(rarer) for move in moves))
 
     def figure(self, loss: float) -> float:
         """Return a loss as the figure that people know: a score, a root, or the loss itself."""
@@ -184,15 +206,6 @@ class Score(Metric):
     greater_is_better: bool = True
     limits: ClassVar[tuple[float, float]] = (0, 1)
 
-    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
-        columns = super().qualified(columns, weights)
-        if columns.caution or columns.denominator is None:
-            return columns
-        if (counting := count_rows(columns.denominator > 0, columns.counts)) < FEW_OF_A_CLASS:
-            caution = f"only {counting} rows count in it, so the interval may run narrow"
-            return replace(columns, caution=caution)
-        return columns
-
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionScore(Score):
@@ -200,25 +213,6 @@ class DecisionScore(Score):
 
     uses_threshold: bool = True
     is_rate: bool = True
-
-    def paired_columns(self, pair: PairedRows) -> PairedColumns:
-        columns = super().paired_columns(pair)
-        if self.additive:
-            return columns
-        differing = pair.count(np.not_equal(*(model.predicted_labels for model in pair.models)))
-        return replace(columns, caution=_few_differences(differing))
-
-    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
-        if self.additive:
-            differing = count_rows(columns.delta != 0, columns.counts)
-            columns = replace(columns, caution=_few_differences(differing))
-        return super().qualified(columns, weights)
-
-
-def _few_differences(differing: int) -> str | None:
-    if differing >= FEW_IN_A_CELL:
-        return None
-    return f"fewer than {FEW_IN_A_CELL} of its decisions differ, so the interval may run narrow"
 
 
 @dataclass(frozen=True)
@@ -286,16 +280,22 @@ class UnitTotals:
     def tallies(self, metric: Metric) -> list[Tally]:
         """Return the baseline's loss, the candidate's and their difference."""
         columns = self.known_columns.get(metric.loss_label) or metric.paired_columns(self.pair)
+        if self.pair.is_binary and metric.lacks_events(self.pair.y):
+            columns = metric.with_unseen_events(columns, self.pair)
         return metric.qualified(columns, self.pair.weights).tallies(
             self.resampler.units, self.pair.weights
         )
 
+    def step(self, weights: Floats) -> float:
+        """Return how far one row of the mean weight moves a share of these weights."""
+        return float(self.weights.sum() / self.rows / weights.sum()) if weights.any() else 0.0
+
     def rate(self, tally: Tally) -> Tally | Estimate:
         """Return a share of rows, with Wilson's interval where that applies."""
         if not self.is_simple_sample or tally.reason:
-            return tally
+            return replace(tally, step=self.step(tally.weights))
         successes, trials = round(tally.sums.sum()), round(tally.weights.sum())
-        return wilson_interval(successes, trials, self.resampler.confidence)
+        return rate_interval(successes, trials, self.resampler.confidence)
 
 
 def estimate_metrics(

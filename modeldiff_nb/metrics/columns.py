@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class PairedColumns:
     """Both models' numerators over one denominator, so that rows can be subtracted.
 
     `reason` says why these rows give no value or no interval, and `caution` why a poor one.
-    `counts` is as in `PairedRows`.
+    `counts` is as in `PairedRows`, and `steps` holds the step of each of the `tallies`.
     """
 
     baseline: Floats
@@ -54,6 +54,7 @@ class PairedColumns:
     reason: str | None = None
     caution: str | None = None
     counts: Ints | None = None
+    steps: tuple[float, ...] = (0.0, 0.0, 0.0)
 
     @cached_property
     def delta(self) -> Floats:
@@ -62,6 +63,12 @@ class PairedColumns:
     def take(self, rows: Ints) -> PairedColumns:
         denominator = None if self.denominator is None else self.denominator.take(rows)
         return PairedColumns(self.baseline.take(rows), self.candidate.take(rows), denominator)
+
+    def with_step(self, size: float) -> PairedColumns:
+        """Return these columns, where one unseen row could add `size` to a numerator."""
+        counted = np.ones(len(self.baseline)) if self.denominator is None else self.denominator
+        total = counted.sum() if self.counts is None else (counted * self.counts).sum()
+        return replace(self, steps=(float(size / total) if total else 0.0,) * 3)
 
     def row_weights(self, weights: Floats | None) -> Floats | None:
         """Return how much each row counts in this metric, or None if all count the same."""
@@ -74,7 +81,10 @@ class PairedColumns:
         numerators = self.baseline, self.candidate, self.candidate - self.baseline
         sums = (units.sums(weighted(numerator, weights)) for numerator in numerators)
         rows = len(self.baseline) if self.counts is None else int(self.counts.sum())
-        return [Tally(each, totals, rows, self.reason, self.caution) for each in sums]
+        return [
+            Tally(each, totals, rows, self.reason, step=step)
+            for each, step in zip(sums, self.steps, strict=True)
+        ]
 
 
 def over_one_denominator(first: Columns, second: Columns, weights: Floats | None) -> PairedColumns:

@@ -11,11 +11,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..stats.arrays import Floats, real_number
-from ..stats.f1 import FEW_IN_A_CELL
 from .base import Metric
 from .columns import PairedColumns
 from .losses import MeanLoss
-from .rows import BINARY, ModelRows, count_rows
+from .rows import BINARY, ModelRows
 
 
 class Cost(str):
@@ -73,12 +72,8 @@ class Cost(str):
 class MeanCost(MeanLoss):
     dearest: float = 0.0  # The price of the costlier mistake.
 
-    def qualified(self, columns: PairedColumns, weights: Floats | None) -> PairedColumns:
-        # Rows that happen to hold none of the costlier mistakes hide most of the variance.
-        if count_rows(np.abs(columns.delta) >= self.dearest, columns.counts) < FEW_IN_A_CELL:
-            few = f"fewer than {FEW_IN_A_CELL} of its costlier mistakes differ"
-            columns = replace(columns, caution=f"{few}, so the interval may run narrow")
-        return super().qualified(columns, weights)
+    def largest_mistake(self, columns: PairedColumns) -> float:
+        return self.dearest
 
     def with_parameters(self, text: str) -> Metric:
         try:

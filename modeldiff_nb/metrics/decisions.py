@@ -29,7 +29,7 @@ class Accuracy(MeanLoss):
             first.view(np.uint8) + 2 * second.view(np.uint8), 4
         )
         before, after, gap = (
-            Tally(sums, totals.weights, totals.rows)
+            Tally(sums, totals.weights, totals.rows, step=1 / totals.rows)
             for sums in (both + broken, both + fixed, fixed - broken)
         )
         test = None
@@ -63,7 +63,8 @@ class Precision(DecisionScore):
             for pair, model in zip(columns, totals.pair.models, strict=True)
         )
         undefined = self.undefined or ""
-        gap = paired_statistics(np.divide, columns[0], columns[1], totals.rows, undefined)[2]
+        step = max(totals.step(flagged) for _, flagged in columns)
+        gap = paired_statistics(np.divide, columns[0], columns[1], totals.rows, undefined, step)[2]
         return Plan(before, after, gap, (0, 1))
 
 
@@ -86,7 +87,7 @@ class Recall(DecisionScore):
         )
         reason = None if actual.any() else self.undefined
         before, after = (Tally(m[own, own], actual, rows, reason) for m in _confusions(totals))
-        gap = replace(after, sums=after.sums - before.sums)
+        gap = replace(after, sums=after.sums - before.sums, step=totals.step(actual))
         return Plan(totals.rate(before), totals.rate(after), gap, (0, 1))
 
 
@@ -101,7 +102,10 @@ class F1(DecisionScore):
         before, after = (
             [2 * m[1, 1], 2 * m[1, 1] + m[0, 1] + m[1, 0]] for m in _confusions(totals)
         )
-        statistics = paired_statistics(np.divide, before, after, totals.rows, "no row is positive")
+        step = totals.step(totals.confusion[1])
+        statistics = paired_statistics(
+            np.divide, before, after, totals.rows, "no row is positive", step
+        )
         quantities: list[Quantity] = []
         for labels, statistic in zip(([first], [second], [first, second]), statistics, strict=True):
             if totals.is_simple_sample:

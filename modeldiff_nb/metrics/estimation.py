@@ -105,6 +105,7 @@ def paired_statistics(
     after: Sequence[Floats],
     rows: int,
     undefined: str = "",
+    step: float = 0.0,
 ) -> tuple[Statistic, Statistic, Statistic]:
     """Return a function of each model's column totals, and the difference of the two."""
     count = len(before)
@@ -113,7 +114,7 @@ def paired_statistics(
         return function(*totals[count:]) - function(*totals[:count])
 
     return (
-        Statistic(function, before, rows, undefined),
-        Statistic(function, after, rows, undefined),
-        Statistic(difference, [*before, *after], rows, undefined),
+        Statistic(function, before, rows, undefined, step),
+        Statistic(function, after, rows, undefined, step),
+        Statistic(difference, [*before, *after], rows, undefined, step),
     )

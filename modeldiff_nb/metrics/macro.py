@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, count
-from ..stats.auc import FEW_OF_A_CLASS
 from .base import Basis, DecisionScore, TableMetric, UnitTotals
 from .columns import Columns, PairedColumns
 from .estimation import Plan, paired_statistics
@@ -50,10 +49,14 @@ class MacroAverage(TableMetric):
             ]
             for labels in (model.predicted_labels for model in totals.pair.models)
         )
+        rarest = min((each for each in actual if each.any()), key=np.sum)
+        step = totals.step(rarest) / classes
         resampler = totals.costly_resampler if classes > _MANY_CLASSES else totals.resampler
         first, second, gap = (
             resampler.statistics([statistic])[0]
-            for statistic in paired_statistics(self.from_totals, before, after, totals.rows)
+            for statistic in paired_statistics(
+                self.from_totals, before, after, totals.rows, step=step
+            )
         )
         return Plan(first, second, gap, (0, 1))
 
@@ -80,12 +83,10 @@ class BalancedAccuracy(DecisionScore):
         return Columns(denominator * (model.predicted_labels != model.y), denominator)
 
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
-        columns, sizes = super().paired_columns(pair), np.bincount(pair.y, pair.counts)
-        if (rarest := int(sizes[sizes > 0].min())) >= FEW_OF_A_CLASS:
+        columns = super().paired_columns(pair)
+        if np.ptp(pair.y):
             return columns
-        return replace(
-            columns, caution=f"a class has only {rarest} rows, so the interval may run narrow"
-        )
+        return replace(columns, reason="an interval needs rows of two classes")
 
 
 def _class_shares(sizes: NDArray[Any], rows: int) -> Floats:

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, Ints, count
 from ..stats.auc import (
-    FEW_OF_A_CLASS,
-    auc_caution,
+    UNSEEN_MISRANKING,
     delong_from_gaps,
     placements_by_rank,
     resampled_aucs,
 )
 from ..stats.estimate import Estimate, without_interval
 from ..stats.resampling import FEW_UNITS, Statistic
+from ..stats.unseen import with_unseen
 from .base import Basis, Score, UnitTotals
 from .columns import Columns, PairedColumns
 from .estimation import Plan
@@ -65,15 +65,12 @@ class RankingScore(Score):
         return self.with_class_sizes(super().paired_columns(pair), pair)
 
     def with_class_sizes(self, columns: PairedColumns, pair: PairedRows) -> PairedColumns:
-        """Return columns with the reason or caution that a rare class implies."""
+        """Return columns with the reason that a rare class implies."""
         counted = True if pair.weights is None else pair.weights > 0
         rarer = min(pair.count((pair.y == outcome) & counted) for outcome in (0, 1))
         if rarer < _FEWEST_OF_A_CLASS:
             needed = f"an interval needs {_FEWEST_OF_A_CLASS} rows of each class"
             return replace(columns, reason=f"{needed}, and one has {rarer}")
-        if rarer < FEW_OF_A_CLASS:
-            caution = f"a class has only {rarer} rows, so the interval may run narrow"
-            return replace(columns, caution=caution)
         return columns
 
 
@@ -153,11 +150,9 @@ class RocAuc(RankingScore):
             return Plan(nothing, nothing, nothing)
         placed = [_placements(model, pair.weights) for model in pair.models]
         aucs = [float(np.average(p, weights=weighted(positive, pair.weights))) for p in placed]
-        estimates = _auc_estimates(totals, placed, aucs)
-        before, after, *gap = (
-            replace(estimate, caution=auc_caution(positive, auc) or estimate.caution)
-            for estimate, auc in zip(estimates, (*aucs, 0.5), strict=False)
-        )
+        before, after, *gap = _auc_estimates(totals, placed, aucs)
+        step = UNSEEN_MISRANKING / min(count(positive), count(~positive))
+        before, after = with_unseen(before, step), with_unseen(after, step)
         if not totals.is_simple_sample:
             return Plan(before, after, gap[0], (0, 1))
         test = delong_from_gaps(positive, placed[1] - placed[0], confidence)

@@ -96,6 +96,11 @@ class PairedRows:
         return len(self.y) if self.counts is None else int(self.counts.sum())
 
     @property
+    def is_binary(self) -> bool:
+        """Whether `y` holds positions among two classes, and not numbers."""
+        return self.labelled and self.y.dtype.kind != "f" and self.baseline.class_count == 2
+
+    @property
     def typical_outcome(self) -> float:
         """A number near the mean of `y`, and exactly `y` where that is constant."""
         return float(self.y[0] + np.mean(self.y - self.y[0]))

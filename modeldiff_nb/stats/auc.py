@@ -14,8 +14,9 @@ from .draws import Draws
 from .estimate import PairedTest, without_interval
 from .student import student_test
 
-FEW_OF_A_CLASS = 30
-FEW_MISRANKED = 5  # Rows of the rarer class, times the share of pairs that are out of order.
+# An AUC rests on its few worst-ranked rows. One that was not sampled is taken to be out of order
+# with a quarter of the other class: halfway between a perfect ranking and chance.
+UNSEEN_MISRANKING = 0.25
 
 
 def placements(positive: Mask, scores: Floats, weights: Floats | None = None) -> Floats:
@@ -89,7 +90,7 @@ def delong_test(
     Returns
     -------
     PairedTest
-        `effect` is the candidate's AUC minus the baseline's, with a normal interval.
+        `effect` is the candidate's AUC minus the baseline's, with Student's interval.
 
     References
     ----------
@@ -126,22 +127,9 @@ def delong_from_gaps(positive: Mask, gaps: Floats, confidence: float) -> PairedT
         return PairedTest(None, None, "DeLong", effect, note=effect.reason)
     error = math.sqrt(sum(members.var(ddof=1) / len(members) for members in classes))
     test = student_test(value, error, math.inf, "DeLong", len(gaps), confidence)
-    if rarer < FEW_OF_A_CLASS:
-        return replace(test, effect=replace(test.effect, caution=few_of_a_class(rarer)))
-    return test
-
-
-def few_of_a_class(count: int) -> str:
-    """Return the caution for an AUC interval that rests on `count` rows of the rarer class."""
-    return f"with {count} rows of the rarer class, an AUC's interval may run narrow"
-
-
-def auc_caution(positive: Mask, auc: float) -> str | None:
-    """Return why the bootstrap interval of one model's AUC may run narrow, if it may."""
-    positives = int(np.count_nonzero(positive))
-    rarer = min(positives, len(positive) - positives)
-    if rarer < FEW_OF_A_CLASS:
-        return few_of_a_class(rarer)
-    if rarer * min(auc, 1 - auc) < FEW_MISRANKED:
-        return "so few rows decide this AUC that its interval may run narrow"
-    return None
+    if test.effect.degenerate:
+        return test
+    # The variance comes mostly from the rarer class, so the interval has its degrees of freedom.
+    return replace(
+        test, effect=student_test(value, error, rarer - 1, "DeLong", len(gaps), confidence).effect
+    )

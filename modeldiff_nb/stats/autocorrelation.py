@@ -8,7 +8,6 @@ import numpy as np
 
 from .arrays import Floats
 
-SHORT_SERIES = "the series is short for its autocorrelation, so the interval may run narrow"
 QUIET_LAGS = 7  # The paper's five would miss the weekly seasonality of daily data.
 
 

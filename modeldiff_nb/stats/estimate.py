@@ -92,7 +92,7 @@ class PairedTest:
     smallest_p : float or None
         The least p-value that an exact test of so few observations can give.
     note : str or None
-        Why there is no p-value.
+        Why there is no p-value, or why it may be too small.
 
     Examples
     --------

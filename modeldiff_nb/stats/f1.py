@@ -7,7 +7,6 @@ the same as drawing those counts from a multinomial distribution, at any sample 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,16 +25,16 @@ from .arrays import (
 from .estimate import Estimate, without_interval
 from .intervals import make_resampler
 from .resampling import Resampler
+from .unseen import with_unseen
 
 FEWEST_POSITIVES = 10
-FEW_IN_A_CELL = 10  # With fewer true positives, errors or disagreements, coverage drops.
 
 
 def f1_interval(
     y: ArrayLike,
     predicted: ArrayLike,
     *,
-    stratified: bool = True,
+    stratified: bool = False,
     confidence: float = 0.95,
     n_resamples: int = DEFAULT_RESAMPLES,
     random_state: int = DEFAULT_SEED,
@@ -46,9 +45,9 @@ def f1_interval(
     ----------
     y, predicted : array-like of bool, or of 0 and 1
         Whether each row is positive, and whether it is predicted to be.
-    stratified : bool, default True
-        Resample positives and negatives apart, so that the interval is for these class counts.
-        False lets the base rate vary too, as it does between samples of a population.
+    stratified : bool, default False
+        True resamples positives and negatives apart, for a test set whose class counts were fixed
+        by design. It is too narrow for a population, whose base rate varies between samples.
     confidence : float, default 0.95
         The level of the interval, between 0 and 1.
     n_resamples : int, default 10000
@@ -84,7 +83,7 @@ def f1_estimate(
     positive: Mask,
     models: Sequence[Mask],
     resampler: Resampler,
-    stratified: bool = True,
+    stratified: bool = False,
     counts: Ints | None = None,
 ) -> Estimate:
     """Return one model's F1, or for two models the second's minus the first's.
@@ -114,20 +113,8 @@ def f1_estimate(
     if stratified:
         method = "class-stratified percentile bootstrap, for these class counts"
     estimate = resampler.percentile(value, -replicates if swap else replicates, n, method)
-    if estimate.degenerate:
-        return estimate
-    return replace(estimate, caution=estimate.caution or _coarse_table(table))
-
-
-def _coarse_table(table: np.ndarray) -> str | None:
-    if table.shape[1] == 2:
-        counts = {"mistakes": table[0, 1] + table[1, 0], "hits": table[1, 1]}
-    else:
-        counts = {"disagreements": table[:, 1:3].sum()}
-    for name, count in counts.items():
-        if count < FEW_IN_A_CELL:
-            return f"with fewer than {FEW_IN_A_CELL} {name}, the interval may run narrow"
-    return None
+    # One more mistake moves F1 by at most one over the positive rows.
+    return with_unseen(estimate, 1 / table[1].sum())
 
 
 def why_no_f1_interval(

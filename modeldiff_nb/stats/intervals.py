@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use
 from numpy.typing import ArrayLike
+from scipy.special import gammaincinv, ndtr
 
 from ..errors import InputError, InputTypeError
 from .arrays import (
@@ -25,9 +26,11 @@ from .arrays import (
     whole_number,
 )
 from .estimate import Estimate, PairedTest, without_interval
-from .resampling import COSTLY_RESAMPLES, FEW_UNITS, FEWEST_UNITS, Resampler
+from .resampling import COSTLY_RESAMPLES, FEW_UNITS, FEWEST_UNITS, Resampler, t_multiplier
 from .student import student_test
 from .units import group_units, row_units
+
+_HANDFUL = 3  # The counts at which Brown, Cai and DasGupta (2001) mend Wilson's interval.
 
 
 def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimate:
@@ -66,11 +69,25 @@ def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimat
     low, high = float(interval.low), float(interval.high)
     estimate = Estimate(successes / n, low, high, confidence, "Wilson score interval", n)
     # Coverage dips as low as 84% where only a few rows are expected to differ from the rest.
-    if 0 < min(successes, n - successes) <= 3:
+    if 0 < min(successes, n - successes) <= _HANDFUL:
         side = "high" if 2 * successes > n else "low"
         caution = f"so few rows differ from the rest that the {side} end may run narrow"
         return replace(estimate, caution=caution)
     return estimate
+
+
+def rate_interval(successes: int, n: int, confidence: float) -> Estimate:
+    """Return Wilson's interval, with Poisson's bound on the side where a handful leave it narrow.
+
+    Brown, Cai and DasGupta (2001).
+    """
+    estimate, rarer = wilson_interval(successes, n, confidence), min(successes, n - successes)
+    if estimate.low is None or estimate.high is None or not 0 < rarer <= _HANDFUL:
+        return estimate
+    least = float(gammaincinv(rarer, 1 - confidence)) / n
+    low = min(estimate.low, least) if rarer == successes else estimate.low
+    high = max(estimate.high, 1 - least) if rarer == n - successes else estimate.high
+    return replace(estimate, low=low, high=high, method="modified Wilson interval", caution=None)
 
 
 def make_resampler(
@@ -157,10 +174,14 @@ def bootstrap_interval(
         return resampler.too_few(value, units.count, len(rows))
     resamples = (np.repeat(rows, drawn[units.index]) for drawn in resampler.draws())
     replicates = np.array([statistic(*(a[r] for a in arrays.values())) for r in resamples])
-    estimate = resampler.percentile(value, replicates, len(rows))
-    if units.count < FEW_UNITS:
-        return replace(estimate, caution=f"so few {units.noun} make this interval run narrow")
-    return estimate
+    if units.count >= FEW_UNITS:
+        return resampler.percentile(value, replicates, len(rows))
+    # Hesterberg (2015): percentiles that reach as far as Student's interval would.
+    margin = t_multiplier(np.ones(units.count), confidence) / math.sqrt(1 - 1 / units.count)
+    method = f"expanded percentile bootstrap over {units}"
+    return resampler.percentile(
+        value, replicates, len(rows), method, ndtr([-margin, margin]).tolist()
+    )
 
 
 def corrected_t_interval(

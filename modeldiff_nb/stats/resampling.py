@@ -16,13 +16,14 @@ from .clusters import Component, components, jackknife, p_value, reach
 from .draws import Draws, bootstrap_draws, flip_draws, totals
 from .estimate import Estimate, PairedTest, without_interval
 from .units import Tally, Units
+from .unseen import margin_with_unseen, with_unseen
 
 FEWEST_UNITS = 5  # Below this there is no interval.
 FEW_UNITS = 50  # Below this, percentile intervals run narrow.
 SKEWED = 0.2  # So they do when the mean's own skewness is above this.
 UNEVEN = 0.6  # And when unequal groups are worth less than this share of their count.
-VERY_SKEWED = 1.5  # Few units whose own skewness is above this get a caution.
-WIDE = 0.6  # So do those of one sign whose spread is above this share of their mean.
+VERY_SKEWED = 1.5  # Few units whose own skewness is above this may hide a tail.
+WIDE = 0.6  # So may those of one sign whose spread is above this share of their mean.
 # A resample that misses the few unusual units has almost no spread, and so a boundless t. Its
 # standard error is therefore at least this share of the sample's.
 LEAST_ERROR = 1 / 3
@@ -43,12 +44,16 @@ def _latest(draw: Callable[[int, int, int], Draws], units: int, count: int, seed
 
 @dataclass(frozen=True)
 class Statistic:
-    """A function of column totals. `columns` has one row a unit; `of` takes one array a column."""
+    """A function of column totals. `columns` has one row a unit; `of` takes one array a column.
+
+    `step` is as in `Tally`.
+    """
 
     of: Callable[..., Floats]
     columns: Sequence[Floats]
     rows: int
     undefined: str = "there are no rows to compute it from"
+    step: float = 0.0
 
 
 def standard_error(tally: Tally) -> float | None:
@@ -160,12 +165,14 @@ class Resampler:
             return self._unresampled(tally)
         method = f"t interval over {self.units}"
         estimate = self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
-        return _with_caution(estimate, tally)
+        return with_unseen(estimate, tally.step)
 
     def noise(self, tally: Tally) -> float | None:
         """Return a mean's standard error, widened by Student's factor where there are few units."""
         margin = self._margin(tally, 0.95)
-        return margin and margin / float(ndtri(0.975))
+        if margin is None:
+            return None
+        return margin_with_unseen(margin, tally.step, 0.95) / float(ndtri(0.975))
 
     def _margin(self, tally: Tally, confidence: float) -> float | None:
         if not (error := standard_error(tally)):
@@ -185,12 +192,19 @@ class Resampler:
         p = p_value(tally.mean or 0.0, self._components(tally))
         return PairedTest(effect.value, p, f"t test over {self.units}", effect)
 
-    def percentile(self, value: float, replicates: Floats, rows: int, method: str = "") -> Estimate:
+    def percentile(
+        self,
+        value: float,
+        replicates: Floats,
+        rows: int,
+        method: str = "",
+        tails: Sequence[float] = (),
+    ) -> Estimate:
         """Return `value` with the central share of its finite `replicates`."""
         finite = replicates[np.isfinite(replicates)]
         if 2 * len(finite) < max(len(replicates), 1):
             return without_interval(value, self.confidence, rows, "most resamples cannot give it")
-        low, high = np.quantile(finite, self._tails)
+        low, high = np.quantile(finite, tails or self._tails)
         method = method or f"percentile bootstrap over {self.units}"
         estimate = self._estimate(value, low, high, method, rows)
         if high - low <= ROUNDING * abs(value):
@@ -260,8 +274,9 @@ class Resampler:
         if mean is None or standard_error(tally) is None:
             return self.too_few(mean, int(np.count_nonzero(tally.weights)), tally.rows)
         reason = f"all {self.units.noun} have the same value"
-        estimate = self._estimate(mean, mean, mean, "degenerate interval", tally.rows, False)
-        return _with_caution(replace(estimate, degenerate=True, reason=reason), tally)
+        method = f"t interval over {self.units}" if tally.step else "degenerate interval"
+        estimate = self._estimate(mean, mean, mean, method, tally.rows, False)
+        return with_unseen(replace(estimate, degenerate=True, reason=reason), tally.step)
 
     def _mean(self, tally: Tally, moments: Floats, drawn: Floats) -> tuple[Estimate, float]:
         mean, scale = tally.mean or 0.0, _scale(tally) / float(tally.weights.max())
@@ -285,21 +300,24 @@ class Resampler:
         even = self.units.noun == "rows" or worth >= UNEVEN * len(occupied)
         if round(worth) >= FEW_UNITS and skewness <= SKEWED and even:
             estimate = self.percentile(mean, mean + scale * shift, tally.rows)
-            return _with_caution(replace(estimate, n_resamples=self.n_resamples), tally), p_value
+            return with_unseen(replace(estimate, n_resamples=self.n_resamples), tally.step), p_value
         t_low, t_high = np.quantile(t, self._tails) * error
         # A few units misjudge their own skew, so neither side is shorter than Student's.
         margin = (standard_error(tally) or 0.0) * t_multiplier(tally.weights, self.confidence)
         low, high = mean - max(t_high, margin), mean + max(-t_low, margin)
-        method = f"studentised bootstrap over {self.units}"
-        estimate = self._estimate(mean, low, high, method, tally.rows)
         # A small sample often misses the tail, but sums of one sign that vary widely imply it.
         one_sign = tally.sums.min() >= 0 or tally.sums.max() <= 0
         implied = one_sign and (not even or error * math.sqrt(worth) > WIDE * abs(mean))
         seen = skewness * math.sqrt(len(occupied)) > VERY_SKEWED
         if round(worth) < FEW_UNITS and (seen or implied):
-            caution = f"the {self.units.noun} are few and skewed, so the interval may run narrow"
-            estimate = replace(estimate, caution=estimate.caution or caution)
-        return _with_caution(estimate, tally), p_value
+            # The tail's side allows for one more unit like the most extreme.
+            extreme = scale / total * -float(ndtri(self._tails[0]))
+            if np.sum(moments[:, 0] ** 3) > 0:
+                high = mean + math.hypot(high - mean, extreme)
+            else:
+                low = mean - math.hypot(mean - low, extreme)
+        method = f"studentised bootstrap over {self.units}"
+        return with_unseen(self._estimate(mean, low, high, method, tally.rows), tally.step), p_value
 
     def _sign_flip(self, sums: Floats, flipped: Floats) -> tuple[float, str]:
         # A unit whose rows cancel up to rounding has no sign to flip.
@@ -332,7 +350,7 @@ class Resampler:
         if replicates is not None and (
             are_many_rows or jackknife(statistic.of, columns).df + 1 >= FEW_UNITS
         ):
-            return self.percentile(value, replicates, rows)
+            return with_unseen(self.percentile(value, replicates, rows), statistic.step)
         margin = reach(components(statistic.of, columns, self.units.ways), 1 - self.confidence)
         if math.isnan(margin):
             reason = f"it rests on just one of the {self.units.noun}"
@@ -340,12 +358,8 @@ class Resampler:
         method = f"jackknife t interval over {self.units}"
         estimate = self._estimate(value, value - margin, value + margin, method, rows, False)
         if margin <= ROUNDING * abs(value):
-            return replace(estimate, degenerate=True, reason="no resample changes it")
-        return estimate
-
-
-def _with_caution(estimate: Estimate, tally: Tally) -> Estimate:
-    return replace(estimate, caution=estimate.caution or tally.caution)
+            estimate = replace(estimate, degenerate=True, reason="no resample changes it")
+        return with_unseen(estimate, statistic.step)
 
 
 def _scale(tally: Tally) -> float:

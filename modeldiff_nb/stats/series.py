@@ -25,16 +25,16 @@ from .arrays import (
 )
 from .autocorrelation import (
     QUIET_LAGS,
-    SHORT_SERIES,
     autocovariances,
+    independent_stretches,
     politis_white_length,
     variance_inflation,
 )
 from .estimate import Estimate, PairedTest, without_interval
 from .intervals import make_resampler
-from .resampling import FEWEST_UNITS, LEAST_ERROR, ROUNDING
+from .resampling import FEWEST_UNITS, LEAST_ERROR, ROUNDING, t_multiplier
 from .student import student_test
-from .units import MOST_UNITS
+from .units import FEWEST_STRETCHES, MOST_UNITS, is_short
 
 
 def block_bootstrap_interval(
@@ -108,8 +108,28 @@ def block_bootstrap_interval(
     error = norm(windows) * math.sqrt(length / (n - length) / len(windows))
     t = _block_t_statistics(windows - windows.mean(), blocks, n_resamples, settings.seed)
     t_low, t_high = np.quantile(t, [(1 - confidence) / 2, (1 + confidence) / 2]).tolist()
-    caution = SHORT_SERIES if n < 7 * wanted else settings.too_few_resamples
-    return replace(estimate, low=mean - t_high * error, high=mean - t_low * error, caution=caution)
+    low, high = mean - t_high * error, mean - t_low * error
+    estimate = replace(estimate, low=low, high=high, caution=settings.too_few_resamples)
+    return _over_stretches(estimate, series, horizon) if is_short(series) else estimate
+
+
+def _over_stretches(estimate: Estimate, series: Floats, horizon: int) -> Estimate:
+    """Return an interval at least as wide as Student's over the means of a few long stretches.
+
+    Ibragimov and Müller (2010).
+    """
+    count = max(
+        min(independent_stretches(series), len(series) // (3 * horizon)) // 2, FEWEST_STRETCHES
+    )
+    if estimate.low is None or estimate.high is None or len(series) < count:
+        return estimate
+    means = np.array([stretch.mean() for stretch in np.array_split(series, count)])
+    error = norm(means - means.mean()) / math.sqrt(count * (count - 1))
+    mean, margin = float(series.mean()), error * t_multiplier(np.ones(count), estimate.confidence)
+    low, high = min(estimate.low, mean - margin), max(estimate.high, mean + margin)
+    return replace(
+        estimate, low=low, high=high, method=f"{estimate.method}, widened over {count} stretches"
+    )
 
 
 def _block_t_statistics(windows: Floats, blocks: int, resamples: int, seed: int) -> Floats:
@@ -136,7 +156,8 @@ def diebold_mariano_test(
     positive is replaced by one with Bartlett weights, which `method` then names.
 
     The test assumes that loss differences `horizon` or more steps apart are uncorrelated. Where the
-    data says otherwise, `effect.caution` is set: use `block_bootstrap_interval` instead.
+    data says otherwise, or is short for the horizon, the p-value is too small and `note` says so.
+    The interval of `effect` is then widened, and is the one to go by.
 
     Parameters
     ----------
@@ -206,8 +227,8 @@ def diebold_mariano(gaps: Floats, horizon: int, confidence: float) -> PairedTest
         problem = "the loss gaps stay correlated beyond the horizon"
     else:
         return test
-    caution = f"{problem}, so the interval may run narrow and the p-value small"
-    return replace(test, effect=replace(test.effect, caution=caution))
+    note = f"{problem}, so the p-value may be too small"
+    return replace(test, effect=_over_stretches(test.effect, gaps, horizon), note=note)
 
 
 def _correlated_beyond(gaps: Floats, horizon: int, variance: float) -> bool:

@@ -14,22 +14,31 @@ from scipy.special import ndtr, ndtri
 
 from modeldiff_nb import stats
 from modeldiff_nb.stats.arrays import stream
-from modeldiff_nb.stats.auc import auc_caution, placements, resampled_aucs
+from modeldiff_nb.stats.auc import UNSEEN_MISRANKING, placements, resampled_aucs
 from modeldiff_nb.stats.f1 import f1_estimate
+from modeldiff_nb.stats.intervals import rate_interval
 from modeldiff_nb.stats.paired import mcnemar_from_counts
 from modeldiff_nb.stats.resampling import Resampler, Statistic
-from modeldiff_nb.stats.units import group_units, row_units, time_units
+from modeldiff_nb.stats.units import (
+    MOST_GROUP_BUCKETS,
+    group_units,
+    panel_units,
+    row_units,
+    time_units,
+)
+from modeldiff_nb.stats.unseen import with_unseen
 
-RUNS = 4000
+RUNS = 2000
 RESAMPLES = 1000  # A tenth of the default, to afford more runs.
 SHARED = Resampler(row_units(1, 0), n_resamples=RESAMPLES)
 
+CHANGED_DECISIONS = "2% are ±1"
 # Each law draws values, and has a known mean.
 LAWS = {
     "normal": (lambda rng, n: rng.normal(size=n), 0.0),
     "squared normal": (lambda rng, n: rng.normal(size=n) ** 2, 1.0),
     "lognormal": (lambda rng, n: rng.lognormal(size=n), math.exp(0.5)),
-    "2% are ±1": (lambda rng, n: rng.choice([-1.0, 0, 1], n, p=[0.005, 0.98, 0.015]), 0.01),
+    CHANGED_DECISIONS: (lambda rng, n: rng.choice([-1.0, 0, 1], n, p=[0.005, 0.98, 0.015]), 0.01),
 }
 
 
@@ -41,14 +50,15 @@ def over_rows(n):
     return over(row_units(n, SHARED.seed))
 
 
-def wilson(n, rate, rng):
-    return stats.wilson_interval(rng.binomial(n, rate), n), rate
+def rate_of_rows(n, rate, rng):
+    return rate_interval(rng.binomial(n, rate), n, 0.95), rate
 
 
 def mean_of_rows(n, law, rng):
     draw, truth = LAWS[law]
     resampler = over_rows(n)
-    return resampler.means([resampler.units.tally(draw(rng, n))])[0], truth
+    step = 1 / n if law == CHANGED_DECISIONS else 0  # As for a difference in accuracy.
+    return resampler.means([replace(resampler.units.tally(draw(rng, n)), step=step)])[0], truth
 
 
 def group_codes(count, equal, rng):
@@ -70,7 +80,16 @@ def mean_of_groups(count, equal, squared, rng):
 def rate_of_groups(count, rate, rng):
     codes = group_codes(count, True, rng)
     hits, units = ndtr(grouped_normal(codes, rng)) < rate, group_units(codes, SHARED.seed)
-    return over(units).means([units.tally(hits.astype(float))])[0], rate
+    return over(units).means([replace(units.tally(hits * 1.0), step=1 / len(hits))])[0], rate
+
+
+def mean_of_panel(groups, times, shock, rng):
+    """Each group and each time has a shock, whose size is relative to a row's own noise."""
+    group, time = np.divmod(np.arange(groups * times), times)
+    shared = rng.normal(size=groups)[group] + rng.normal(size=times)[time]
+    values = rng.normal(size=len(group)) + shock * shared
+    units = panel_units(group_units(group, 0, MOST_GROUP_BUCKETS), time_units(time, values), False)
+    return over(units).means([units.tally(values)])[0], 0.0
 
 
 def r_squared(count, equal, rng):
@@ -91,7 +110,7 @@ def f1(n, share, recall, false_alarms, fixed, stratified, rng):
 
 def f1_difference(n, changed, rng):
     """The baseline gets a fifth of the rows wrong, and the candidate mends a share of those."""
-    positive = np.arange(n) < round(0.3 * n)
+    positive = rng.random(n) < 0.3
     wrong = rng.random(n) < 0.2
     models = [positive ^ wrong, positive ^ (wrong & (rng.random(n) > changed))]
     before, after = (0.6 * (1 - e) / (0.6 * (1 - e) + e) for e in (0.2, 0.2 * (1 - changed)))
@@ -115,7 +134,7 @@ def auc_bootstrap(positives, negatives, auc, rng):
     scores = scores_with_auc(auc, positive, rng.normal(size=n))
     value = placements(positive, scores)[positive].mean()
     estimate = resampler.percentile(value, resampled_aucs(positive, scores, resampler.draws()), n)
-    return replace(estimate, caution=auc_caution(positive, value)), auc
+    return with_unseen(estimate, UNSEEN_MISRANKING / positives), auc
 
 
 def mcnemar(n, lost, gained, odds, rng):
@@ -167,7 +186,7 @@ def corrected_t(n, folds, repeats, paired, rng):
 
 def _rate_scenarios():
     for n, rate in [(20, 0.5), (20, 0.95), (50, 0.99), (200, 0.995), (2000, 0.8), (2000, 0.995)]:
-        yield "Wilson", f"{n} rows, rate {rate}", partial(wilson, n, rate)
+        yield "A rate", f"{n} rows, rate {rate}", partial(rate_of_rows, n, rate)
     for n, lost, gained in [(50, 0.04, 0.1), (500, 0.004, 0.012), (2000, 0.05, 0.07)]:
         data = f"{n} rows, {lost:.1%} broken, {gained:.1%} fixed"
         yield "McNemar, accuracy difference", data, partial(mcnemar, n, lost, gained, False)
@@ -187,6 +206,10 @@ def _mean_scenarios():
             yield "R² over groups", data, partial(r_squared, count, equal)
         data = f"{count} equal groups, rate 0.98"
         yield "Mean over groups", data, partial(rate_of_groups, count, 0.98)
+    for groups, times in [(200, 4), (3, 100), (40, 24)]:
+        for shock in (0.1, 0.5):
+            data = f"{groups} groups by {times} times, shocks of {shock}"
+            yield "Mean over a panel", data, partial(mean_of_panel, groups, times, shock)
 
 
 def _score_scenarios():
@@ -198,9 +221,8 @@ def _score_scenarios():
     ]:
         data = f"{n} rows, {share:.0%} positive, recall {recall}, {false_alarms:.0%} false alarms"
         for name, fixed, stratified in [
-            ("F1 stratified, for its class counts", True, True),
-            ("F1 stratified, read as the population's", False, True),
-            ("F1 unstratified, for the population", False, False),
+            ("F1", False, False),
+            ("F1, `stratified=True` on fixed class counts", True, True),
         ]:
             yield name, data, partial(f1, n, share, recall, false_alarms, fixed, stratified)
     for n in (200, 2000):
@@ -251,13 +273,11 @@ def measure(scenario, runs, rng):
         estimate, truth = scenario(rng)
         given = estimate.low is not None and not estimate.degenerate
         covered = given and estimate.low <= truth <= estimate.high
-        outcomes.append((given, covered, given and estimate.caution is not None))
-    given, covered, cautioned = np.array(outcomes).T
+        outcomes.append((given, covered))
+    given, covered = np.array(outcomes).T
     return {
         "Coverage": covered.sum() / given.sum() if given.any() else None,
-        "Caution": cautioned.mean(),
         "No interval": 1 - given.mean(),
-        "Silent miss": np.mean(given & ~covered & ~cautioned),
     }
 
 

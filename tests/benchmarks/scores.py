@@ -142,11 +142,9 @@ def _metric(name):
     return COST if name == "cost" else name
 
 
-def _is_honest(estimate, truth):
-    """Return whether an interval holds the truth, or has a caution, or is withheld."""
-    if estimate is None or estimate.low is None:
-        return True
-    return bool(estimate.caution) or estimate.low <= truth <= estimate.high
+def _covers(low, high, truth):
+    """Return whether an interval holds the truth, or NaN if there is none."""
+    return np.nan if pd.isna(low) else float(low <= truth <= high)
 
 
 def _null(index, seed):
@@ -156,7 +154,8 @@ def _null(index, seed):
     y, old, new = predictions(rng, metric, scarce, signal, (0.7, 0.7))
     report = md.compare_predictions(old, new, X, y, metric=_metric(metric), progress=False)
     found = report.regressions(True) + report.improvements(True)
-    return np.array([bool(found), bool(report.doubts), _is_honest(report.loss.difference, 0)])
+    gap = report.loss.difference
+    return np.array([bool(found), bool(report.doubts), _covers(gap.low, gap.high, 0)])
 
 
 def _setting_names():
@@ -167,14 +166,17 @@ def _setting_names():
 
 def _by_setting(function, seeds, columns):
     runs = each(function, range(len(SETTINGS)), seeds)
-    means = [np.mean(runs[index].tolist(), axis=0) for index in range(len(SETTINGS))]
+    means = [
+        pd.DataFrame(np.vstack(runs[index].tolist())).mean().to_numpy()
+        for index in range(len(SETTINGS))
+    ]
     frame = _setting_names().join(pd.DataFrame(means, columns=columns))
-    frame.loc[len(frame)] = ["all", "–", *np.mean(means, axis=0)]
+    frame.loc[len(frame)] = ["all", "–", *np.nanmean(means, axis=0)]
     return frame
 
 
 def nulls(first_seed=0, runs=NULL_RUNS):
-    """Return how often equal models get a finding, a doubt, and an honest overall interval."""
+    """Return how often equal models get a finding, a doubt, and an interval that covers."""
     columns = ["False alarms", "A doubt", "Overall interval"]
     return _by_setting(_null, range(first_seed, first_seed + runs), columns)
 
@@ -201,16 +203,16 @@ def _slices(index, seed):
     checks = md.evaluate_checks(suite, old, new, X, y).outcomes
     truth, by = _true_delta(index), report.by("slice")
     segments = [segment.effect for segment in report.segments]
-    shares = [
-        [_is_honest(estimate, truth) for estimate in segments],
-        [_is_honest(check.effect, truth) for check in checks],
-        by.note.notna() | ((by.low <= truth) & (truth <= by.high)),
-        [estimate.low is None or bool(estimate.caution) for estimate in segments],
+    covered = [
+        [_covers(estimate.low, estimate.high, truth) for estimate in segments],
+        [_covers(c.effect.low, c.effect.high, truth) if c.effect else np.nan for c in checks],
+        [_covers(*ends, truth) for ends in zip(by.low, by.high, strict=True)],
+        [estimate.low is None for estimate in segments],
     ]
-    return np.array([np.mean(share) for share in shares])
+    return np.column_stack(covered)
 
 
 def coverage(first_seed=0, runs=COVERAGE_RUNS):
-    """Return how often a slice's interval holds the true delta or warns that it may not."""
-    columns = ["Segments", "Checks", "`report.by`", "Cautioned or withheld"]
+    """Return how often a slice's interval holds the true delta, and how often there is none."""
+    columns = ["Segments", "Checks", "`report.by`", "No interval"]
     return _by_setting(_slices, range(first_seed, first_seed + runs), columns)
