@@ -56,6 +56,8 @@ def interval_doubts(all_rows: RegionResult, scored: Scored) -> Iterator[Doubt]:
     """Yield a doubt if even all validation rows together have no interval, or a poor one."""
     effect = all_rows.effect
     if effect.low is None and effect.reason and scored.columns.denominator is not None:
-        yield Doubt("too_few_units", f"On the validation rows, {effect.reason}.")
+        message = f"On the validation rows, {effect.reason}. Compare on more rows."
+        yield Doubt("too_few_units", message, subject=f"the interval of {scored.metric.label}")
     if effect.caution and not scored.identical:
-        yield Doubt("too_few_units", f"On the validation rows, {effect.caution}.")
+        message = f"On the validation rows, {effect.caution}."
+        yield Doubt("too_few_units", message, subject="resamples")

@@ -11,7 +11,7 @@ import numpy as np
 from ..doubts import Doubt
 from ..inference.measurable import Measurable
 from ..inference.result import RegionResult
-from ..messages import short
+from ..messages import option, short
 from ..rules.conditions import Conditions
 from ..stats.resampling import FEWEST_UNITS
 
@@ -45,7 +45,8 @@ class Power:
                 "too_few_units",
                 f"The validation rows hold {shortage}, and confirming a lone region takes "
                 f"{self.needed}, however large its harm. Compare on more "
-                f"{_REMEDIES.get(noun, noun)}, or lower discovery_fraction.",
+                f"{_REMEDIES.get(noun, noun)}, or lower {option('discovery_fraction')}.",
+                subject=f"validation {noun}",
             )
         for region in regions:
             effect = region.effect
@@ -56,5 +57,7 @@ class Power:
                     "too_few_units",
                     f"The candidate looks worse where {region.description} "
                     f"({short(effect.value, True)}), but that spans {shortage} of the validation "
-                    "rows: too few to confirm it.",
+                    "rows: too few to confirm it. Compare on more rows there.",
+                    subject=f"harm where {region.description}",
+                    size=effect.value,
                 )

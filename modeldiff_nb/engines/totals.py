@@ -19,8 +19,6 @@ from .histograms import Histogram
 from .scans import Cells, Scans
 from .scoring import OUTCOME, WEIGHT
 
-_COARSE = 0.05  # Bins that could move a score so far also hide how it varies from unit to unit.
-
 
 @dataclass(frozen=True)
 class UnitKeys:
@@ -76,19 +74,16 @@ class CellTotals(UnitTotals):
             columns = replace(metric.paired_columns(self.pair), counts=self.pair.counts)
             weights = self.pair.weights
             return metric.qualified(columns, weights).tallies(self.resampler.units, weights)
-        caution = None
         if isinstance(metric, RankingScore):
-            before, gap, weights, reason, caution = self._ranked(metric)
+            before, gap, weights, reason = self._ranked(metric)
         else:
             before, gap, *denominator = self.summed(metric)
             weights = denominator[0] if denominator else self.weights
             reason = None
         reason = reason if weights.any() else metric.undefined
-        return [Tally(s, weights, self.rows, reason, caution) for s in (before, before + gap, gap)]
+        return [Tally(s, weights, self.rows, reason) for s in (before, before + gap, gap)]
 
-    def _ranked(
-        self, metric: RankingScore
-    ) -> tuple[Floats, Floats, Floats, str | None, str | None]:
+    def _ranked(self, metric: RankingScore) -> tuple[Floats, Floats, Floats, str | None]:
         sums = []
         for histogram, (model, totals) in zip(self.histograms(), self.by_score(), strict=True):
             columns, scale = metric.columns(model, totals.pair.weights), self.rows / len(model.y)
@@ -100,12 +95,9 @@ class CellTotals(UnitTotals):
             sums.append(losses)
         before, after = sums
         sized = metric.with_class_sizes(PairedColumns(before, after), self.pair)
-        caution = sized.caution
-        if any(each.bounds.get(metric.name, 0) > _COARSE for each in self.histograms()):
-            caution = "its scores crowd so closely that the interval may run narrow"
         # An engine adds in any order, which must not set two equal rankings apart.
         gap = np.where(np.abs(after - before) > ROUNDING * weights, after - before, 0)
-        return before, gap, weights, sized.reason, caution
+        return before, gap, weights, sized.reason
 
     @cached_property
     def _by_score(self) -> list[tuple[ModelRows, UnitTotals]]:

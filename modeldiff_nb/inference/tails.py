@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-from scipy.special import gammaincinv
 
 from ..data.predictions.scored import Scored
 from ..doubts import Doubt
-from ..metrics.rows import BINARY, PairedRows, weighted
-from ..stats.arrays import Floats, Ints, count
+from ..metrics.rows import BINARY
+from ..stats.arrays import Floats, Ints
+from ..stats.unseen import FEW_EVENTS
 
-FEWEST_EVENTS = 10
-_TAIL_ROWS = 20
+_TAIL_ROWS = 20  # Enough to estimate a tail's index, and few enough to lie in the tail.
 _MISS_CHANCE = 0.025  # One side of a 95% interval.
 _FEWEST_ROWS = 100  # In fewer, any one row is a large part, and intervals allow for that.
 
@@ -27,13 +25,14 @@ def overall_tail_doubts(scored: Scored) -> Iterator[Doubt]:
     if scored.spec.task == BINARY:
         counted = scored.y if scored.weights is None else scored.y[scored.weights > 0]
         sizes = np.bincount(counted, minlength=2)
-        if (fewest := sizes.min()) < FEWEST_EVENTS:
+        if (fewest := sizes.min()) < FEW_EVENTS:
             label = (scored.spec.labels or (0, 1))[sizes.argmin()]
             yield Doubt(
                 "too_few_units",
                 f"Only {fewest} of the rows have the label {label!r}. With fewer than "
-                f"{FEWEST_EVENTS}, the intervals are too narrow, and a few more could reverse the "
-                "result. Compare on more rows.",
+                f"{FEW_EVENTS}, little can be said of how either model treats that class. Compare "
+                "on more rows.",
+                subject=f"rows with the label {label!r}",
             )
     elif scored.spec.is_regression and len(scored.y) >= _FEWEST_ROWS:
         shared = np.minimum(scored.baseline_loss, scored.candidate_loss)
@@ -43,6 +42,7 @@ def overall_tail_doubts(scored: Scored) -> Iterator[Doubt]:
                 "heavy_tails",
                 f"The row at position {row}, where y is {scored.y[row]:g}, holds over 90% of both "
                 "models' loss. If that value stands for a missing one, drop the row.",
+                subject="one extreme outcome",
             )
 
 
@@ -54,17 +54,17 @@ def tail_doubts(
     A bootstrap knows only the rows that it was given. Where rare rows go far the other way, most
     samples hold too few of them, and the interval is then on the wrong side and narrow.
     """
-    if scored.columns.denominator is not None:  # A score is bounded, and has cautions of its own.
+    if scored.columns.denominator is not None:  # A score is bounded.
         return
     weights = 1.0 if scored.weights is None else scored.weights.take(rows)
     against = (limit - scored.delta.take(rows)) * (sign * weights)
-    unseen = max(_extreme_row(against), _unseen_events(scored, rows, sign))
-    if 0 < -against.sum() < unseen:
+    if 0 < -against.sum() < _extreme_row(against):
         yield Doubt(
             "heavy_tails",
             f"{claim} rests on how few extreme rows were sampled: one or two more could undo it. "
             "Compare on more rows, or on a loss that outliers move less.",
             check_id,
+            subject="extreme rows",
         )
 
 
@@ -82,20 +82,3 @@ def _extreme_row(values: Floats) -> float:
         return 0.0
     index = min(float(np.mean(np.log(np.array(tail) / threshold))), 1.0)
     return float(threshold * (k / _MISS_CHANCE) ** index)
-
-
-def _unseen_events(scored: Scored, rows: Ints, sign: int) -> float:
-    """Return how far the rarer class could pull the summed delta back, if few of it were seen."""
-    if scored.spec.task != BINARY or not scored.pair.labelled:
-        return 0.0
-    y = scored.y.take(rows)
-    rarer = int(2 * count(y == 1) < len(y))
-    seen = count(y == rarer)
-    if seen >= FEWEST_EVENTS:
-        return 0.0
-    pair = scored.pair.take(rows)
-    baseline, candidate = (replace(model, y=np.full_like(y, rarer)) for model in pair.models)
-    as_events = scored.metric.paired_columns(PairedRows(baseline, candidate)).delta
-    pull = -sign * np.mean(weighted(as_events - scored.delta.take(rows), pair.weights))
-    poisson_bound = gammaincinv(seen + 1, 1 - _MISS_CHANCE)
-    return float((poisson_bound - seen) * pull)

@@ -20,7 +20,7 @@ from ..stats.resampling import COSTLY_RESAMPLES, Resampler, Statistic
 from ..stats.units import Tally
 from ..stats.unseen import FEW_EVENTS
 from .columns import Columns, PairedColumns, over_one_denominator
-from .estimation import MetricComparison, Plan, Quantity, approximated, clipped
+from .estimation import MetricComparison, Plan, Quantity, approximated, clipped, widened
 from .rows import ModelRows, PairedRows, weighted
 
 # Sums of `summands`; a count of rows by outcome and predicted labels; or each model's scores.
@@ -265,6 +265,10 @@ class UnitTotals:
         """Return how a metric's figures on these rows are approximated, if they are."""
         return None
 
+    def error_bound(self, metric: TableMetric) -> float:
+        """Return the most that an approximation can have moved any of a metric's figures."""
+        return 0
+
     def by_class(
         self, classes: NDArray[Any], count: int, values: NDArray[Any] | None = None
     ) -> Floats:
@@ -319,8 +323,10 @@ def estimate_metrics(
 
     table = {}
     for metric, plan in zip(metrics, plans, strict=True):
+        bound = totals.error_bound(metric)
         before, after = (
-            clipped(estimate(q), *plan.limits) for q in (plan.baseline, plan.candidate)
+            clipped(widened(estimate(q), bound, bound), *plan.limits)
+            for q in (plan.baseline, plan.candidate)
         )
         gap, test = plan.difference, plan.test
         if isinstance(gap, Tally):
@@ -329,7 +335,8 @@ def estimate_metrics(
             test = resampled if test is None else replace(test, effect=gap)
         approximation = totals.approximation(metric)
         before, after, gap = (
-            approximated(each, approximation) for each in (before, after, estimate(gap))
+            approximated(each, approximation)
+            for each in (before, after, widened(estimate(gap), bound, bound))
         )
         table[metric.name] = MetricComparison(
             metric.name,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..stats.arrays import Floats, Ints
 from ..stats.estimate import Estimate
 from ..stats.units import Tally
 from .base import Basis, TableMetric, UnitTotals
-from .estimation import Plan
+from .estimation import Plan, approximated, widened
 from .rows import BINARY, CLASSIFICATION, REGRESSION, ModelRows, PairedRows
 
 _BINS = 10
@@ -99,10 +99,7 @@ def _deciles(values: Floats, counts: Ints | None) -> Floats:
 
 
 def _widened(estimate: Estimate, down: float, up: float) -> Estimate:
-    if estimate.low is None or estimate.high is None or estimate.degenerate:
-        return estimate
-    method = f"{estimate.method}, widened for noise in each bin"
-    return replace(estimate, low=estimate.low - down, high=estimate.high + up, method=method)
+    return approximated(widened(estimate, down, up), "widened for noise in each bin")
 
 
 MEAN_PREDICTION = MeanPrediction(

@@ -86,9 +86,9 @@ def table_metrics(task: str, chosen: Metric, pair: PairedRows) -> list[TableMetr
     """Return the task's usual metrics that these rows allow, led by the chosen one if it is not."""
     usual = [metric for metric in _ALL if task in metric.listed_for and is_computable(metric, pair)]
     if chosen.is_movement:
-        usual = [
-            m for m in _ALL if task in m.tasks and not m.needs_outcomes and is_computable(m, pair)
-        ]
+        unlabelled = [m for m in _ALL if task in m.tasks and not m.needs_outcomes]
+        # A mismatch rate means nothing without the tolerance that it is chosen with.
+        usual = [m for m in unlabelled if is_computable(m, pair) and m.name != "mismatch_rate"]
     return [*([] if chosen in usual else [chosen]), *chosen.companions, *usual]
 
 

@@ -44,7 +44,7 @@ class Columns(NamedTuple):
 class PairedColumns:
     """Both models' numerators over one denominator, so that rows can be subtracted.
 
-    `reason` says why these rows give no value or no interval, and `caution` why a poor one.
+    `reason` says why these rows give no value or no interval.
     `counts` is as in `PairedRows`, and `steps` holds the step of each of the `tallies`.
     """
 
@@ -52,7 +52,6 @@ class PairedColumns:
     candidate: Floats
     denominator: Floats | None = None
     reason: str | None = None
-    caution: str | None = None
     counts: Ints | None = None
     steps: tuple[float, ...] = (0.0, 0.0, 0.0)
 

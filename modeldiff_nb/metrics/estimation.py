@@ -92,6 +92,13 @@ def approximated(estimate: Estimate, approximation: str | None) -> Estimate:
     return replace(estimate, method=f"{estimate.method}, {approximation}")
 
 
+def widened(estimate: Estimate, down: float, up: float) -> Estimate:
+    """Return an estimate whose interval reaches so much further on each side."""
+    if estimate.low is None or estimate.high is None or estimate.degenerate:
+        return estimate
+    return replace(estimate, low=estimate.low - down, high=estimate.high + up)
+
+
 def clipped(estimate: Estimate, least: float, most: float) -> Estimate:
     if estimate.low is None or estimate.high is None:
         return estimate

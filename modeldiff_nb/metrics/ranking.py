@@ -40,10 +40,6 @@ class RankingScore(Score):
         return "scores"
 
     @abstractmethod
-    def binning_error(self, negatives: Floats, positives: Floats) -> float:
-        """Return the most that the order within bins of these weights could change the score."""
-
-    @abstractmethod
     def score_and_influence(
         self, model: ModelRows, weights: Floats | None
     ) -> tuple[float, Floats] | None:
@@ -77,17 +73,6 @@ class RankingScore(Score):
 @dataclass(frozen=True, kw_only=True)
 class AveragePrecision(RankingScore):
     """The mean, over the positive rows, of the precision at each one's score."""
-
-    def binning_error(self, negatives: Floats, positives: Floats) -> float:
-        held = positives > 0
-        hits, flagged = _from_the_top(positives)[held], _from_the_top(negatives + positives)[held]
-        negatives, positives = negatives[held], positives[held]
-        # A positive's precision is highest above all its bin's negatives, and lowest below them.
-        highest = hits / (flagged - negatives)
-        lowest = (hits - positives) / np.maximum(flagged - positives, np.finfo(float).tiny)
-        lowest[flagged == positives] = 1
-        errors = (np.sum(positives * np.abs(end - hits / flagged)) for end in (highest, lowest))
-        return float(max(errors) / (positives.sum() or 1))
 
     def score_and_influence(
         self, model: ModelRows, weights: Floats | None
@@ -126,10 +111,6 @@ def _placements(model: ModelRows, weights: Floats | None) -> Floats:
 class RocAuc(RankingScore):
     """A row's influence is its placement value (DeLong, DeLong and Clarke-Pearson, 1988)."""
 
-    def binning_error(self, negatives: Floats, positives: Floats) -> float:
-        # A pair in one bin counts half, and could have counted 0 or 1.
-        return float(np.sum(negatives * positives) / (2 * negatives.sum() * positives.sum() or 1))
-
     def score_and_influence(
         self, model: ModelRows, weights: Floats | None
     ) -> tuple[float, Floats] | None:
@@ -163,9 +144,11 @@ def _auc_estimates(totals: UnitTotals, placed: list[Floats], aucs: list[float]) 
     """Return each model's AUC and, unless rows are resampled one by one, their difference."""
     pair, resampler, rows = totals.pair, totals.resampler, totals.rows
     if totals.is_simple_sample and not resampler.units.bucketed and rows >= FEW_UNITS:
-        costly = totals.costly_resampler
+        costly, rarer = totals.costly_resampler, int(np.bincount(pair.y).min())
         return [
-            costly.percentile(auc, resampled_aucs(pair.y == 1, m.predictions, costly.draws()), rows)
+            costly.percentile(
+                auc, resampled_aucs(pair.y == 1, m.predictions, costly.draws()), rows, worth=rarer
+            )
             for auc, m in zip(aucs, pair.models, strict=True)
         ]
     class_weights = totals.confusion.sum(axis=(1, 2))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +12,7 @@ from .arrays import Floats, Ints, Mask, flags, numbers, same_index, same_length
 from .draws import Draws
 from .estimate import PairedTest, without_interval
 from .student import student_test
+from .unseen import FEW_EVENTS
 
 # An AUC rests on its few worst-ranked rows. One that was not sampled is taken to be out of order
 # with a quarter of the other class: halfway between a perfect ranking and chance.
@@ -90,7 +90,8 @@ def delong_test(
     Returns
     -------
     PairedTest
-        `effect` is the candidate's AUC minus the baseline's, with Student's interval.
+        `effect` is the candidate's AUC minus the baseline's, with a normal interval, or Student's
+        where a class has fewer than 10 rows.
 
     References
     ----------
@@ -126,10 +127,6 @@ def delong_from_gaps(positive: Mask, gaps: Floats, confidence: float) -> PairedT
         effect = without_interval(value, confidence, len(gaps), "it needs two rows of each class")
         return PairedTest(None, None, "DeLong", effect, note=effect.reason)
     error = math.sqrt(sum(members.var(ddof=1) / len(members) for members in classes))
-    test = student_test(value, error, math.inf, "DeLong", len(gaps), confidence)
-    if test.effect.degenerate:
-        return test
-    # The variance comes mostly from the rarer class, so the interval has its degrees of freedom.
-    return replace(
-        test, effect=student_test(value, error, rarer - 1, "DeLong", len(gaps), confidence).effect
-    )
+    # A variance that comes from a handful of rows has only their degrees of freedom.
+    df = rarer - 1 if rarer < FEW_EVENTS else math.inf
+    return student_test(value, error, df, "DeLong", len(gaps), confidence)

@@ -39,7 +39,7 @@ def independent_stretches(series: Floats) -> int:
 
 
 def without_episode(series: Floats) -> Floats:
-    """Return a series less its two largest shifts in level.
+    """Return a series less its two largest shifts in level, if they are most of its memory.
 
     A harm that begins, and perhaps ends, would otherwise pass for a long memory and hide itself.
     """
@@ -49,7 +49,9 @@ def without_episode(series: Floats) -> Floats:
         best = int(np.argmax([gain.max() for gain in gains]))
         pieces[best : best + 1] = np.split(pieces[best], [int(gains[best].argmax()) + 1])
         pieces = [piece for piece in pieces if len(piece)]
-    return np.concatenate([piece - piece.mean() for piece in pieces])
+    rest = np.concatenate([piece - piece.mean() for piece in pieces])
+    before, after = (autocovariances(each, QUIET_LAGS)[1:].max() for each in (series, rest))
+    return rest if after < before / 2 else series
 
 
 def _shift_sizes(series: Floats) -> Floats:

@@ -113,8 +113,10 @@ def f1_estimate(
     if stratified:
         method = "class-stratified percentile bootstrap, for these class counts"
     estimate = resampler.percentile(value, -replicates if swap else replicates, n, method)
-    # One more mistake moves F1 by at most one over the positive rows.
-    return with_unseen(estimate, 1 / table[1].sum())
+    # The slope of 2 × hits / (positives + calls) as one more positive row is missed.
+    slope = 2 - value if len(models) == 1 else 2
+    calls = min(int(np.sum(called if counts is None else counts[called])) for called in models)
+    return with_unseen(estimate, slope / (table[1].sum() + calls))
 
 
 def why_no_f1_interval(

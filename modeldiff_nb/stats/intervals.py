@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy  # loads scipy.stats on first use
 from numpy.typing import ArrayLike
-from scipy.special import gammaincinv, ndtr
+from scipy.special import gammaincinv
 
 from ..errors import InputError, InputTypeError
 from .arrays import (
@@ -26,7 +26,7 @@ from .arrays import (
     whole_number,
 )
 from .estimate import Estimate, PairedTest, without_interval
-from .resampling import COSTLY_RESAMPLES, FEW_UNITS, FEWEST_UNITS, Resampler, t_multiplier
+from .resampling import COSTLY_RESAMPLES, FEWEST_UNITS, Resampler
 from .student import student_test
 from .units import group_units, row_units
 
@@ -174,14 +174,7 @@ def bootstrap_interval(
         return resampler.too_few(value, units.count, len(rows))
     resamples = (np.repeat(rows, drawn[units.index]) for drawn in resampler.draws())
     replicates = np.array([statistic(*(a[r] for a in arrays.values())) for r in resamples])
-    if units.count >= FEW_UNITS:
-        return resampler.percentile(value, replicates, len(rows))
-    # Hesterberg (2015): percentiles that reach as far as Student's interval would.
-    margin = t_multiplier(np.ones(units.count), confidence) / math.sqrt(1 - 1 / units.count)
-    method = f"expanded percentile bootstrap over {units}"
-    return resampler.percentile(
-        value, replicates, len(rows), method, ndtr([-margin, margin]).tolist()
-    )
+    return resampler.percentile(value, replicates, len(rows), worth=units.count)
 
 
 def corrected_t_interval(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from .arrays import DEFAULT_RESAMPLES, DEFAULT_SEED, Floats, effective_units, norm
 from .clusters import Component, components, jackknife, p_value, reach
@@ -165,14 +165,22 @@ class Resampler:
             return self._unresampled(tally)
         method = f"t interval over {self.units}"
         estimate = self._estimate(mean, mean - margin, mean + margin, method, tally.rows, False)
-        return with_unseen(estimate, tally.step)
+        return self._with_unseen(estimate, tally.step)
 
     def noise(self, tally: Tally) -> float | None:
         """Return a mean's standard error, widened by Student's factor where there are few units."""
         margin = self._margin(tally, 0.95)
         if margin is None:
             return None
-        return margin_with_unseen(margin, tally.step, 0.95) / float(ndtri(0.975))
+        return margin_with_unseen(margin, self._bunch * tally.step, 0.95) / float(ndtri(0.975))
+
+    @property
+    def _bunch(self) -> int:
+        """How many unseen events come at once. In dependent rows they seldom come alone."""
+        return 1 if self.units.noun == "rows" else 2
+
+    def _with_unseen(self, estimate: Estimate, step: float) -> Estimate:
+        return with_unseen(estimate, self._bunch * step)
 
     def _margin(self, tally: Tally, confidence: float) -> float | None:
         if not (error := standard_error(tally)):
@@ -198,13 +206,20 @@ class Resampler:
         replicates: Floats,
         rows: int,
         method: str = "",
-        tails: Sequence[float] = (),
+        worth: float = math.inf,
     ) -> Estimate:
-        """Return `value` with the central share of its finite `replicates`."""
+        """Return `value` with the central share of its finite `replicates`.
+
+        Where it rests on few units, as many as it is `worth`, that share is expanded to reach as
+        far as Student's interval would (Hesterberg, 2015).
+        """
+        tails = self._tails
+        if 1 < worth < FEW_UNITS:
+            tails = ndtr(stdtrit(worth - 1, tails) / math.sqrt(1 - 1 / worth)).tolist()
         finite = replicates[np.isfinite(replicates)]
         if 2 * len(finite) < max(len(replicates), 1):
             return without_interval(value, self.confidence, rows, "most resamples cannot give it")
-        low, high = np.quantile(finite, tails or self._tails)
+        low, high = np.quantile(finite, tails)
         method = method or f"percentile bootstrap over {self.units}"
         estimate = self._estimate(value, low, high, method, rows)
         if high - low <= ROUNDING * abs(value):
@@ -276,7 +291,7 @@ class Resampler:
         reason = f"all {self.units.noun} have the same value"
         method = f"t interval over {self.units}" if tally.step else "degenerate interval"
         estimate = self._estimate(mean, mean, mean, method, tally.rows, False)
-        return with_unseen(replace(estimate, degenerate=True, reason=reason), tally.step)
+        return self._with_unseen(replace(estimate, degenerate=True, reason=reason), tally.step)
 
     def _mean(self, tally: Tally, moments: Floats, drawn: Floats) -> tuple[Estimate, float]:
         mean, scale = tally.mean or 0.0, _scale(tally) / float(tally.weights.max())
@@ -300,7 +315,9 @@ class Resampler:
         even = self.units.noun == "rows" or worth >= UNEVEN * len(occupied)
         if round(worth) >= FEW_UNITS and skewness <= SKEWED and even:
             estimate = self.percentile(mean, mean + scale * shift, tally.rows)
-            return with_unseen(replace(estimate, n_resamples=self.n_resamples), tally.step), p_value
+            return self._with_unseen(
+                replace(estimate, n_resamples=self.n_resamples), tally.step
+            ), p_value
         t_low, t_high = np.quantile(t, self._tails) * error
         # A few units misjudge their own skew, so neither side is shorter than Student's.
         margin = (standard_error(tally) or 0.0) * t_multiplier(tally.weights, self.confidence)
@@ -309,15 +326,16 @@ class Resampler:
         one_sign = tally.sums.min() >= 0 or tally.sums.max() <= 0
         implied = one_sign and (not even or error * math.sqrt(worth) > WIDE * abs(mean))
         seen = skewness * math.sqrt(len(occupied)) > VERY_SKEWED
-        if round(worth) < FEW_UNITS and (seen or implied):
-            # The tail's side allows for one more unit like the most extreme.
-            extreme = scale / total * -float(ndtri(self._tails[0]))
-            if np.sum(moments[:, 0] ** 3) > 0:
-                high = mean + math.hypot(high - mean, extreme)
-            else:
-                low = mean - math.hypot(mean - low, extreme)
+        if round(worth) < FEW_UNITS:
+            # The side of the tail allows for one more unit like the most extreme.
+            extreme = scale / total * t_multiplier(tally.weights, self.confidence)
+            sides = seen * np.sign(np.sum(moments[:, 0] ** 3)), implied * np.sign(mean)
+            low = mean - math.hypot(mean - low, extreme * (-1 in sides))
+            high = mean + math.hypot(high - mean, extreme * (1 in sides))
         method = f"studentised bootstrap over {self.units}"
-        return with_unseen(self._estimate(mean, low, high, method, tally.rows), tally.step), p_value
+        return self._with_unseen(
+            self._estimate(mean, low, high, method, tally.rows), tally.step
+        ), p_value
 
     def _sign_flip(self, sums: Floats, flipped: Floats) -> tuple[float, str]:
         # A unit whose rows cancel up to rounding has no sign to flip.
@@ -350,7 +368,7 @@ class Resampler:
         if replicates is not None and (
             are_many_rows or jackknife(statistic.of, columns).df + 1 >= FEW_UNITS
         ):
-            return with_unseen(self.percentile(value, replicates, rows), statistic.step)
+            return self._with_unseen(self.percentile(value, replicates, rows), statistic.step)
         margin = reach(components(statistic.of, columns, self.units.ways), 1 - self.confidence)
         if math.isnan(margin):
             reason = f"it rests on just one of the {self.units.noun}"
@@ -359,7 +377,7 @@ class Resampler:
         estimate = self._estimate(value, value - margin, value + margin, method, rows, False)
         if margin <= ROUNDING * abs(value):
             estimate = replace(estimate, degenerate=True, reason="no resample changes it")
-        return with_unseen(estimate, statistic.step)
+        return self._with_unseen(estimate, statistic.step)
 
 
 def _scale(tally: Tally) -> float:

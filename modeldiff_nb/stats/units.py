@@ -25,7 +25,7 @@ FEWEST_STRETCHES = 3  # Two would give an interval of 13 standard errors.
 class Tally:
     """A weighted mean in parts: each unit's sum and weight, and the count of rows behind them.
 
-    Whoever made it may know a `reason` why it can have no interval, or a `caution` for one.
+    Whoever made it may know a `reason` why it can have no interval.
     One more row of a kind that is rare here would move the mean by `step`. A slice's `whole` is
     the same mean on all rows.
     """
@@ -34,7 +34,6 @@ class Tally:
     weights: Floats
     rows: int
     reason: str | None = None
-    caution: str | None = None
     step: float = 0.0
     whole: Tally | None = None
 

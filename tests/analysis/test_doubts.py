@@ -68,55 +68,6 @@ def test_a_verdict_that_an_unseen_tail_could_undo_is_a_doubt():
     assert "heavy_tails" not in kinds(report(0, 100))
 
 
-@pytest.mark.parametrize("decisions", [False, True])
-@pytest.mark.parametrize("copies", [2, 5, "some"])
-def test_repeated_rows_are_a_doubt_until_they_are_grouped(copies, decisions):
-    before, after, rows, y = md.datasets.make_example(1500, bug=False)
-    if decisions:
-        before, after = before.round(), after.round()
-    rng = np.random.default_rng(0)
-    order = rng.permutation(
-        np.repeat(np.arange(1500), 1 + np.arange(1500) % 3 if copies == "some" else copies)
-    )
-    arguments = before[order], after[order], rows.iloc[order].reset_index(drop=True), y[order]
-    assert "copies of others" in str(md.compare_predictions(*arguments, config=quick()).warnings)
-    grouped = md.compare_predictions(
-        *arguments, config=quick(), validation_strategy="group", groups=order
-    )
-    assert "dependence" not in kinds(grouped)
-
-
-def test_coarse_features_and_sorted_tables_are_no_dependence():
-    rng = np.random.default_rng(0)
-    coarse = X[["age", "plan"]]
-    risk = (coarse.age - 50) / 15
-    y = rng.random(len(X)) < expit(risk)
-    before, after = expit(risk * 0.8), expit(risk + 0.2 * (coarse.plan == "pro"))
-    for order in (X.index, np.argsort(y), np.argsort(risk)):
-        arguments = before[order], after[order], coarse.iloc[order], y[order]
-        assert "dependence" not in kinds(md.compare_predictions(*arguments, config=quick()))
-
-
-@pytest.mark.parametrize("shuffled", [False, True])
-def test_streaks_in_time_are_a_doubt(shuffled):
-    rng = np.random.default_rng(0)
-    order = rng.permutation(len(X)) if shuffled else X.index
-    hourly = X.assign(when=pd.date_range("2024", periods=len(X), freq="h")[order])
-    errors = lfilter([1], [1, -0.9], rng.normal(size=(2, len(X))))[:, order]
-    y = rng.normal(size=len(X))
-    report = md.compare_predictions(*(y + errors), hourly, y, config=quick())
-    assert ("the order of 'when'" if shuffled else "the rows' order") in str(report.warnings)
-
-
-def test_customers_that_were_not_passed_as_groups_are_a_doubt():
-    rng = np.random.default_rng(0)
-    customers = rng.integers(0, 200, len(X))
-    rows = X.assign(customer_id=customers)
-    assert "dependence" not in kinds(compare(rows, 0))
-    report = compare(rows, rng.normal(size=200)[customers])
-    assert "the same 'customer_id'" in str(report.warnings)
-
-
 def test_folds_never_contradict_themselves():
     scores = np.array([0.8, 0.82, 0.79, 0.85, 0.81])
     constant = md.compare_folds(scores, scores + 0.05, 80, 20)

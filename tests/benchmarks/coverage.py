@@ -133,7 +133,9 @@ def auc_bootstrap(positives, negatives, auc, rng):
     positive, resampler = np.arange(n) < positives, over_rows(n)
     scores = scores_with_auc(auc, positive, rng.normal(size=n))
     value = placements(positive, scores)[positive].mean()
-    estimate = resampler.percentile(value, resampled_aucs(positive, scores, resampler.draws()), n)
+    estimate = resampler.percentile(
+        value, resampled_aucs(positive, scores, resampler.draws()), n, worth=positives
+    )
     return with_unseen(estimate, UNSEEN_MISRANKING / positives), auc
 
 

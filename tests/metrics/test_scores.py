@@ -83,8 +83,7 @@ def test_each_model_can_have_its_own_threshold_or_the_same_flag_rate():
     own = scores(BEFORE, shrunk, X, Y, metric="recall", thresholds=(0.5, expit(-3)))
     assert own.overall == scores(metric="recall").overall
     matched = scores(BEFORE, shrunk, X, Y, metric="recall", thresholds="same_rate")
-    rows = md.make_split(len(Y)).discovery_indices
-    assert (shrunk[rows] >= matched.thresholds[1]).sum() == (BEFORE[rows] >= 0.5).sum()
+    assert (shrunk >= matched.thresholds[1]).sum() == (BEFORE >= 0.5).sum()
     assert matched.export_checks().thresholds == matched.thresholds
 
 
@@ -209,10 +208,30 @@ def test_a_cost_is_plain_data():
     assert md.CheckSuite("binary_classification", cost).to_dict()["metric"] == cost == "cost:1,2.5"
 
 
-def test_a_cost_has_a_caution_where_the_costlier_mistake_is_too_rare_to_show():
+def test_a_cost_allows_for_a_costlier_mistake_that_is_too_rare_to_show():
     baseline, candidate, X, y = md.datasets.make_example(4000)
     y = np.where(X.plan == "pro", 0, y)
-    report = md.compare_predictions(baseline, candidate, X, y, metric=md.Cost(1, 50))
-    notes = report.by("plan").note
-    assert "costlier mistakes" in notes["pro"]
-    assert notes.drop("pro").isna().all()
+    pro = (
+        md.compare_predictions(baseline, candidate, X, y, metric=md.Cost(1, 50))
+        .by("plan")
+        .loc["pro"]
+    )
+    assert (pro.high - pro.low) / 2 > 2 * 50 / pro.rows
+
+
+@pytest.mark.parametrize("metric", ["log_loss", "brier"])
+def test_a_region_without_an_event_gets_no_narrow_interval(metric):
+    # Where 1% are positive, the candidate is right and the baseline's 0.1% is not.
+    X = pd.DataFrame({"plan": np.repeat(["quiet", "busy"], [100, 900])})
+    y = np.arange(1000) >= 800
+    old, new = np.where(X.plan == "quiet", [[0.001], [0.01]], 0.2)
+    quiet = md.compare_predictions(old, new, X, y, metric=metric).by("plan").loc["quiet"]
+    assert quiet.low < 0 < quiet.high
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "recall", "precision", "f1"])
+def test_decisions_that_happen_to_agree_give_no_certainty(metric):
+    baseline, _, X, y = md.datasets.make_example(400)
+    nudged = 0.5 + 0.9 * (baseline - 0.5)
+    gap = md.compare_predictions(baseline, nudged, X, y, metric=metric).loss.difference
+    assert gap.low < -2 / len(y) < 2 / len(y) < gap.high

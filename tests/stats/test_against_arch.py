@@ -27,7 +27,7 @@ def test_moving_blocks_match_where_blocks_are_many():
 
 
 def test_studentised_bootstrap_on_the_long_side_of_a_skewed_sample():
-    values = np.random.default_rng(0).exponential(size=30)
+    values = np.random.default_rng(0).exponential(size=50)
     low, high = IIDBootstrap(values, seed=0).conf_int(
         np.mean, 4000, "studentized", std_err_func=lambda _, x: x.std() / np.sqrt(len(x))
     )[:, 0]

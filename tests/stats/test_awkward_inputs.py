@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from modeldiff_nb import stats
-from modeldiff_nb.stats.auc import auc_caution
-from modeldiff_nb.stats.intervals import make_resampler
+from modeldiff_nb.stats.intervals import make_resampler, rate_interval
 from modeldiff_nb.stats.multiplicity import benjamini_hochberg, holm
 from modeldiff_nb.stats.paired import mcnemar_from_counts
 from modeldiff_nb.stats.resampling import Resampler
@@ -148,25 +147,32 @@ def test_a_variance_of_zero_up_to_rounding_takes_bartlett_weights():
 CAUTIONS = [
     (lambda: stats.wilson_interval(49, 50), "high end"),
     (lambda: stats.wilson_interval(2, 50), "low end"),
-    (lambda: stats.bootstrap_interval(np.exp(NOISE[:20])), "few and skewed"),
     (lambda: stats.bootstrap_interval(NOISE, n_resamples=20), "20 resamples are too few"),
-    (lambda: stats.bootstrap_interval(NOISE[:20], statistic=np.std), "so few rows"),
-    (lambda: stats.block_bootstrap_interval(NOISE.cumsum()), "short for its autocorrelation"),
-    (lambda: stats.f1_interval([1, 0] * 20, [0, 0] + [1, 0] * 19), "fewer than 10 mistakes"),
-    (lambda: stats.delong_test(FOUR[:40] == 0, NOISE[:40], NOISE[40:80]).effect, "10 rows"),
-    (lambda: stats.diebold_mariano_test(NOISE, NOISE.cumsum()).effect, "beyond the horizon"),
-    (lambda: stats.diebold_mariano_test(NOISE[:30], NOISE[30:60], 5).effect, "horizon of 5"),
 ]
 
 
 @pytest.mark.parametrize(("call", "caution"), CAUTIONS)
-def test_narrow_regimes_carry_a_caution(call, caution):
+def test_what_the_caller_chose_may_carry_a_caution(call, caution):
     assert caution in call().caution
 
 
-def test_an_auc_near_1_needs_more_rows():
-    assert auc_caution(FOUR == 0, 0.8) is None
-    assert "few rows decide" in auc_caution(FOUR == 0, 0.99)
+WIDENED = [
+    (lambda: rate_interval(49, 50, 0.95), "modified Wilson"),
+    (lambda: stats.block_bootstrap_interval(NOISE.cumsum()), "over 3 stretches"),
+    (lambda: stats.f1_interval([1, 0] * 20, [0, 0] + [1, 0] * 19), "rare events"),
+    (lambda: stats.diebold_mariano_test(NOISE, NOISE.cumsum()).effect, "over 3 stretches"),
+    (lambda: stats.diebold_mariano_test(NOISE[:30], NOISE[30:60], 5).effect, "over 3 stretches"),
+]
+
+
+@pytest.mark.parametrize(("call", "method"), WIDENED)
+def test_narrow_regimes_are_widened_and_need_no_caution(call, method):
+    assert method in call().method
+    assert call().caution is None
+
+
+def test_diebold_mariano_says_when_its_p_value_is_too_small():
+    assert "beyond the horizon" in stats.diebold_mariano_test(NOISE, NOISE.cumsum()).note
 
 
 ERRORS = [

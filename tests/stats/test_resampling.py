@@ -199,7 +199,7 @@ def test_time_blocks_are_contiguous_and_keep_equal_times_together(rng):
 def test_blocks_grow_with_the_horizon_and_the_autocorrelation(rng):
     def length(series, horizon=1):
         estimate = stats.block_bootstrap_interval(series, horizon, n_resamples=50)
-        return int(estimate.method.split()[-1])
+        return int(estimate.method.split("blocks of ")[1].split(",")[0])
 
     noise = rng.normal(size=1000)
     drifting = lfilter([1], [1, -0.9], noise)

@@ -13,14 +13,14 @@ from tests.benchmarks.pages import markdown
 
 RUNS = 300
 QUICK = [
-    ("Wilson", "2000 rows, rate 0.995"),
-    ("McNemar, accuracy difference", "500 rows, 0.4% broken, 1.2% fixed"),
+    ("A rate", "2000 rows, rate 0.995"),
+    ("McNemar, accuracy difference", "50 rows, 4.0% broken, 10.0% fixed"),
     ("Mean over rows", "20 rows, squared normal"),
     ("Mean over rows", "200 rows, lognormal"),
     ("Mean over groups", "20 unequal groups, normal"),
     ("R² over groups", "20 unequal groups"),
     (
-        "F1 unstratified, for the population",
+        "F1",
         "2000 rows, 5% positive, recall 0.95, 20% false alarms",
     ),
     ("DeLong", "40 positive, 60 negative, AUC 0.8 against 0.75"),
@@ -45,11 +45,16 @@ def test_coverage(name, data):
     assert shares["Coverage"] >= 1 - MOST_MISSES
 
 
-@pytest.mark.parametrize("name", ["Moving-block bootstrap", "Diebold–Mariano"])
-def test_short_drifting_series_warn_and_independent_ones_do_not(name):
+@pytest.mark.parametrize("name", ["Moving-block bootstrap", "Time blocks", "Diebold–Mariano"])
+def test_short_drifting_series_are_covered(name):
     suffix = ", horizon 1" * (name == "Diebold–Mariano")
-    assert measured(name, f"100 steps, autocorrelation 0.9{suffix}")["Caution"] > 0.9
-    assert measured(name, f"100 steps, autocorrelation 0{suffix}")["Caution"] < 0.1
+    assert measured(name, f"100 steps, autocorrelation 0.9{suffix}")["Coverage"] >= 1 - MOST_MISSES
+
+
+def test_a_harm_that_begins_midway_is_not_taken_for_a_long_memory():
+    values = stream(1, "step").normal(size=1000) + 3 * (np.arange(1000) > 400)
+    units = time_units(np.arange(1000), values)
+    assert Resampler(units).tests([units.tally(values)])[0].p_value < 0.05
 
 
 def null(name, rng):
@@ -75,5 +80,5 @@ def test_false_alarms(name):
 
 def test_the_benchmark_prints_a_row_for_each_scenario():
     lines = markdown(coverage.table(1)).splitlines()
-    assert lines[0] == "| Interval | Data | Coverage | Caution | No interval | Silent miss |"
+    assert lines[0] == "| Interval | Data | Coverage | No interval |"
     assert len(lines) == 2 + len(coverage.scenarios())

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...errors import InputError
 from ...metrics.rows import BINARY, weighted
-from ...stats.arrays import Ints
+from ...stats.arrays import Floats, Ints
 from .loss_spec import LossSpec
 from .outputs import Output
 from .scored import Scored
@@ -34,22 +35,33 @@ def own_thresholds(spec: LossSpec, outputs: Sequence[Output]) -> tuple[float, fl
     return None if baseline == candidate == spec.threshold else (baseline, candidate)
 
 
-def at_same_rate(scored: Scored, rows: Ints) -> Scored:
-    """Set the candidate's threshold so that it flags as many of these rows as the baseline."""
+def at_same_rate(scored: Scored, rows: Ints | None = None) -> Scored:
+    """Set the candidate's threshold so that it flags as many rows as the baseline.
+
+    That takes no outcomes, so it can use all rows. On the very rows that are measured, the counts
+    then agree, and the threshold adds no noise of its own.
+    """
     if scored.spec.task != BINARY:
         raise InputError(
             f"thresholds are for two classes, but task is {scored.spec.task!r}.", "thresholds"
         )
-    pair = scored.pair.take(rows)
+    pair = scored.pair
     if pair.candidate.only_labels:
         raise InputError(
             f"thresholds='same_rate' needs probabilities, and {pair.candidate.name} holds labels.",
             "thresholds",
         )
     wanted = weighted(pair.baseline.predicted_labels, pair.weights).sum()
-    scores, ranks = np.unique(pair.candidate.predictions, return_inverse=True)
-    flagged = np.append(np.cumsum(np.bincount(ranks, pair.weights)[::-1])[::-1], 0)
-    # With tied scores no threshold may flag exactly as many, so take the nearest.
-    cuts = np.append(scores, min(np.nextafter(scores[-1], 2), 1))
-    threshold = float(cuts[np.abs(flagged - wanted).argmin()])
-    return scored.with_thresholds(pair.baseline.threshold, threshold)
+    threshold = matching_threshold(pair.candidate.predictions, pair.weights, wanted)
+    matched = scored.with_thresholds(pair.baseline.threshold, threshold)
+    # The rows hold the baseline's threshold in its scores' precision, and the spec as it was given.
+    given = (scored.spec.thresholds or (scored.spec.threshold,))[0]
+    return replace(matched, spec=replace(matched.spec, thresholds=(given, threshold)))
+
+
+def matching_threshold(scores: Floats, weights: Floats | None, wanted: float) -> float:
+    """Return the threshold that flags the weight nearest to the one that is wanted."""
+    distinct, ranks = np.unique(scores, return_inverse=True)
+    flagged = np.append(np.cumsum(np.bincount(ranks, weights)[::-1])[::-1], 0)
+    cuts = np.append(distinct, min(np.nextafter(distinct[-1], 2), 1))
+    return float(cuts[np.abs(flagged - wanted).argmin()])

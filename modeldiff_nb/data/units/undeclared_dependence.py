@@ -1,9 +1,10 @@
-"""Signs that rows are not independent, where no groups or times were passed."""
+"""Finding what rows depend on, where no groups or times were passed."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,28 +12,89 @@ import pandas as pd
 from ...doubts import CLEAR_Z, Doubt
 from ...messages import option
 from ...stats.arrays import Floats, Ints, count, stream
+from ...stats.autocorrelation import independent_stretches, without_episode
+from ...stats.units import MOST_UNITS, coarse_series
 from ..predictions.scored import Scored
 from ..tables.columns import is_id_name
+from ..tables.table import Table
+from .dependence import Dependence, Timeline
 
 _SAMPLED_ROWS = 20_000  # Dependence that matters shows in so many.
-_FEWEST_CLUSTERS = 30
-_REPEATED_SHARE = 0.1
-_INFLATION = 1.5  # From this ratio of variances, a 95% interval covers under 90%.
-_MOST_COLUMNS = 30
+_FEWEST_CLUSTERS = 30  # In fewer, a bug in some cannot be told from dependence in all.
+_REPEATED_SHARE = 0.1  # Fewer repeated rows hardly narrow an interval.
+_INFLATION = 1.25  # From this ratio of variances, a 95% interval covers under 92%.
+# Streaks are sought at several lengths, and a steep trend in a sorted table looks like faint ones.
+_STREAK_INFLATION = 1.5
+_MOST_COLUMNS = 30  # Of each kind, so that a wide table stays quick.
+_LEAST_Z = 3  # A bug in k groups alone gives at most the root of k.
+_RANKS = 32  # Enough to keep the order of the values, and few enough to look up quickly.
+
+
+def with_found_dependence(scored: Scored) -> tuple[Scored, list[str]]:
+    """Return the rows with the groups and times that they turn out to depend on, and notes."""
+    if not scored.dependence.independent:
+        return scored, []
+    found: dict[str, str | None] = {}
+    notes, groups, timeline = [], None, None
+    if identifier := _shared_identifier(scored):
+        found["groups"], groups = identifier
+        notes.append(
+            f"Rows with the same {found['groups']!r} fare alike, so they are split and resampled "
+            f"together, as if that column were passed as {option('groups')}."
+        )
+    elif (groups := _copies(scored)) is not None:
+        note = (
+            "Many rows are copies of others, with the same predictions and outcome, as after a "
+            "join that fans out. Each row is split and resampled together with its copies."
+        )
+        return replace(scored, dependence=Dependence(groups, found={"groups": None})), [note]
+    if date := _date_with_streaks(scored):
+        found["time_values"], timeline = date
+        notes.append(
+            f"In the order of {found['time_values']!r}, neighbouring rows fare alike, so they are "
+            f"resampled in blocks, as if that column were passed as {option('time_values')}."
+        )
+    elif groups is None and (groups := _runs_of_rows(scored)) is not None:
+        found["groups"] = None
+        notes.append(
+            "In the rows' order, neighbouring rows fare alike, so they are split and resampled in "
+            f"runs. If a column explains that, pass it as {option('groups')} or "
+            f"{option('time_values')}."
+        )
+    if not found:
+        return scored, []
+    dependence = Dependence(groups, timeline, by_time=groups is None, found=found)
+    return replace(scored, dependence=dependence), notes
 
 
 def dependence_doubts(scored: Scored) -> Iterator[Doubt]:
-    """Yield at most one doubt, for the first kind of dependence that shows."""
-    if not scored.dependence.independent:
-        return
-    for find in (_repeated_rows, _shared_identifier, _serial_correlation):
-        if message := find(scored):
-            yield Doubt("dependence", message)
-            return
+    """Yield a doubt for each dependence that shows in rows which were taken as independent."""
+    for argument, name in with_found_dependence(scored)[0].dependence.found.items():
+        if argument not in scored.dependence.found:
+            cause = "copies or neighbours" if name is None else repr(name)
+            yield Doubt(
+                "dependence",
+                f"Rows depend on each other through {cause}, but were treated as independent, so "
+                f"the intervals are too narrow. Pass what they share as {option(argument)}.",
+                subject=f"dependence through {cause}",
+            )
 
 
-def _repeated_rows(scored: Scored) -> str | None:
-    """Look for copies of rows, as a join that fans out leaves them.
+def suspects(table: Table) -> list[str]:
+    """Return the columns that rows may depend on: identifiers, and then dates."""
+    return [*_identifiers(table), *_dates(table)]
+
+
+def _identifiers(table: Table) -> list[str]:
+    return [name for name in table.names if is_id_name(name)][:_MOST_COLUMNS]
+
+
+def _dates(table: Table) -> list[str]:
+    return [name for name in table.names if table[name].kind == "date"][:_MOST_COLUMNS]
+
+
+def _copies(scored: Scored) -> Ints | None:
+    """Return a code that each row shares with its copies, if there are many.
 
     Rows may share their predictions by chance, but then their outcomes differ as often as those
     of rows with neighbouring predictions do. Copies never differ.
@@ -46,23 +108,37 @@ def _repeated_rows(scored: Scored) -> str | None:
     same_predictions = frame.groupby(["baseline", "candidate"]).ngroup().to_numpy()
     if same_predictions.max() + 1 > (1 - _REPEATED_SHARE) * len(rows):
         return None
-    same_features = same_predictions
-    for name in scored.table.names[:_MOST_COLUMNS]:
-        codes = pd.factorize(scored.table[name].values[rows])[0] + 1
-        same_features = pd.factorize(same_features * (len(rows) + 1) + codes, sort=True)[0]
+    same_features = _refined(same_predictions, scored.table, rows)
     y = pd.factorize(scored.y[rows])[0]
     copies = pd.Series(same_features * (len(rows) + 1) + y).value_counts().to_numpy()
     alike = pd.Series(same_predictions * (len(rows) + 1) + y).value_counts().to_numpy()
     if np.average(alike, weights=alike) < _INFLATION:
         return None
     each_repeats = len(copies) >= _FEWEST_CLUSTERS and np.gcd.reduce(copies) > 1
-    if not (each_repeats or _are_copies(same_predictions, y) or _are_copies(same_features, y)):
+    by_features = each_repeats or _are_copies(same_features, y)
+    if not (by_features or _are_copies(same_predictions, y)):
         return None
-    return (
-        "Many rows are copies of others, with the same predictions and outcome, as after a join "
-        "that fans out. They count as fresh evidence, so the intervals are too narrow. Drop the "
-        f"copies, or pass {option('groups')} to keep them together."
+    codes = (
+        pd.DataFrame({"a": first, "b": second, "y": scored.y})
+        .groupby(["a", "b", "y"], sort=False)
+        .ngroup()
+        .to_numpy()
     )
+    # Copies may differ in a joined column. But a crowd that shares its predictions, as rows with
+    # a default value do, is no set of copies unless its features agree too.
+    sizes = np.bincount(codes)
+    crowds = np.flatnonzero(by_features | (sizes[codes] > 2 * np.quantile(sizes[sizes > 1], 0.9)))
+    codes = codes.copy()
+    codes[crowds] = len(sizes) + _refined(codes[crowds], scored.table, crowds)
+    return pd.factorize(codes)[0]
+
+
+def _refined(codes: Ints, table: Table, rows: Ints) -> Ints:
+    """Return codes, in the same order, that these rows share only if their features agree too."""
+    for name in table.names[:_MOST_COLUMNS]:
+        levels = pd.factorize(table[name].values[rows])[0] + 1
+        codes = pd.factorize(codes * (len(rows) + 1) + levels, sort=True)[0]
+    return codes
 
 
 def _are_copies(clusters: Ints, y: Ints) -> bool:
@@ -77,46 +153,83 @@ def _are_copies(clusters: Ints, y: Ints) -> bool:
     return inside < across / 2 and across - inside > CLEAR_Z * math.sqrt(across + inside)
 
 
-def _shared_identifier(scored: Scored) -> str | None:
-    """Look for a column such as `customer_id` whose rows' deltas go together."""
-    for name in [name for name in scored.table.names if is_id_name(name)][:_MOST_COLUMNS]:
-        codes = pd.factorize(scored.table[name].values)[0] + 1
+def _shared_identifier(scored: Scored) -> tuple[str, Ints] | None:
+    """Return the column such as `customer_id` whose rows go together most, and its codes."""
+    found = []
+    for name in _identifiers(scored.table):
+        column = scored.table[name]
+        codes, unknown = pd.factorize(column.values)[0], column.missing
+        codes[unknown] = codes.max() + 1 + np.arange(count(unknown))
         sizes = np.bincount(codes)
-        if count(sizes > 1) < _FEWEST_CLUSTERS:
+        if count(sizes > 1) < _FEWEST_CLUSTERS or sizes[sizes > 1].sum() < _REPEATED_SHARE * len(
+            codes
+        ):
             continue
-        # Signs, so that a bug in one group cannot pass for dependence in all.
-        signs = np.sign(scored.delta - np.median(scored.delta))
-        signs -= signs.mean()
-        squares = np.bincount(codes, signs)[sizes > 1] ** 2 / sizes[sizes > 1]
-        in_groups = sizes[sizes > 1].sum() / len(codes)
-        if in_groups > _REPEATED_SHARE and _is_inflated(squares, float(signs.var())):
-            return (
-                f"Rows with the same {name!r} fare alike, but were treated as independent, so the "
-                f"intervals are too narrow. Pass that column as {option('groups')}."
-            )
+        inflation = _inflation(codes, scored.delta)
+        if inflation > _INFLATION or _repeats_outcomes(codes, scored.y):
+            found.append((inflation, name, pd.factorize(codes)[0]))
+    return max(found, key=lambda each: each[0])[1:] if found else None
+
+
+def _repeats_outcomes(codes: Ints, y: Floats) -> bool:
+    """Return whether each code has one outcome, as a row's ID has in repeated cross-validation."""
+    outcomes = np.zeros(codes.max() + 1, y.dtype)
+    outcomes[codes] = y
+    repeated = outcomes[np.bincount(codes) > 1]
+    # Where nearly all outcomes are the same, they could agree by chance.
+    return (
+        np.array_equal(outcomes[codes], y) and count(repeated != np.median(repeated)) > _LEAST_Z**2
+    )
+
+
+def _inflation(codes: Ints, deltas: Floats) -> float:
+    """Return by what factor groups inflate the variance of ranks, or 1 unless that is clear."""
+    edges = np.quantile(deltas[:: 1 + len(deltas) // _SAMPLED_ROWS], np.linspace(0, 1, _RANKS))
+    ranks = np.searchsorted(edges, deltas, "left") + np.searchsorted(edges, deltas, "right")
+    sizes = np.bincount(codes)
+    several = sizes > 1
+    means = np.bincount(codes, ranks)[several] / sizes[several]
+    inflations = []
+    # A bug in a few groups moves the mean, from which all the others then seem to differ.
+    for centre in (ranks.mean(), np.median(means)):
+        squares = np.bincount(codes, (ranks - centre) ** 2)
+        products = (sizes[several] * (means - centre)) ** 2 - squares[several]
+        alike = products / sizes[several]  # So that a few large groups cannot decide.
+        if alike.sum() <= _LEAST_Z * math.sqrt(np.square(alike).sum()):
+            return 1.0
+        inflations.append(1 + float(products.sum() / squares.sum()))
+    return min(inflations)
+
+
+def _date_with_streaks(scored: Scored) -> tuple[str, Timeline] | None:
+    """Return the first date column in whose order the deltas run in streaks, and its timeline."""
+    rows = len(scored.y)
+    most = min(rows, _SAMPLED_ROWS)
+    for name in _dates(scored.table):
+        column = scored.table[name]
+        if column.missing.any():
+            continue
+        # The earliest rows show short streaks, and rows from all over show long ones.
+        samples = [np.sort(np.argpartition(column.values, most - 1)[:most])]
+        samples += [np.arange(0, rows, rows // most)] if rows >= 2 * most else []
+        # Rows of one time are shuffled, or their order in the table would be put down to it.
+        shuffled = (stream(0, "ties").permutation(sample) for sample in samples)
+        orders = (each[np.argsort(column.values[each], kind="stable")] for each in shuffled)
+        if any(_runs_in_streaks(scored.delta[order]) for order in orders):
+            _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
+            if len(first_rows) >= _FEWEST_CLUSTERS:
+                return name, Timeline(ranks, column.take(first_rows))
     return None
 
 
-def _serial_correlation(scored: Scored) -> str | None:
-    """Look for deltas that run in streaks, in the rows' own order or that of a date column."""
-    orders: dict[str, Ints] = {}
-    steps = np.diff(scored.y)
-    if steps.min(initial=0) < 0 < steps.max(initial=0) or not steps.any():  # Not sorted by y.
-        orders["the rows' order"] = np.arange(min(len(scored.y), _SAMPLED_ROWS))
-    dates = [name for name in scored.table.names if scored.table[name].kind == "date"]
-    for name in dates[:_MOST_COLUMNS]:
-        times, most = scored.table[name].values, min(len(scored.y), _SAMPLED_ROWS)
-        earliest = np.sort(np.argpartition(times, most - 1)[:most])
-        orders[f"the order of {name!r}"] = earliest[np.argsort(times[earliest], kind="stable")]
-    for order, rows in orders.items():
-        if _runs_in_streaks(scored.delta[rows]):
-            return (
-                f"In {order}, neighbouring rows fare alike, but they were treated as independent, "
-                "so the intervals are too narrow. If that order is time, pass "
-                f"{option('time_values')}; if it keeps a customer's or a site's rows together, "
-                f"pass {option('groups')}."
-            )
-    return None
+def _runs_of_rows(scored: Scored) -> Ints | None:
+    """Return each row's run of neighbours, if the deltas run in streaks in the rows' order."""
+    steps, order = np.diff(scored.y), np.arange(len(scored.y))
+    is_sorted_by_y = steps.any() and not steps.min() < 0 < steps.max()
+    if is_sorted_by_y or not _runs_in_streaks(scored.delta[:_SAMPLED_ROWS]):
+        return None
+    runs = independent_stretches(without_episode(coarse_series(order, scored.delta)))
+    return order * int(np.clip(runs, _FEWEST_CLUSTERS, MOST_UNITS)) // len(order)
 
 
 def _runs_in_streaks(deltas: Floats) -> bool:
@@ -142,5 +255,5 @@ def _is_inflated(squares: Floats, variance: float) -> bool:
     # Leaving out the largest tenth keeps a few real steps from counting. Of a normal sample's
     # variance, that leaves 62%, and the logarithm's standard error is about 1.8 / sqrt(n).
     kept = np.sort(squares)[: math.ceil(0.9 * len(squares))]
-    needed = max(_INFLATION, math.exp(CLEAR_Z * 1.8 / math.sqrt(len(squares))))
+    needed = max(_STREAK_INFLATION, math.exp(CLEAR_Z * 1.8 / math.sqrt(len(squares))))
     return bool(kept.mean() / 0.62 > needed * variance)
