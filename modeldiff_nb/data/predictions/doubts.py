@@ -22,6 +22,7 @@ from .scored import Scored
 MODELS = ("baseline", "candidate")
 _FLIPPED_AUC = 0.35
 _SAMPLED_ROWS = 20_000  # Enough to show so gross a fault, and quick to sort.
+_CLIPPED_SHARE = 0.1  # Of the overall difference.
 _VERDICT_Z = 2  # About where a 95% interval excludes zero.
 _ONE_SIDED_Z = 2.5  # Two forests of one recipe share their zeros this unevenly in 1% of runs.
 
@@ -155,7 +156,7 @@ def _better_column_order(y: Ints, probabilities: Floats) -> Ints | None:
 
 
 def _clipped_probabilities(scored: Scored) -> Iterator[Doubt]:
-    """Yield a doubt if the verdict rests on what a probability of 0 is made to cost."""
+    """Yield a doubt if the result rests on what a probability of 0 is made to cost."""
     most = -math.log(scored.spec.epsilon)
     certain = [loss > 0.99 * most for loss in (scored.baseline_loss, scored.candidate_loss)]
     rows = np.flatnonzero(certain[0] | certain[1])
@@ -165,13 +166,16 @@ def _clipped_probabilities(scored: Scored) -> Iterator[Doubt]:
     parts = scored.delta * weights / weights.sum()
     whole, rest = _z_score(parts), _z_score(np.delete(parts, rows))
     hides_verdict = abs(rest) > CLEAR_Z and whole * np.sign(rest) < _VERDICT_Z
-    turns_sign = whole * rest <= 0 and abs(_z_score(parts[rows])) > _ONE_SIDED_Z
-    if hides_verdict or turns_sign:
+    # The baseline's zeros matter where they turn the sign, and the candidate's where they weigh.
+    one_sided, added = _z_score(parts[rows]), parts[rows].sum()
+    turns_sign = one_sided < -_ONE_SIDED_Z and whole * rest <= 0
+    weighs = one_sided > _ONE_SIDED_Z and added > _CLIPPED_SHARE * abs(parts.sum())
+    if hides_verdict or turns_sign or weighs:
         yield Doubt(
             "predictions",
             f"In {len(rows):,} of the rows, the true class gets a probability of 0 from {who}. "
             f"Each costs {most:.3g}, a figure set by epsilon, and together they add "
-            f"{parts[rows].sum():+.3g} to a mean difference of {parts.sum():+.3g}. Compare by "
+            f"{added:+.3g} to a mean difference of {parts.sum():+.3g}. Compare by "
             "the metric 'brier', which needs no such figure.",
             subject="probabilities of 0",
         )

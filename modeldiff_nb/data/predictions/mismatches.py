@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,20 +24,41 @@ _LEAST_LOSS = 0.01  # Of the variance of y. A model that is nearly constant lose
 _FAINT_SLOPE, _GROSS_LOSS = 0.25, 0.5
 # On another scale, predictions correlate well with y, and most of their error is no noise.
 _STRONG_CORRELATION, _SYSTEMATIC = 0.5, 0.7
-# A series with fewer independent values wanders, so that nobody could know its mean beforehand.
-_FEWEST_INDEPENDENT = 50
+# A series wanders if a dozen stretches of it hold this share of its variance between them. Nobody
+# could then have known its mean beforehand, so a forecast may well lose to that.
+_STRETCHES, _WANDERING = 12, 0.6
+
+
+class _Agreement(NamedTuple):
+    """Each row's product of centred prediction and outcome, and the variances of the three.
+
+    `shuffled` is the variance that the products would have with the outcomes in a random order.
+    """
+
+    products: Floats
+    predictions: float
+    outcomes: float
+    shuffled: float
+
+
+def _agreement(y: Target, predictions: Floats) -> _Agreement:
+    centred = predictions - predictions.mean(axis=0)
+    if predictions.ndim == 1:
+        spread, variance = float(centred.var()), float(y.var())
+        return _Agreement(centred * (y - y.mean()), spread, variance, spread * variance)
+    shares = np.bincount(y, minlength=centred.shape[1]) / len(y)
+    return _Agreement(
+        centred[np.arange(len(y)), y] - centred @ shares,
+        centred.var(axis=0).sum(),
+        1 - float(shares @ shares),
+        np.mean(np.square(centred) @ shares - np.square(centred @ shares)),
+    )
 
 
 def association(y: Target, predictions: Floats) -> float:
     """Return the covariance of predictions and outcomes, as a z-score against shuffled rows."""
-    centred = predictions - predictions.mean(axis=0)
-    if predictions.ndim == 1:
-        products, variance = centred * (y - y.mean()), centred.var() * y.var()
-    else:
-        shares = np.bincount(y, minlength=centred.shape[1]) / len(y)
-        products = centred[np.arange(len(y)), y] - centred @ shares
-        variance = np.mean(np.square(centred) @ shares - np.square(centred @ shares))
-    return float(products.mean() * math.sqrt(len(y) / variance)) if variance > 0 else 0.0
+    products, *_, shuffled = _agreement(y, predictions)
+    return float(products.mean() * math.sqrt(len(y) / shuffled)) if shuffled > 0 else 0.0
 
 
 def constant_doubts(scored: Scored) -> Iterator[Doubt]:
@@ -64,25 +86,21 @@ def constant_doubts(scored: Scored) -> Iterator[Doubt]:
 
 
 def _is_unrelated(scored: Scored, predictions: Floats) -> bool:
-    y, centred = scored.y, predictions - predictions.mean(axis=0)
-    # Each row's squared error beyond the mean's, with any bias taken out.
-    if predictions.ndim == 1:
-        variance, excess = y.var(), centred * (centred - 2 * (y - y.mean()))
-    else:
-        shares = np.bincount(y, minlength=centred.shape[1]) / len(y)
-        products = centred[np.arange(len(y)), y] - centred @ shares
-        variance, excess = 1 - shares @ shares, np.square(centred).sum(axis=1) - 2 * products
-    if excess.mean() <= _LEAST_LOSS * variance:
+    y, is_regression = scored.y, scored.spec.is_regression
+    if not is_regression and predictions.ndim == 1 and 0 < (rate := predictions.mean()) < 1:
+        # Class weights inflate the probabilities of a rare class, and so their spread.
+        predictions = predictions * min(1, y.var() / (rate * (1 - rate)))
+    products, spread, variance, shuffled = _agreement(y, predictions)
+    excess = spread - 2 * products.mean()  # The squared error beyond the mean's, without any bias.
+    if excess <= _LEAST_LOSS * variance:
         return False
-    is_faint = (
-        scored.spec.is_regression
-        and excess.mean() > _GROSS_LOSS * variance
-        and np.mean(centred * y) < _FAINT_SLOPE * variance
-    )
-    if not is_faint and association(y, predictions) > _UNRELATED_Z:
+    is_faint = excess > _GROSS_LOSS * variance and products.mean() < _FAINT_SLOPE * variance
+    if not (is_regression and is_faint) and association(y, predictions) > _UNRELATED_Z:
         return False
-    independent = _independent_rows(scored, excess)
-    return bool(excess.mean() * math.sqrt(independent) > _UNRELATED_Z * excess.std())
+    if is_regression and _wanders(scored, y) and _wanders(scored, predictions):
+        return False
+    inflation = max(1, variance_inflation(_in_order(scored, products)))
+    return bool(excess > _UNRELATED_Z * 2 * math.sqrt(shuffled * inflation / len(y)))
 
 
 def _is_off_scale(scored: Scored, predictions: Floats) -> bool:
@@ -97,15 +115,20 @@ def _is_off_scale(scored: Scored, predictions: Floats) -> bool:
         systematic > _SYSTEMATIC * max(variance, np.square(predictions - y).mean())
         and np.abs(predictions - y).mean() > np.abs(y - y.mean()).mean()
         and covariance > _STRONG_CORRELATION * predictions.std() * y.std()
-        and _independent_rows(scored, y) >= _FEWEST_INDEPENDENT
+        and not _wanders(scored, y - predictions * covariance / predictions.var())
     )
 
 
-def _independent_rows(scored: Scored, values: Floats) -> float:
-    """Return how many independent values these are worth, in the order of time, groups or rows."""
+def _wanders(scored: Scored, values: Floats) -> bool:
+    stretches = np.array_split(_in_order(scored, values), min(_STRETCHES, len(values)))
+    return bool(np.var([stretch.mean() for stretch in stretches]) > _WANDERING * values.var())
+
+
+def _in_order(scored: Scored, values: Floats) -> Floats:
+    """Return the values by group and time, where those are known."""
     timeline, groups = scored.dependence.timeline, scored.dependence.groups
     keys = [key for key in (timeline.ranks if timeline else None, groups) if key is not None]
-    return len(values) / max(1, variance_inflation(values[np.lexsort(keys)] if keys else values))
+    return values[np.lexsort(keys)] if keys else values
 
 
 def refuse_confidences(models: Sequence[ModelRows], labelled: bool) -> None:
