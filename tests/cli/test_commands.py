@@ -179,19 +179,18 @@ def test_an_internal_error_is_a_crash_and_not_bad_input(run, monkeypatch, mistak
 @pytest.mark.parametrize("command", ["compare", "check", "stability --n-resamples 3"])
 def test_a_doubt_of_the_reader_reaches_every_file_and_trips_strict(run, tmp_path, command):
     md.CheckSuite("regression", "mae").with_check(
-        [("plan", "==", "plus")], max_loss_increase=1
+        [("mass", "is_present")], max_loss_increase=1
     ).to_json("checks.json")
-    data = table(0)
-    data.loc[0, "plan"] = "plus "
+    data = table(0).assign(mass=[*range(3999), "12 kg"])
     data.to_csv("odd.csv")
     files = ["json", "html", "markdown", *(["junit"] if command == "check" else [])]
     flags = " ".join(f"--{kind} out.{kind}" for kind in files)
     assert run(command, flags, "odd.csv")[0] == 0
     for kind in files:
-        assert "which are read as one level" in (tmp_path / f"out.{kind}").read_text("utf-8")
+        assert "looks numeric" in (tmp_path / f"out.{kind}").read_text("utf-8")
     code, _, err = run(command, "--strict", "odd.csv")
     assert code == 1
-    assert "modeldiff-nb: doubt: Column 'plan'" in err
+    assert "modeldiff-nb: doubt: Column 'mass'" in err
     assert "gate tripped: --strict allows no doubt, and the input may be misread" in err
 
 

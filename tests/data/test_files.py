@@ -5,9 +5,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import modeldiff_nb as md
 from modeldiff_nb.data.files.table_file import TableFile
 from modeldiff_nb.data.tables.names import is_unnamed
 from modeldiff_nb.data.units.dependence import read_timeline
+from modeldiff_nb.reading.text_files import (
+    dates_wanted,
+    missing_word_doubts,
+    refuse_unanswerable,
+    types_wanted,
+)
 
 CLEAN = """y,old,region,day,spend,member
 1,0.25,NA,2024-03-07,1200.5,True
@@ -82,7 +89,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, text):
     assert not doubts(file) + file.notes(named(file))
 
 
-@pytest.mark.parametrize("ending", ["gz", "zip", "bz2", "xz"])
+@pytest.mark.parametrize("ending", ["gz", "zip", "bz2", "xz", "tar.gz"])
 def test_a_compressed_file_reads_and_a_damaged_one_says_so(tmp_path, ending):
     path = tmp_path / f"data.csv.{ending}"
     pd.DataFrame({"y": range(5000), "old": 0.5}).to_csv(path, index=False)
@@ -127,7 +134,9 @@ def test_text_far_down_a_numeric_column_is_a_doubt(tmp_path):
     rows = "".join(f"1,0.5,{value}\n" for value in [*np.arange(900), "NA", "12 kg"])
     file = opened(tmp_path, "y,old,mass\n" + rows)
     assert values(file, "mass")[-3:] == ["899", "NA", "12 kg"]
-    assert "'12 kg'" in doubts(file)[0]
+    (doubt,) = file.doubts(["MASS", "mass"])
+    assert "'12 kg'" in doubt.message
+    assert doubt.subject == "text in mass"
 
 
 @pytest.mark.parametrize("odd", ["unknown", "2024-02-31", "25/03/2024"])
@@ -255,10 +264,116 @@ def test_one_number_in_its_usual_spellings_stays_a_number(tmp_path):
     assert values(file, "a") == [3, 3, 0, 0, 1200, 1200, 0.05, 0.05]
 
 
-def test_codes_that_a_suite_merges_are_a_doubt(tmp_path):
-    file = column_of(tmp_path, ["1.1", "1.10"], as_numbers=["a"])
-    assert values(file, "a") == [1.1, 1.1]
-    assert "'1.1' and '1.10'" in doubts(file)[0]
+FRACTIONS = [f"{i / 100 + 2:.2f}" for i in range(900)]
+
+
+@pytest.mark.parametrize("end", ["", ","])
+@pytest.mark.parametrize("first", [FRACTIONS, np.arange(900) / 7], ids=["short", "long"])
+def test_codes_that_merge_after_hundreds_of_fractions_are_refused(tmp_path, first, end):
+    file = column_of(tmp_path, [*first, "1.1", f"1.10{end}"])
+    with pytest.raises(ValueError, match=r"'1.1' and '1.10', which could be two codes.*--exclude"):
+        file.column("a")
+
+
+def test_hundreds_of_version_numbers_stay_text(tmp_path):
+    cells = [f"{major}.{minor}" for minor in range(12) for major in range(100)]
+    file = column_of(tmp_path, cells)
+    assert values(file, "a") == cells
+    assert not doubts(file)
+
+
+@pytest.mark.parametrize("end", ["", ","])
+def test_rounded_measurements_that_repeat_are_numbers(tmp_path, end):
+    file = column_of(tmp_path, [*FRACTIONS, *FRACTIONS, "0.00", "-0.00", "NA", f"#DIV/0!{end}"])
+    assert values(file, "a") == [*map(float, FRACTIONS * 2), 0, 0, None, None]
+    assert not doubts(file)
+
+
+def checked(tmp_path, cells, *condition):
+    """Return the rows that a condition selects, from a file that is read for its sake."""
+    condition = md.Condition("a", *condition)
+    as_text, as_numbers = types_wanted([condition])
+    wanted = {"as_text": as_text, "as_numbers": as_numbers, "as_dates": dates_wanted([condition])}
+    file = column_of(tmp_path, cells, **wanted)
+    refuse_unanswerable(condition, file.reading("a"))
+    assert not [*doubts(file), *missing_word_doubts(condition, file.reading("a"))]
+    return np.flatnonzero(condition.apply(file.columns(["a"]))).tolist()
+
+
+@pytest.mark.parametrize(("first", "operator"), [([], "=="), ([], ">"), (FRACTIONS, "==")])
+def test_a_check_on_codes_that_merge_is_refused(tmp_path, first, operator):
+    with pytest.raises(ValueError, match=r"'1.1' and '1.10'.* Name codes as text"):
+        checked(tmp_path, [*first, "1.1", "1.10"], operator, 1.1)
+    assert checked(tmp_path, [*first, "1.1", "1.10"], "==", "1.10") == [len(first) + 1]
+
+
+def test_a_threshold_on_hundreds_of_fractions_makes_them_numbers(tmp_path):
+    assert checked(tmp_path, [*FRACTIONS, "1.1", "1.10"], "<", 2) == [900, 901]
+
+
+@pytest.mark.parametrize("noon", ["2024-03-07 12:00", dt.datetime(2024, 3, 7, 12)])
+def test_serial_numbers_are_dates_where_a_check_needs_dates(tmp_path, noon):
+    cells = ["45358", "45358.5", "", "45358.5000115741"]
+    assert checked(tmp_path, cells, "<=", noon) == [0, 1]
+    assert checked(tmp_path, cells, ">", 45358) == [1, 3]
+    with pytest.raises(ValueError, match="holds numbers, and the check needs dates"):
+        checked(tmp_path, ["19789", "19790"], "<=", noon)  # Days since 1970.
+
+
+def test_serial_numbers_are_dates_in_a_column_that_is_named_so(tmp_path):
+    text = "y,old,Order Date,pay,due_date\n1,0.5,45358,45358,7\n"
+    file = opened(tmp_path, text)
+    assert file.columns(file.held[2:]).iloc[0].tolist() == [EXPECTED["day"][0], 45358, 7]
+    assert values(opened(tmp_path, text, as_numbers=["order date"]), "Order Date") == [45358]
+
+
+def test_a_check_on_a_doubted_column_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="a century earlier"):
+        checked(tmp_path, ["3/25/68", "3/25/90"], "<", "1980-01-01")
+
+
+def test_a_word_for_missing_is_a_level_where_missing_cells_are_empty(tmp_path):
+    assert checked(tmp_path, ["NA", "EU", ""], "!=", "EU") == [0]
+
+
+@pytest.mark.parametrize(
+    "cells", [[*"0123" * 9, "4+"], [*map(str, range(100)), "C536", "85123A", "10001-22"]]
+)
+def test_levels_and_codes_that_are_mostly_digits_raise_no_doubt(tmp_path, cells):
+    file = column_of(tmp_path, cells)
+    assert values(file, "a") == cells
+    assert not doubts(file)
+
+
+def test_spaces_around_a_cell_make_no_other_level(tmp_path):
+    file = column_of(tmp_path, ["pro", " pro "])
+    assert values(file, "a") == ["pro", "pro"]
+    assert not doubts(file)
+
+
+@pytest.mark.parametrize("name", ["data.parquet", "data", "data.csv"])
+def test_parquet_keeps_its_types_under_any_name(tmp_path, name):
+    frame = pd.DataFrame(
+        {
+            "month": pd.period_range("2024-01", periods=2, freq="M"),
+            "band": pd.interval_range(0, 2),
+            "size": pd.Categorical(["S", "L"], ["S", "M", "L"], ordered=True),
+            "at": pd.date_range("2024-03-31", periods=2, tz="Europe/Berlin"),
+            "wait": pd.to_timedelta([1, 2], "h"),
+            "id": pd.array([2**60 + 1, None], "Int64"),
+            "single": np.float32([0.1, 0.7]),
+        },
+        pd.period_range("2024Q1", periods=2, freq="Q", name="quarter"),
+    )
+    frame.to_parquet(tmp_path / name)
+    file = TableFile(tmp_path / name, [])
+    pd.testing.assert_frame_equal(file.columns(file.held), frame.reset_index())
+
+
+@pytest.mark.parametrize("wrong", [{"separator": ";;"}, {"decimal": "x"}, {"encoding": "utf-9"}])
+def test_a_reading_option_that_cannot_work_is_refused(tmp_path, wrong):
+    with pytest.raises(md.InputError, match=next(iter(wrong))):
+        opened(tmp_path, CLEAN, **wrong)
 
 
 @pytest.mark.parametrize("repeats", [1, 5])
@@ -321,8 +436,9 @@ def test_digits_that_fit_the_date_format_are_dates(tmp_path):
     assert values(file, "y") == [1, 1]
 
 
-def test_several_currencies_in_one_column_are_a_doubt(tmp_path):
-    assert "mixes the units '$', '€'" in doubts(column_of(tmp_path, ["$5", "€7"]))[0]
+def test_several_currencies_in_one_column_are_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"mixes the units '\$', '€'"):
+        column_of(tmp_path, ["$5", "€7"]).column("a")
 
 
 @pytest.mark.parametrize("kind", [str, pd.Timestamp])

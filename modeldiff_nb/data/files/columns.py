@@ -3,29 +3,26 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...messages import listed
+from ...errors import InputError
+from ...messages import listed, option
 from ..tables.loaded import Reading
 from ..tables.times import parse_times, written_offsets, written_zones
-from .dates import as_dates, as_durations, date_forms, odd_date
-from .numbers import (
-    MISSING_WORDS,
-    as_numbers,
-    has_leading_zeros,
-    merged_spellings,
-    number_pattern,
-    written_units,
-)
+from .dates import as_dates, as_durations, looks_like_date, odd_date
+from .numbers import MISSING_WORDS, as_numbers, merged_spellings, number_pattern, written_units
 
-_MOSTLY = 0.8
-_SAMPLED_ROWS = 10_000
-_MOST_CODES = 100
-_LIKELY_YEARS_AHEAD = 10
+MOST_CODES = 100  # With more values than this, a column may as well hold measurements.
+_FEW_LEVELS = 20  # So few are searched as well as levels as they would be as numbers.
+_MOSTLY = 0.8  # With this share of numbers or dates, the other cells are likely mistakes.
+_SAMPLED_ROWS = 10_000  # Enough to tell that share.
+_LIKELY_YEARS_AHEAD = 10  # A later date in two digits is as likely a birthday.
+_LEADING_ZERO = re.compile(r"0\d+")
+_CODE = re.compile(r"(?=.*\d)(?:\d*[A-Z]|\d+-)[A-Z\d./ -]*")  # Such as C536, 85123A and 10001-22.
 
 
 @dataclass(frozen=True)
@@ -38,19 +35,13 @@ class TextColumn:
     decimal: str
     date_format: str | None
 
-    def as_levels(self, doubt: str | None = None, note: str | None = None) -> Reading:
+    def as_levels(self, note: str | None = None) -> Reading:
         """Return the cells as they are written, but for the spaces around them."""
-        stripped = self.texts.str.strip()
-        merged, levels = pd.factorize(stripped)
-        if doubt is None and len(levels) < len(stripped):
-            level = stripped[stripped.duplicated()].iloc[0]
-            first, second, *_ = self.texts[stripped == level]
-            doubt = (
-                f"Column {self.name!r} holds both {first!r} and {second!r}, which are read as one "
-                "level. If they are one, remove the spaces; if not, rename one."
-            )
+        merged, levels = pd.factorize(self.texts.str.strip())
+        if len(levels) < len(self.texts):
+            note = note or f"Cells of {self.name!r} that differ only by spaces are one level."
         values = pd.Categorical.from_codes(np.append(merged, -1)[self.codes], levels)
-        return Reading(pd.Series(values, name=self.name), doubt, note)
+        return Reading(pd.Series(values, name=self.name), note=note)
 
     def typed(self, prefer_numbers: bool) -> Reading:
         """Return the cells in the type that all of them spell, or else as levels."""
@@ -68,7 +59,7 @@ class TextColumn:
             return Reading(self._by_row(dates), doubt, has_several_offsets=several)
         if (durations := as_durations(texts)) is not None:
             return Reading(self._by_row(durations))
-        return self.as_levels(self._doubt_of_odd_cell(texts))
+        return replace(self.as_levels(), doubt=self._doubt_of_odd_cell(texts, prefer_numbers))
 
     def _by_row(self, values: pd.Series[Any]) -> pd.Series[Any]:
         return values.reindex(self.codes).reset_index(drop=True).rename(self.name)
@@ -82,27 +73,26 @@ class TextColumn:
     def _numbers_or_codes(
         self, texts: pd.Series[Any], numbers: pd.Series[Any], prefer_numbers: bool
     ) -> Reading:
-        if not prefer_numbers and has_leading_zeros(texts):
+        if not prefer_numbers and any(map(_LEADING_ZERO.fullmatch, texts)):  # As in a postcode.
             return self.as_levels()
         values = self._by_row(numbers)
         if len(units := written_units(texts)) > 1:
             mixed = f"Column {self.name!r} mixes the units {listed(units)}. Convert it to one."
-            return Reading(values, mixed)
+            raise InputError(mixed, "table")
         # A missing cell makes floats of integers, and floats cannot tell long ones apart.
         merged = merged_spellings(texts, numbers.astype(values.dtype), self.decimal)
         if not merged:
             return Reading(values)
         both = f"Column {self.name!r} holds both {merged[0]!r} and {merged[1]!r}"
         if prefer_numbers:
-            return Reading(
-                values,
-                f"{both}, which are read as one number. If they are different codes, name them "
-                "as text in the suite; if not, write them alike.",
+            return Reading(values, merged=both)
+        if len(texts) > MOST_CODES and not _are_versions(texts):
+            raise InputError(
+                f"{both}, which could be two codes or one number. Write numbers alike; pass codes "
+                f"as text in Parquet or a DataFrame; or name the column in {option('exclude')}.",
+                "table",
             )
-        remark = f"{both}, so it is read as text. If it holds numbers, write them alike."
-        if len(texts) > _MOST_CODES:  # As text, so many values can hardly be searched.
-            return self.as_levels(doubt=remark)
-        return self.as_levels(note=remark)
+        return self.as_levels(f"{both}, so it is read as text.")
 
     def _doubt_of_century(self, texts: pd.Series[Any], dates: pd.Series[Any]) -> str | None:
         text, year = texts.iloc[int(dates.argmax())], dates.max().year
@@ -113,22 +103,29 @@ class TextColumn:
             "century earlier. Write years with four digits."
         )
 
-    def _doubt_of_odd_cell(self, texts: pd.Series[Any]) -> str | None:
+    def _doubt_of_odd_cell(self, texts: pd.Series[Any], prefer_numbers: bool) -> str | None:
         """Quote the cell that keeps a column of mostly dates or numbers from being read as such."""
         counts = pd.Series(self.codes[np.isin(self.codes, texts.index)][:_SAMPLED_ROWS])
-        counts = counts.value_counts()
-        sample, most = texts[counts.index], _MOSTLY * counts.sum()
-        if counts[date_forms(sample) > 0].sum() >= most:
+        shares = counts.value_counts(normalize=True)
+        sample = texts[shares.index]
+        if shares[sample.map(looks_like_date)].sum() >= _MOSTLY:
             return (
                 f"Column {self.name!r} looks like dates, but is read as text because of "
                 f"{odd_date(texts)!r}. If it holds dates, mend such cells."
             )
         either_mark = re.compile("|".join(number_pattern(mark).pattern for mark in ".,"))
-        if counts[sample.map(either_mark.fullmatch).notna()].sum() >= most:
-            pattern = number_pattern(self.decimal)
-            odd = next(text for text in texts if not pattern.fullmatch(text))
-            return (
-                f"Column {self.name!r} looks numeric, but is read as text because of {odd!r}. "
-                "If it holds numbers, mend such cells or pass --decimal."
-            )
-        return None
+        if shares[sample.map(either_mark.fullmatch).notna()].sum() < _MOSTLY:
+            return None
+        odd = texts[texts.map(number_pattern(self.decimal).fullmatch).isna()]
+        if not prefer_numbers and (len(texts) <= _FEW_LEVELS or all(map(_CODE.fullmatch, odd))):
+            return None
+        return (
+            f"Column {self.name!r} looks numeric, but is read as text because of {odd.iloc[0]!r}. "
+            f"If it holds numbers, mend such cells or pass {option('decimal')}."
+        )
+
+
+def _are_versions(texts: pd.Series[Any]) -> bool:
+    """Return whether the digits after the point count on, as in 1.9, 1.10 and 1.11."""
+    minors = {"0", *(text.partition(".")[2] for text in texts)}
+    return "11" in minors and minors == set(map(str, range(len(minors))))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...messages import option
 from ..tables.times import parse_times, written_zones
 
 _TIME = r"((?:[ T,]+\d{1,2}:\d\d.*)?)"
@@ -20,10 +20,13 @@ _MONTH_NAME = re.compile(
 _ANY_ORDER = re.compile(
     r"(?:\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{1,2}/\d{1,2}/\d\d|\d\d[-.]\d\d[-.]\d\d)" + _TIME
 )
+_FORMS = (_YEAR_FIRST, _MONTH_NAME, _ANY_ORDER)
 _DURATION = re.compile(r"-?\d+ days?(?: \+?\d\d:\d\d:\d\d(?:\.\d+)?)?")
 
 # Where the year, the month and the day stand among a date's three numbers.
 _ORDERS = {"day-first": (2, 1, 0), "month-first": (2, 0, 1), "year-first": (0, 1, 2)}
+# A spreadsheet's days from 1990 to 2049. Counted from 1970 or 1960, they would lie after that.
+_SERIAL_DAYS = (32_874, 54_789)
 
 
 def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Series[Any] | None:
@@ -41,8 +44,8 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
     if date_format is not None:
         raise InputError(
             f"Column {name!r} holds dates such as {example!r}, and not all fit "
-            f"{date_format!r}. Correct --date-format.",
-            "table",
+            f"{date_format!r}. Correct {option('date_format')}.",
+            "date_format",
         )
     readings = {order: _in_order(texts, order) for order in _ORDERS}
     possible = {order: dates for order, dates in readings.items() if dates is not None}
@@ -52,10 +55,17 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
     if not all(map(first.equals, others)):
         raise InputError(
             f"Column {name!r} holds dates such as {example!r} that could be "
-            f"{' or '.join(possible)}. Pass --date-format, such as %d/%m/%Y or %y-%m-%d.",
-            "table",
+            f"{' or '.join(possible)}. Pass {option('date_format')}, such as %d/%m/%Y or %y-%m-%d.",
+            "date_format",
         )
     return first
+
+
+def from_serials(numbers: pd.Series[Any]) -> pd.Series[Any] | None:
+    """Return a spreadsheet's serial numbers as dates, to the second, or None if they are none."""
+    if not _SERIAL_DAYS[0] <= numbers.min() <= numbers.max() < _SERIAL_DAYS[1]:
+        return None
+    return pd.to_datetime(numbers, unit="D", origin="1899-12-30").dt.round("s")
 
 
 def as_durations(texts: pd.Series[Any]) -> pd.Series[Any] | None:
@@ -71,20 +81,17 @@ def is_unambiguous_time(text: str) -> bool:
     return bool(_YEAR_FIRST.fullmatch(text) or _DURATION.fullmatch(text))
 
 
-def date_forms(texts: pd.Series[Any]) -> pd.Series[Any]:
-    """Return a number for the way that each cell writes a date, or 0 where it is none."""
-    forms = list(enumerate((_YEAR_FIRST, _MONTH_NAME, _ANY_ORDER), 1))
-    return texts.map(lambda text: next((i for i, form in forms if form.fullmatch(text)), 0))
+def looks_like_date(text: str) -> bool:
+    return any(form.fullmatch(text) for form in _FORMS)
 
 
 def odd_date(texts: pd.Series[Any]) -> str:
     """Return the cell that spoils a column of dates: in a rare form, or else on no real day."""
-    forms, zoned = date_forms(texts), written_zones(texts) != ""
-    fits = (forms == forms[forms > 0].mode().iloc[0]) & (zoned == zoned[forms > 0].mode().iloc[0])
-    if fits.all():
-        misfits = (i for i in texts.index if parse_times(texts[[i]], "mixed") is None)
-        return str(texts[next(misfits, texts.index[0])])
-    return str(texts.iloc[int(np.argmin(fits))])
+    matches = [texts.map(form.fullmatch).notna() for form in _FORMS]
+    fits, zoned = max(matches, key=sum), written_zones(texts) != ""
+    misfits = texts[~fits | (zoned != zoned[fits].mode().iloc[0])]
+    impossible = (texts[i] for i in texts.index if parse_times(texts[[i]], "mixed") is None)
+    return str(misfits.iloc[0] if len(misfits) else next(impossible, texts.iloc[0]))
 
 
 def _all_match(texts: pd.Series[Any], pattern: re.Pattern[str]) -> bool:

@@ -15,11 +15,11 @@ MISSING_WORDS = [
     *("", "-", "?", ".", "\\N"),
     *("NA", "N/A", "n/a", "na", "#N/A", "<NA>"),
     *("NaN", "nan", "NAN", "NaT", "NULL", "null", "None"),
+    *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 ]
 
 _UNITS = "$€£¥₹%"
 _AFFIX = rf"[{_UNITS}\s]"
-_LEADING_ZERO = re.compile(r"0\d+")
 _WHOLE = re.compile(r"[-+]?\d{1,18}")  # Any 18 digits fit in 64 bits.
 
 
@@ -41,11 +41,6 @@ def present_cells(cells: Iterable[str]) -> list[str]:
     return [cell for cell in map(str.strip, cells) if cell not in MISSING_WORDS]
 
 
-def has_leading_zeros(cells: Iterable[str]) -> bool:
-    """Return whether digits are an identifier whose leading zeros matter, such as a postcode."""
-    return any(map(_LEADING_ZERO.fullmatch, cells))
-
-
 def as_numbers(texts: pd.Series[Any], decimal: str) -> pd.Series[Any] | None:
     """Return each cell's exact integer or nearest float, or None unless all are numbers."""
     cells = texts.tolist()
@@ -55,10 +50,6 @@ def as_numbers(texts: pd.Series[Any], decimal: str) -> pd.Series[Any] | None:
         return pd.Series([float(cell.replace(decimal, ".")) for cell in cells], texts.index)
     if not all(map(number_pattern(decimal).fullmatch, cells)):
         return None
-    return _dressed_numbers(texts, decimal)
-
-
-def _dressed_numbers(texts: pd.Series[Any], decimal: str) -> pd.Series[Any]:
     bare = _undressed(texts, decimal)
     if all(map(_WHOLE.fullmatch, bare)) and not texts.str.contains("%").any():
         return bare.map(int)
@@ -81,10 +72,8 @@ def merged_spellings(texts: pd.Series[Any], numbers: pd.Series[Any], decimal: st
     cells = texts[shared][~texts[shared].str.contains("%")]
     digits = _undressed(cells, decimal).str.removesuffix(".0")
     spellings = pd.DataFrame({"digits": digits, "number": numbers[cells.index]}).drop_duplicates()
-    repeated = spellings.number[spellings.number.duplicated()]
-    if repeated.empty:
-        return []
-    return list(texts[spellings.index[spellings.number == repeated.iloc[0]][:2]])
+    repeated = spellings.number[spellings.number.duplicated()].iloc[:1]
+    return list(texts[spellings.index[spellings.number.isin(repeated)][:2]])
 
 
 def written_units(texts: pd.Series[Any]) -> list[str]:

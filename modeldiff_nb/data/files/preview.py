@@ -1,4 +1,7 @@
-"""Where a text table starts and how it is written, judged from its first lines."""
+"""Where a text table starts and how it is written, judged from its first lines.
+
+The libraries' sniffers are not told which columns to expect, and go wrong below a title.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
+from ...messages import option
 from ..tables.names import folded
+from ..tables.table import MAX_COLUMNS
 from .numbers import number_pattern, present_cells
 
 _SEPARATORS = (",", "\t", ";", "|")
-_LATEST_HEADER = 50
+_LATEST_HEADER = 50  # No export puts more rows of details above its table.
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,8 @@ def find_header(lines: Sequence[str], expected: Sequence[str], separator: str | 
         raise InputError("it is empty. Pass a table with a header row.")
     _, mark, padded, rows = max(candidates, key=lambda candidate: candidate[0])
     (header_rows, header_lines, header), *body = rows
+    if len(header) > MAX_COLUMNS:
+        raise InputError(f"it has {len(header):,} columns, and the limit is {MAX_COLUMNS:,}.")
     columns = [[row[i] for *_, row in body if i < len(row)] for i in range(len(header))]
     names = [name.strip() for name in header]
     return Preview(mark, padded, header_rows, header_lines, names, columns)
@@ -76,6 +83,7 @@ def find_decimal(preview: Preview, expected: Sequence[str]) -> str:
     if ambiguous := next((cell for cell in either_way if re.search(unclear_mark, cell)), None):
         raise InputError(
             f"{ambiguous!r} could have a decimal mark or a thousands mark. "
-            "Pass --decimal . or --decimal ,"
+            f"Pass '.' or ',' as {option('decimal')}.",
+            "decimal",
         )
     return "."

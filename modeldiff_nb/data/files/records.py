@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...errors import InputError
+from ...messages import option
 from .preview import Preview, is_blank
 
 _NUMBER = re.compile(r'[\s"]*[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?[%\s"]*')
@@ -45,7 +46,7 @@ def _check_parsed(lines: Iterable[str], skipped: int, preview: Preview) -> int:
         if not is_blank(cells[width:]) or (len(cells) < named_width and not is_blank(cells)):
             raise InputError(
                 f"line {first} has {len(cells)} cells, but the header has {width}. "
-                "Mend the line, or pass --separator."
+                f"Mend the line, or pass {option('separator')}."
             )
         widest = max(widest, len(cells))
     return widest
@@ -62,11 +63,7 @@ def _looks_like_rows(cells: list[str], preview: Preview) -> bool:
     """Return whether each line of a record has a row's cells, with a number for each model."""
     rows = (line.split(preview.separator) for line in preview.separator.join(cells).splitlines())
     return all(
-        len(row) >= len(preview.names) - 1 and sum(map(_is_number, row)) >= 2
+        len(row) >= len(preview.names) - 1 and sum(bool(_NUMBER.fullmatch(c)) for c in row) >= 2
         for row in rows
         if not is_blank(row)
     )
-
-
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None

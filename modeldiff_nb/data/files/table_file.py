@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -15,12 +16,16 @@ from typing import Any
 import pandas as pd
 
 from ...errors import InputError
+from ...messages import option
 from ..tables.loaded import LoadedTable, Reading
 from ..tables.names import find_name, folded, is_unnamed
 from .columns import TextColumn
+from .dates import from_serials
 from .delimited import read_cells
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods")
+_PARQUET_START = b"PAR1\x15"
+_DATE_NAME = re.compile(r"(?:.*[\W_])?(?:date|datetime|timestamp)|day|.*_at")
 _DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -29,6 +34,7 @@ class TableFile(LoadedTable):
     """A table in a file. `expected` names columns that it should hold, which marks its header.
 
     Columns in `as_text` are left as written, and digits in `as_numbers` are never taken for codes.
+    Those in `as_dates`, or named like dates, may hold a spreadsheet's serial numbers.
     A column without a name, such as the index that pandas saves, is called "Unnamed: 0" after its
     position.
     """
@@ -41,23 +47,27 @@ class TableFile(LoadedTable):
     date_format: str | None = None
     as_text: Collection[str] = ()
     as_numbers: Collection[str] = ()
+    as_dates: Collection[str] = ()
 
     def __post_init__(self) -> None:
         if not self.path.is_file():
             problem = "is not a file" if self.path.exists() else "does not exist"
             raise FileNotFoundError(f"{self.path} {problem}. Pass a CSV, TSV or Parquet file.")
-        self.is_text = self.path.suffix.lower() not in (".parquet", ".pq")
+        with self.path.open("rb") as file:
+            named_so = self.path.suffix.lower() in (".parquet", ".pq")
+            self.is_text = not named_so and file.read(len(_PARQUET_START)) != _PARQUET_START
         self.as_text = set(map(folded, self.as_text))
         self.as_numbers = set(map(folded, self.as_numbers))
+        self.as_dates = set(map(folded, self.as_dates))
         self._had_totals = False
         try:
             frame = self._read_text() if self.is_text else self._read_parquet()
         except UnicodeError:
             raise InputError(
                 f"{self.path} is not {self.encoding.removesuffix('-sig').upper()} text. Pass its "
-                "encoding, such as --encoding cp1252 or --encoding utf-16. If it is compressed or "
-                "Parquet, end its name in that, such as .gz or .parquet.",
-                "table",
+                f"{option('encoding')}, such as cp1252 or utf-16. If it is compressed, end its "
+                "name in that, such as .gz.",
+                "encoding",
             ) from None
         except PermissionError:
             raise
@@ -67,8 +77,9 @@ class TableFile(LoadedTable):
                 f"({error}). Copy or export it again.",
                 "table",
             ) from None
-        except (ValueError, ImportError, NotImplementedError, csv.Error) as error:
-            raise InputError(f"Cannot read {self.path}: {str(error).strip()}", "table") from None
+        except (ValueError, LookupError, ImportError, NotImplementedError, csv.Error) as error:
+            argument = getattr(error, "argument", None) or "table"
+            raise InputError(f"Cannot read {self.path}: {str(error).strip()}", argument) from None
         super().__init__(frame, str(self.path))
         if frame.empty:
             raise InputError(f"{self.path} has a header but no rows.", "table")
@@ -83,16 +94,29 @@ class TableFile(LoadedTable):
         return self._frame[find_name(name, self.held, self.label)].astype("string").str.strip()
 
     def _read(self, name: str) -> Reading:
+        if not self.is_text:
+            return super()._read(name)
+        reading, key = self._typed(name), folded(name)
+        wants_dates = key in self.as_dates or (
+            key not in self.as_numbers and _DATE_NAME.fullmatch(key)
+        )
+        is_number = reading.values.dtype.kind in "if"
+        if wants_dates and is_number and (dates := from_serials(reading.values)) is not None:
+            note = f"Column {name!r} is read as a spreadsheet's serial dates, counted from 1900."
+            reading = Reading(dates, note=note)
+        return replace(reading, from_text=True)
+
+    def _typed(self, name: str) -> Reading:
         cells = self._frame[name]
-        if not self.is_text or cells.dtype.kind in "if":
+        if cells.dtype.kind in "if":
             return Reading(cells)
         if self._had_totals:
             cells = cells.cat.remove_unused_categories()
         texts, codes = pd.Series(cells.cat.categories, dtype=object), cells.cat.codes.to_numpy()
         column = TextColumn(name, texts, codes, self.decimal or ".", self.date_format)
         if folded(name) in self.as_text:
-            return replace(column.as_levels(), from_text=True)
-        return replace(column.typed(folded(name) in self.as_numbers), from_text=True)
+            return column.as_levels()
+        return column.typed(folded(name) in self.as_numbers)
 
     def _read_parquet(self) -> pd.DataFrame:
         try:
@@ -112,6 +136,10 @@ class TableFile(LoadedTable):
     def _read_text(self) -> pd.DataFrame:
         if self.path.suffix.lower() in _SPREADSHEETS:
             raise InputError("it is a spreadsheet. Save the sheet as CSV.", "table")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"{option('decimal')} must be '.' or ','.", "decimal")
+        if self.separator is not None and len(self.separator) != 1:
+            raise InputError(f"{option('separator')} must be one character.", "separator")
         cells = read_cells(
             self.path, self.expected, self.as_text, self.separator, self.decimal, self.encoding
         )

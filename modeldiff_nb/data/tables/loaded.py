@@ -18,11 +18,15 @@ from .names import find_name
 
 @dataclass(frozen=True)
 class Reading:
-    """A column's values, and what its reader should know about them."""
+    """A column's values, and what its reader should know about them.
+
+    `merged` quotes two cells that were read as one number, though they may be different codes.
+    """
 
     values: pd.Series[Any]
     doubt: str | None = None
     note: str | None = None
+    merged: str | None = None
     has_several_offsets: bool = False
     from_text: bool = False
 
@@ -62,12 +66,20 @@ class LoadedTable:
 
     def doubts(self, names: Iterable[str]) -> list[Doubt]:
         """Return the reasons why these columns may be misread."""
-        messages = dict.fromkeys(self.reading(name).doubt for name in names)
-        return [Doubt("input", message) for message in messages if message]
+        own_names = dict.fromkeys(find_name(name, self.held, self.label) for name in names)
+        return [
+            Doubt("input", reading.doubt, subject=f"{_doubted(reading)} {name}")
+            for name in own_names
+            if (reading := self.reading(name)).doubt is not None
+        ]
 
     def notes(self, names: Iterable[str]) -> list[str]:
         """Return harmless remarks on the table and on these columns."""
         return list(dict.fromkeys(note for name in names if (note := self.reading(name).note)))
+
+
+def _doubted(reading: Reading) -> str:
+    return "century of" if reading.values.dtype.kind == "M" else "text in"
 
 
 class JoinedTable(LoadedTable):
