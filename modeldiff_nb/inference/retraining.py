@@ -14,7 +14,7 @@ from ..data.predictions.scored import Scored
 from ..metrics.catalog import METRICS, is_computable
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Conditions
-from ..stats.arrays import Ints
+from ..stats.arrays import Ints, Mask
 from ..stats.resampling import standard_error
 from .describing import Describer
 from .measurable import Measure
@@ -22,15 +22,19 @@ from .result import Origin, RegionResult, Reseeding
 from .sample import Sample
 
 WITHIN_NOISE = "within retraining noise"
-# A discovered region is where these two fits differ most, and it keeps that difference on any
-# rows. So it is judged as the most extreme of this many independent regions.
-_SELECTED_AMONG = 5
+# Row by row, a reseeded fit all but never lies so many standard deviations from the others.
+_NO_RESEEDING = 3
 
 
 def reseeding(
-    runs: Sequence[Sample], conditions: Conditions, level: float, selected: bool = False
+    runs: Sequence[Sample], conditions: Conditions, level: float, chosen_for: Sample | None = None
 ) -> Reseeding | None:
-    """Return what reseeding does on a slice. Each of `runs` pairs the baseline with one run."""
+    """Return what reseeding does on a slice. Each of `runs` pairs the baseline with one run.
+
+    A slice that was `chosen_for` two fits is where they differ most, and it keeps that difference
+    on any rows. So it is judged as the most extreme of all the slices of its size that fit side by
+    side, with half of the level, whose other half goes to all rows.
+    """
     if not runs:
         return None
     inside = runs[0].members(conditions)
@@ -38,14 +42,25 @@ def reseeding(
     if len(tallies) < 2:
         return None
     # The baseline is one more run, unless the region was chosen for where it happened to excel.
-    deltas = [tally.mean or 0.0 for tally in tallies] + ([] if selected else [0.0])
+    deltas = [tally.mean or 0.0 for tally in tallies] + ([0.0] if chosen_for is None else [])
     # A few runs can agree by luck, but not more closely than their rows' own scatter allows.
     from_rows = np.mean([(standard_error(tally) or 0) ** 2 for tally in tallies]) / 2
     spread = math.sqrt(max(np.var(deltas, ddof=1), from_rows))
-    tail = level / 2 / (_SELECTED_AMONG if selected else 1)
+    tail = level / 2
+    if chosen_for is not None and _predicts_like_a_run(chosen_for, runs, inside):
+        tail *= tallies[0].rows / len(runs[0]) / 2
     reach = float(stdtrit(len(deltas) - 1, 1 - tail)) * spread * math.sqrt(1 + 1 / len(deltas))
     centre = float(np.mean(deltas))
     return Reseeding(len(tallies), spread, centre - reach, centre + reach)
+
+
+def _predicts_like_a_run(sample: Sample, runs: Sequence[Sample], inside: Mask) -> bool:
+    """Return whether the candidate's predictions on a slice could be those of one more seed."""
+    rows = runs[0].positions(np.flatnonzero(inside))
+    fits = np.array([sample.scored.baseline[rows], *(run.scored.candidate[rows] for run in runs)])
+    usual = fits.var(axis=0, ddof=1).mean() * (1 + 1 / len(fits))
+    distance = np.mean((sample.scored.candidate[rows] - fits.mean(axis=0)) ** 2)
+    return bool(distance <= _NO_RESEEDING**2 * usual)
 
 
 @dataclass(frozen=True)
@@ -60,8 +75,8 @@ class ReseedingDescriber(Describer):
         return replace(self, sample=self.sample.with_metric(metric), runs=runs)
 
     def region(self, conditions: Conditions, origin: Origin, measure: Measure) -> RegionResult:
-        selected = origin == "discovered" and bool(conditions)
-        found = reseeding(self.runs, conditions, self.level, selected)
+        chosen_for = self.sample if origin == "discovered" and conditions else None
+        found = reseeding(self.runs, conditions, self.level, chosen_for)
         if found is None:
             return super().region(conditions, origin, measure)
         # A gate meets two other fits on other rows, so its noise is that of both.
