@@ -6,6 +6,7 @@ That is a doubt where it is the candidate's fault and bears on the chosen metric
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import logit, ndtri
@@ -68,9 +69,10 @@ def _miscalibration(
             f"The {model} is badly calibrated: {evidence}.",
             metrics[CALIBRATION_ERROR.name],
         )
-        # A fault that the baseline shares, as with class weights, is none of this release.
+        # A fault that the baseline shares, as after a drift, is a note unless it undoes the model.
         is_new = (error.candidate.value or 0) > _WORSE_CALIBRATION * (error.baseline.value or 0)
-        if model == MODELS[1] and is_new and scored.metric.needs_calibration:
+        matters = model == MODELS[1] and scored.metric.needs_calibration
+        if matters and (is_new or _loses_to_base_rate(scored)):
             yield Doubt(
                 "predictions",
                 f"{message} Recalibrate it, or compare its ranking alone by 'roc_auc'.",
@@ -80,6 +82,15 @@ def _miscalibration(
             )
         else:
             yield message
+
+
+def _loses_to_base_rate(scored: Scored) -> bool:
+    model = scored.pair.candidate
+    shares = np.bincount(scored.y, minlength=model.class_count) / len(scored.y)
+    rates = shares if model.predictions.ndim == 2 else shares[1]
+    constant = replace(model, predictions=np.broadcast_to(rates, model.predictions.shape))
+    own, flat = (scored.metric.columns(m, scored.weights) for m in (model, constant))
+    return (own.loss(scored.weights) or 0) > (flat.loss(scored.weights) or 0)
 
 
 def _wrong_mean(metrics: Mapping[str, MetricComparison], model: str) -> str | None:

@@ -143,6 +143,8 @@ def _scored(
         are_labels = any(output.labels is not None for output in outputs)
         metric = "mae" if task == REGRESSION else "accuracy" if are_labels else "brier"
     spec = LossSpec(task, metric_name(metric), custom=metric if callable(metric) else None)
+    if spec.definition.is_movement:
+        raise InputError(f"metric {metric!r} measures change alone, and no error.", "metric")
     scored = score(Table(pd.DataFrame(index=range(len(y)))), y, outputs, spec, None, dependence)
     if scored.columns.denominator is not None and not scored.columns.denominator.any():
         raise InputError(

@@ -90,6 +90,8 @@ def test_the_probability_of_the_predicted_class_is_refused(shift):
         for outcomes, metric in ((y, "brier"), (None, "prediction_shift")):
             with pytest.raises(ValueError, match="probability of the predicted class"):
                 scored(before, folded, outcomes, metric=metric)
+    with pytest.raises(ValueError, match="probability of the predicted class"):
+        scored(p, folded.round(2), y)
 
 
 def test_other_scores_above_a_half_are_taken_as_they_are():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,8 @@ from ..tables.vectors import as_pandas, as_series
 # What H2O, Spark ML, PyCaret and ONNX call the predicted label beside the probabilities.
 _LABEL_NAMES = {"predict", "prediction", "prediction_label", "predicted_label", "output_label"}
 _SPARK_VECTOR = {"type", "size", "indices", "values"}
+# As a CSV file holds one. A class that is named after a range, such as "[1, 5]", is none.
+_WRITTEN_VECTOR = re.compile(r"\[(\s*([01]\.\d+|[\d.]+[eE]-\d+)\s*[,\]]){2,}")
 
 
 def split_predictions(name: str, predictions: Any) -> tuple[Any, pd.Series[Any] | None]:
@@ -33,8 +36,8 @@ def split_predictions(name: str, predictions: Any) -> tuple[Any, pd.Series[Any] 
 
 
 def _is_vector(cell: Any) -> bool:
-    if isinstance(cell, str):  # As a CSV file holds it.
-        return cell.startswith("[") and cell.endswith("]") and not cell.strip("[]").isalpha()
+    if isinstance(cell, str):
+        return _WRITTEN_VECTOR.fullmatch(cell) is not None
     return isinstance(cell, Mapping | list | tuple | np.ndarray) or hasattr(cell, "toArray")
 
 

@@ -12,7 +12,7 @@ from ...doubts import CLEAR_Z, Doubt
 from ...errors import InputError
 from ...messages import option
 from ...metrics.rows import ModelRows, Target
-from ...stats.arrays import Floats, count
+from ...stats.arrays import Floats
 from ...stats.autocorrelation import variance_inflation
 from .scored import Scored
 
@@ -155,7 +155,8 @@ _SQUEEZED_TOP = 0.75  # A sigmoid that is applied twice stays below this.
 def _is_folded(scores: Floats, truth: Floats | None) -> bool:
     if scores.min() < 0.5 or np.ptp(scores) == 0:
         return False
-    has_edge = count(np.unique(scores) < _EDGE) > CLEAR_Z**2
+    near = scores[scores < _EDGE]
+    has_edge = len(near) > CLEAR_Z**2 and len(np.unique(near)) > 2  # Not just a tree's leaf.
     if truth is None:
         return bool(has_edge and scores.max() > _SQUEEZED_TOP)
     gaps = scores - truth

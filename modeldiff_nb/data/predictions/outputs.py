@@ -79,7 +79,7 @@ def read_output(name: str, predictions: Any, classes: Any = None) -> Output:
 
 
 def _precision(predictions: Any) -> type[np.floating[Any]]:
-    dtype = np.asarray(getattr(predictions, "iloc", predictions)[:1]).dtype
+    dtype = np.asarray(predictions).dtype
     return dtype.type if dtype in (np.float16, np.float32) else np.float64
 
 

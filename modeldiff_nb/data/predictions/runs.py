@@ -77,7 +77,7 @@ def _refuse_odd_fit(fits: Sequence[ModelRows]) -> None:
     if links[0] > 2 * CLEAR_Z and links.min() < links[0] / 3:
         odd = fits[int(links.argmin())]
         raise InputError(
-            f"{odd.name} hardly follows y, as the baseline does: its rows may be "
+            f"{odd.name} hardly follows y, while the baseline does: its rows may be "
             "in another order. Put them in the order of y, or leave that run out.",
             "baseline_runs",
         )
