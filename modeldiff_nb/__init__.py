@@ -20,7 +20,7 @@ from .api.shorthands import (
 )
 from .api.tables import check_table, compare_table
 from .checks.check import SavedCheck
-from .checks.evaluation import CheckOutcome
+from .checks.outcome import CheckOutcome
 from .checks.policy import CheckDecisionPolicy
 from .data.models.adapters import CalibratedModel, FunctionModel, LogitModel
 from .data.units.splits import SplitResult, SplitStrategy, make_split

@@ -1,12 +1,14 @@
-"""Reasons to distrust a result, as distinct from mere notes."""
+"""Reasons to distrust a result, as distinct from mere notes, and their acceptance."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 # The z-score from which a test raises a doubt. A dozen such tests then trouble fewer than one
 # clean run in a hundred.
 CLEAR_Z = 3.5
+_ACCEPTED_GROWTH = 1.5  # A doubt's size varies by less than this between samples of like rows.
 
 # Each kind of doubt, and the few words with which a headline names it.
 DOUBT_KINDS = {
@@ -26,8 +28,8 @@ DOUBT_KINDS = {
 class Doubt:
     """A reason why a verdict or a status may not mean what it says.
 
-    A doubt changes no figure and no status. It fails a gate only under ``--strict`` or
-    ``raise_for_status(strict=True)``.
+    A doubt changes no figure, but it is no pass: settle it as its message says, or accept it with
+    `CheckSuite.with_accepted`.
 
     Attributes
     ----------
@@ -64,3 +66,46 @@ class Doubt:
 
     def __str__(self) -> str:
         return self.message
+
+
+IDENTICAL = Doubt(
+    "predictions",
+    "The two models' predictions are the same in every row. Check that the baseline's were not "
+    "passed twice. If they are meant to be the same, compare them by 'mismatch_rate'.",
+    summary="the candidate's predictions are the baseline's",
+    subject="identical predictions",
+)
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """A team's decision to go on despite one doubt, up to the `size` that it had."""
+
+    kind: str
+    subject: str
+    reason: str
+    check_id: str | None = None
+    size: float | None = None
+
+    def covers(self, doubt: Doubt) -> bool:
+        # A doubt may be about several things at once, each of which must be accepted.
+        about, accepted = (set(text.split("; ")) for text in (subject_of(doubt), self.subject))
+        is_same = (doubt.kind, doubt.check_id) == (self.kind, self.check_id) and about <= accepted
+        return is_same and (self.size is None or (doubt.size or 0) <= _ACCEPTED_GROWTH * self.size)
+
+
+def subject_of(doubt: Doubt) -> str:
+    return doubt.subject or doubt.message
+
+
+def after_acceptances(
+    doubts: Iterable[Doubt], acceptances: Sequence[Acceptance]
+) -> tuple[tuple[Doubt, ...], tuple[str, ...]]:
+    """Return the doubts that are still open, and a note for each that is accepted."""
+    still_open, notes = [], []
+    for doubt in doubts:
+        if accepted := next((each for each in acceptances if each.covers(doubt)), None):
+            notes.append(f"Accepted ({accepted.reason}): {doubt}")
+        else:
+            still_open.append(doubt)
+    return tuple(still_open), tuple(notes)

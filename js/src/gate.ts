@@ -21,9 +21,7 @@ export const figureOf = (loss: number, { is_root, greater_is_better }: Metric) =
 /** By how much a check lets the loss rise, if it sets such a bound. */
 export function allowedRise({ settings, slice: { losses } }: Check): number | null {
   if (settings.max_relative_increase === null) return settings.max_loss_increase;
-  return losses.baseline === null
-    ? null
-    : settings.max_relative_increase * Math.abs(losses.baseline);
+  return losses.base === null ? null : settings.max_relative_increase * losses.base;
 }
 
 function against(loss: Bounds, bound: number, gate: Gate): Ruling["status"] {
@@ -76,12 +74,12 @@ function chanceOfTripping(check: Check, gate: Gate, count: number): number | nul
 }
 
 function suggestion({ slice, settings }: Check, gate: Gate, count: number): number | null {
-  const { noise, usual_baseline: baseline } = slice.losses;
+  const { noise, usual_base: base } = slice.losses;
   if (!noise) return null;
   const absolute = roundedUpToTwoDigits(noise * at(gate.headrooms, count));
   if (settings.max_loss_increase !== null) return absolute;
-  if (settings.max_relative_increase === null || !baseline) return null;
-  return roundedUpToTwoDigits(absolute / Math.abs(baseline));
+  if (settings.max_relative_increase === null || !base) return null;
+  return roundedUpToTwoDigits(absolute / base);
 }
 
 /** The ruling on a check in a suite of `count` checks. */

@@ -54,7 +54,8 @@ export interface Losses {
   candidate: Bounds;
   noise: number | null;
   candidate_noise: number | null;
-  usual_baseline: number | null;
+  base: number | null;
+  usual_base: number | null;
 }
 
 export interface CheckSettings {
@@ -134,7 +135,6 @@ export interface Overview {
   doubts: string[];
   notes: string[];
   methods: string[];
-  cautions: string[];
 }
 
 export interface Ruling {
@@ -168,6 +168,7 @@ export interface SuiteState {
   code: string[];
   columns: Record<string, string>;
   imports: string[];
+  in_doubt: boolean;
   methods: string[];
 }
 

@@ -27,13 +27,16 @@ export function suiteStanding({ sync, checks, awaitedLevels }: Editor) {
     awaitedLevels.size + sync.pending.filter(({ kind }) => kind === "check_what_if").length;
   const deciding = standings.filter(({ warnOnly }) => !warnOnly);
   const awaited = unmeasured ? [{ status: "pending" as const, warnOnly: false }] : [];
+  const status = overallStatus([...standings, ...awaited]);
+  const inDoubt = status === "pass" && sync.shown.suite.in_doubt;
   return {
     standings,
+    inDoubt,
     unmeasured,
     count: standings.length + unmeasured,
     passing: standings.filter(({ status }) => status === "pass").length,
     warned: standings.filter(({ status, warnOnly }) => warnOnly && status !== "pass").length,
-    status: overallStatus([...standings, ...awaited]),
+    status: inDoubt ? ("inconclusive" as const) : status,
     noise: anyOf(deciding.map((standing) => standing.noise_chance)),
     provisional: sync.pending.some(editsSuite),
   };

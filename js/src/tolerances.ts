@@ -21,7 +21,7 @@ export const tolerance = (kind: Kind, value: number): Partial<CheckSettings> => 
 
 /** The tolerance of another kind that allows about as much on these rows. */
 export function converted(check: Check, kind: Kind): Partial<CheckSettings> {
-  const unit = kind === "relative" ? Math.abs(check.slice.losses.baseline || 1) : 1;
+  const unit = kind === "relative" ? check.slice.losses.base || 1 : 1;
   return tolerance(kind, Number(((allowedRise(check) ?? 0) / unit).toPrecision(3)));
 }
 

@@ -10,17 +10,22 @@ import numpy as np
 
 from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
 from ..checks.drift import unchecked_levels
-from ..checks.evaluation import CheckOutcome, evaluate
+from ..checks.evaluation import evaluate
+from ..checks.outcome import CheckOutcome
 from ..checks.policy import CheckDecisionPolicy, check_level
+from ..checks.suite import OWN
+from ..checks.tolerances import refuse_unfailing
 from ..data.comparison_data import ONLY, ComparisonData
-from ..data.predictions.operating_points import at_same_rate, is_same_rate
+from ..data.predictions.operating_points import SAME_RATE, at_same_rate, is_same_rate
 from ..data.predictions.scored import Scored
 from ..data.units.undeclared_dependence import dependence_doubts
-from ..doubts import Doubt
+from ..doubts import IDENTICAL, Doubt, after_acceptances
 from ..errors import InputError
 from ..inference.disagreement import disagreement_doubts
+from ..inference.measurable import Measurable
 from ..inference.sample import Sample, whole_sample
 from ..messages import option
+from ..metrics.catalog import find_metric
 from ..metrics.losses import CustomLoss
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.suite import CheckSuite, as_suite
@@ -44,6 +49,8 @@ def prepared_suite(
             f"metric takes the function of a custom loss, and this suite's is {suite.metric!r}.",
             "metric",
         )
+    for check in suite.checks:
+        refuse_unfailing(check, suite.metric)
     if suite.weighted and not is_weighted:
         raise InputError(
             f"This suite's tolerances are for weighted means. Pass {option('sample_weight')}.",
@@ -58,6 +65,7 @@ def run_checks(
     location: InMemory,
     metric: CustomLoss | None,
     thresholds: Any,
+    strict: bool,
 ) -> CheckEvaluationResult:
     """Run a suite on all rows. Doubts come from those of them that are in memory."""
     suite, scored = _scored(suite, data, metric, thresholds)
@@ -67,18 +75,20 @@ def run_checks(
     )
     measured = location.measurable(sample)
     outcomes = evaluate(suite, measured)
-    doubts, notes = _remarks(suite, outcomes, sample)
+    doubts, notes = _remarks(suite, outcomes, sample, measured)
     doubts += unchecked_levels(suite.checks, [o.support_count for o in outcomes], len(measured))
-    if np.array_equal(scored.baseline, scored.candidate):
-        rows = "every row" if len(sample) == len(measured) else "every sampled row"
-        notes.append(f"The two models' predictions are the same in {rows}.")
+    judges_quality = any(not find_metric(o.metric or suite.metric).is_movement for o in outcomes)
+    if judges_quality and scored.identical and measured.identical:
+        doubts.insert(0, IDENTICAL)
+    still_open, accepted = after_acceptances([*data.doubts, *doubts], suite.accepted)
     return CheckEvaluationResult(
         suite=suite,
         outcomes=outcomes,
         sample_count=len(measured),
         weighted=scored.weights is not None,
-        doubts=(*data.doubts, *doubts),
-        notes=(*notes, *data.notes),
+        doubts=still_open,
+        strict=bool(strict),
+        notes=(*accepted, *notes, *data.notes),
         _sample=sample,
     )
 
@@ -89,22 +99,27 @@ def _scored(
     """Return the suite with the thresholds that apply, and the rows as it scores them."""
     if data.ranked:
         raise InputError("A suite runs on one candidate. Run it once for each.", "candidate")
-    if thresholds is not None and not is_same_rate(thresholds):
-        suite = replace(suite, thresholds=thresholds)
+    candidate = data.candidates[ONLY]
+    if is_same_rate(thresholds):
+        suite = replace(suite, threshold_rule=SAME_RATE)
+    elif thresholds is not None:
+        suite = replace(suite, thresholds=thresholds, threshold_rule=None)
+    elif suite.threshold_rule == OWN and len(data.models_of(candidate)) == 2:
+        suite = replace(suite, thresholds=None)
     used = [check.metric or suite.metric for check in suite.checks] or [suite.metric]
     spec = replace(
         suite.loss_spec(metric), metric=suite.metric if suite.metric in used else used[0]
     )
     dependence = replace(data.dependence, by_time=suite.resampling_unit == "time")
-    scored = replace(data, dependence=dependence).scored(data.candidates[ONLY], spec)
-    if is_same_rate(thresholds):
+    scored = replace(data, dependence=dependence).scored(candidate, spec)
+    if suite.threshold_rule == SAME_RATE:
         scored = at_same_rate(scored, np.arange(len(data.table)))
-        suite = replace(suite, thresholds=scored.spec.thresholds)
+    suite = replace(suite, thresholds=scored.spec.thresholds)
     return suite, scored.with_true_class() if suite.slice_on_target else scored
 
 
 def _remarks(
-    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample
+    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample, measured: Measurable
 ) -> tuple[list[Doubt], list[str]]:
     scored = sample.scored
     loss, metrics = overall_metrics(sample)
@@ -122,7 +137,7 @@ def _remarks(
     if suite.decision_policy.method == "confidence":  # Dependence leaves an observed mean as it is.
         doubts += dependence_doubts(scored)
     warn_only = {check.id for check in suite.checks if check.severity == "warn"}
-    for doubt in check_doubts(suite, outcomes, sample):
+    for doubt in check_doubts(suite, outcomes, sample, measured):
         if doubt.check_id in warn_only:
             notes.append(doubt.message)
         else:

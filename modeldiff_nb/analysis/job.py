@@ -105,7 +105,7 @@ def corrected_config(config: ModelDiffConfig, candidates: int) -> ModelDiffConfi
 def _spec(data: ComparisonData, settings: Settings, objective: LossChange) -> LossSpec:
     outputs, config = [data.baseline, *data.candidates.values()], settings.config
     task = settings.task or choose_task(data.y, outputs, settings.metric)
-    metric = objective.metric(task, settings, outputs)
+    metric = objective.metric(task, outputs)
     return LossSpec(
         task,
         metric_name(metric),

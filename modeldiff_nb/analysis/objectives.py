@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
+import numpy as np
+
+from ..checks.suite import OWN
 from ..data.comparison_data import ComparisonData
 from ..data.predictions.outputs import Output
 from ..data.predictions.scoring import could_be_labels
-from ..doubts import Doubt
+from ..doubts import IDENTICAL, Doubt
 from ..errors import InputError
 from ..inference.describing import RegionDescriber
 from ..inference.excess import excess_metric, with_excess
+from ..inference.general_move import have_all_moved
 from ..inference.margin import beyond_margin
-from ..inference.measurable import Measurable
+from ..inference.measurable import Measurable, union_of
 from ..inference.movement import as_movement, flips, stands_out
 from ..inference.result import RegionResult
 from ..inference.retraining import beyond_reseeding
@@ -24,34 +28,32 @@ from ..metrics.catalog import find_metric, metric_name
 from ..metrics.decisions import ACCURACY
 from ..metrics.estimation import MetricComparison
 from ..metrics.losses import LOG_LOSS, CustomLoss
-from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT, Movement
+from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT, Mismatch, Movement
 from ..metrics.regression import MAE
-from ..metrics.rows import CLASSIFICATION, REGRESSION
+from ..metrics.rows import CLASSIFICATION, PRECOMPUTED, REGRESSION
 from ..reports.changes import ChangeReport
 from ..reports.report import ModelDiffReport
+from ..rules.conditions import select
 from ..search.discovery import Proposal
 from ..stats.arrays import Ints
 from .doubts import claim_doubts, interval_doubts
+from .known import with_known_checks
 from .proposers import OneSearch
 from .settings import Settings
 
 
+@dataclass(frozen=True)
 class LossChange:
     """Looks for regions in which the candidate's loss is higher or lower."""
 
-    def metric(self, task: str, settings: Settings, outputs: Sequence[Output]) -> str | CustomLoss:
+    settings: Settings
+
+    def metric(self, task: str, outputs: Sequence[Output]) -> str | CustomLoss:
         """Return the metric that was asked for, or else the usual one for these outputs."""
-        if settings.metric is None:
-            if task == REGRESSION:
-                return MAE.name
-            return ACCURACY.name if any(map(could_be_labels, outputs)) else LOG_LOSS.name
-        if find_metric(name := metric_name(settings.metric), task).is_movement:
-            raise InputError(
-                f"metric {name!r} measures change alone. Leave out the outcomes, as "
-                "compare_unlabeled does.",
-                "metric",
-            )
-        return settings.metric
+        if task == REGRESSION:
+            return self.settings.metric or MAE.name
+        only_labels = any(map(could_be_labels, outputs))
+        return self.settings.metric or (ACCURACY if only_labels else LOG_LOSS).name
 
     def tested(self, whole: Sample, discovery_rows: Ints) -> Sample:
         """Return the rows as the search and the tests see them."""
@@ -84,15 +86,27 @@ class LossChange:
         yield from claim_doubts(loss, findings, sample)
 
     def report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
+        """Return the report that has these fields, as the gate judges it."""
+        settings, rule = self.settings, self.settings.thresholds
+        if rule is None and fields["thresholds"] is not None:
+            rule = OWN
+        fields |= {"threshold_rule": rule if isinstance(rule, str) else None}
+        report = self._report(proposer, whole, strict=settings.strict, **fields)
+        known = settings.known_checks
+        return report if known is None else with_known_checks(report, known, whole)
+
+    def _report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
+        if fields["identical"]:
+            fields["doubts"] = (IDENTICAL, *fields["doubts"])
         return proposer.report(**fields)
 
 
 class PredictionChange(LossChange):
     """Looks for regions whose predictions moved much more than is usual."""
 
-    def metric(self, task: str, settings: Settings, outputs: Sequence[Output]) -> str | CustomLoss:
+    def metric(self, task: str, outputs: Sequence[Output]) -> str | CustomLoss:
         only_labels = task in CLASSIFICATION and any(map(could_be_labels, outputs))
-        return settings.metric or (FLIP_RATE if only_labels else PREDICTION_SHIFT).name
+        return self.settings.metric or (FLIP_RATE if only_labels else PREDICTION_SHIFT).name
 
     def tested(self, whole: Sample, discovery_rows: Ints) -> Sample:
         scored = whole.scored
@@ -119,14 +133,31 @@ class PredictionChange(LossChange):
     ) -> Iterator[Doubt]:
         yield from ()  # No tail of moves can go the other way.
 
-    def report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
-        return ChangeReport(**fields, flips=flips(whole, whole.members(())))
+    def _report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
+        report = ChangeReport(**fields, flips=flips(whole, whole.members(())))
+        scored, found = whole.scored, report.regions(significant_only=True)
+        if isinstance(scored.metric, Mismatch):  # One differing row is enough.
+            moved_elsewhere = bool(report.loss.difference.value) and not found
+        else:
+            inside = [select(region.conditions, scored.table) for region in found]
+            outside = ~union_of([np.zeros(len(scored.y), bool), *inside])
+            moved_elsewhere = have_all_moved(scored, np.flatnonzero(outside))
+        if not moved_elsewhere:
+            return report
+        everywhere = replace(
+            report._live().with_metrics(report.all_rows),
+            origin="discovered",
+            direction="regression",
+            significant=True,
+        )
+        unconfirmed = report.regions()[len(found) :]
+        return replace(report, regression_regions=[*found, everywhere, *unconfirmed])
 
 
 def choose_objective(data: ComparisonData, settings: Settings) -> LossChange:
     """Return what these rows allow, and refuse any setting that needs outcomes which they lack."""
-    if data.y is not None or not settings.needs_outcomes:
-        return LossChange()
+    if data.y is not None or settings.task == PRECOMPUTED:
+        return LossChange(settings)
     needs_outcomes = {
         "margin": settings.margin,
         "baseline_runs": data.runs,
@@ -143,4 +174,4 @@ def choose_objective(data: ComparisonData, settings: Settings) -> LossChange:
             f"metric {name!r} needs outcomes. {fix}, or choose 'prediction_shift' or 'flip_rate'.",
             "metric",
         )
-    return PredictionChange()
+    return PredictionChange(settings)

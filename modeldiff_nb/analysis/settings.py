@@ -9,7 +9,7 @@ from ..data.predictions.loss_spec import LossSpec
 from ..data.units.splits import SplitStrategy
 from ..errors import InputTypeError
 from ..inference.margin import Margin, read_margin
-from ..metrics.catalog import metric_name, tasks_of
+from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.losses import CustomLoss
 from ..metrics.rows import PRECOMPUTED
 from ..reports.suite import CheckSuite, as_suite
@@ -33,12 +33,13 @@ class Settings:
     margin: Margin | None
     stability: StabilityConfig | None
     known_checks: CheckSuite | None
+    strict: bool
     progress: bool
 
     @property
     def needs_outcomes(self) -> bool:
-        """False where the predictions are themselves each row's loss or score."""
-        return self.task != PRECOMPUTED
+        """False where the metric measures change alone, or the predictions are the figures."""
+        return not tasks_of(self.metric) or find_metric(metric_name(self.metric)).needs_outcomes
 
 
 def read_settings(
@@ -55,6 +56,7 @@ def read_settings(
     margin: float | str | None,
     stability_config: StabilityConfig | None,
     known_checks: CheckSuite | PathLike | None,
+    strict: bool,
     progress: bool,
 ) -> Settings:
     config = ModelDiffConfig() if config is None else config
@@ -78,6 +80,7 @@ def read_settings(
         read_margin(margin),
         _seeded(stability_config, config.random_state),
         None if known_checks is None else as_suite("known_checks", known_checks),
+        bool(strict),
         progress,
     )
 

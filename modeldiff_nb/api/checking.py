@@ -28,6 +28,7 @@ def evaluate_checks(
     classes: Any = None,
     metric: CustomLoss | None = None,
     thresholds: Any = None,
+    strict: bool = True,
 ) -> CheckEvaluationResult:
     """Run a suite on two models, or on their predictions. Nothing is searched.
 
@@ -54,6 +55,8 @@ def evaluate_checks(
         The function itself, where the suite names a custom loss.
     thresholds : (float, float) or "same_rate", optional
         Overrides the suite's own, as for a new candidate with another operating point.
+    strict : bool, default True
+        A doubt is no pass. False lets a result pass despite its doubts.
 
     Returns
     -------
@@ -77,4 +80,4 @@ def evaluate_checks(
         task=suite.task,
         metric=suite.metric,
     )
-    return run_checks(suite, data, InMemory(), metric, thresholds)
+    return run_checks(suite, data, InMemory(), metric, thresholds, strict)

@@ -42,6 +42,7 @@ def compare(
     baseline_runs: Any = None,
     stability_config: StabilityConfig | None = None,
     known_checks: CheckSuite | PathLike | None = None,
+    strict: bool = True,
 ) -> Any:
     """Compare two models row by row, and find where the candidate is worse or better.
 
@@ -64,7 +65,8 @@ def compare(
         For several, the first four or "macro_f1". For regression, "mae" (the default), "mse",
         "rmse", "mape", "wape", "poisson_deviance" or such as "pinball:0.9". Or a function
         ``(y, predictions)`` that returns one loss a row. "loss" and "score" take the predictions
-        as figures computed elsewhere. Without `y`, "prediction_shift" or "flip_rate".
+        as figures computed elsewhere. Three need no `y`: "prediction_shift", "flip_rate" and
+        such as "mismatch_rate:1e-6".
     config : ModelDiffConfig, optional
         Settings of the search and the statistics.
     random_state : int, optional
@@ -101,7 +103,9 @@ def compare(
     stability_config : StabilityConfig, optional
         Repeat the search, and keep only the regions that recur.
     known_checks : CheckSuite or path, optional
-        The suite against which each regression gets its ``triage``.
+        A suite whose accepted doubts, and the harms within its passing checks, trip no gate.
+    strict : bool, default True
+        A doubt is no pass. False lets a result pass despite its doubts.
 
     Returns
     -------
@@ -135,6 +139,7 @@ def compare(
         margin=margin,
         stability_config=stability_config,
         known_checks=known_checks,
+        strict=strict,
         progress=progress,
     )
     data = read_data(

@@ -55,6 +55,7 @@ def compare_table(
     baseline_runs: Sequence[Any] | None = None,
     stability_config: StabilityConfig | None = None,
     known_checks: CheckSuite | PathLike | None = None,
+    strict: bool = True,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str = "utf-8-sig",
@@ -97,7 +98,7 @@ def compare_table(
         For an explicit split, the column that says "discovery" or "validation".
     baseline_runs : list, optional
         Each further run of the baseline, named as `baseline` is.
-    stability_config, known_checks
+    stability_config, known_checks, strict
         As for `compare`.
     separator, decimal, encoding, date_format : str, optional
         How a text file is written, where that is not recognised.
@@ -133,6 +134,7 @@ def compare_table(
         margin=margin,
         stability_config=stability_config,
         known_checks=known_checks,
+        strict=strict,
         progress=progress,
     )
     text = {
@@ -143,12 +145,13 @@ def compare_table(
     }
     tables = read_tables(table, key, candidate_table, target_table, progress, **text)
     rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
+    outcomes = target if settings.needs_outcomes else None
     reader = TableReader(
         tables,
         read_roles(
-            baseline, candidate, baseline_runs, target=target, split_column=split_column, **rows
+            baseline, candidate, baseline_runs, target=outcomes, split_column=split_column, **rows
         ),
-        column_names("exclude", exclude),
+        (*column_names("exclude", exclude), *([target] if target and not outcomes else [])),
         sample_size,
         settings.config.random_state,
         settings.task,
@@ -179,6 +182,7 @@ def check_table(
     classes: Any = None,
     metric: CustomLoss | None = None,
     thresholds: Any = None,
+    strict: bool = True,
     exclude: Sequence[str] = (),
     separator: str | None = None,
     decimal: str | None = None,
@@ -205,7 +209,7 @@ def check_table(
         Overrides the suite's own.
     groups, time_values, sample_weight : str, optional
         The columns that hold them.
-    classes, metric, thresholds
+    classes, metric, thresholds, strict
         As for `evaluate_checks`. A Python function runs only on a table in memory.
     exclude, separator, decimal, encoding, date_format
         As for `compare_table`.
@@ -248,7 +252,9 @@ def check_table(
         suite,
         is_check=True,
     )
-    return reader.run(lambda data, location: run_checks(suite, data, location, metric, thresholds))
+    return reader.run(
+        lambda data, location: run_checks(suite, data, location, metric, thresholds, strict)
+    )
 
 
 def _as_held(settings: Settings, data: ComparisonData) -> Settings:

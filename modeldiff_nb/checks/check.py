@@ -9,6 +9,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from ..errors import InputError, InputTypeError
+from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..metrics.catalog import find_metric, loss_label, metric_name
 from ..rules.conditions import Condition, as_conditions
@@ -18,7 +19,7 @@ from ..storage.strict_json import convert, plain
 
 DEFAULT_MIN_SAMPLES = 30
 Severity = Literal["fail", "warn"]
-_IN_METRIC_UNITS = ("noise", "baseline_loss")  # Keys of `provenance`.
+_IN_METRIC_UNITS = ("noise", "baseline_loss", "hot_spot")  # Keys of `provenance`.
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,8 @@ class SavedCheck(Selection):
     conditions : list of Condition, optional
         What a row must meet. None means all rows.
     max_loss_increase : float, optional
-        How much the slice's loss may rise, or its score fall. It is 0 by default, unless there is
-        a relative tolerance or a limit.
+        How much the slice's loss may rise, or its score fall, in the metric's own unit. It is 0 by
+        default, unless there is a relative tolerance or a limit.
     min_samples : int, default 30
         With fewer rows, the check has insufficient data.
     provenance : dict, optional
@@ -41,12 +42,17 @@ class SavedCheck(Selection):
     metric : str, optional
         Its own metric. By default it is the suite's.
     max_relative_increase : float, optional
-        A tolerance as a share of the baseline's loss in the slice, in place of the absolute one.
+        A tolerance as a share of the baseline's figure in the slice, in place of the absolute one.
+        For a score from 0 to 1, it is a share of that score or of 1 − score, whichever is less.
     limit : float, optional
         A floor on the candidate's score, or a ceiling on its loss, whatever the baseline does.
-        For "rmse" it is an RMSE. With a tolerance too, both must hold.
+        With a tolerance too, both must hold.
     severity : {"fail", "warn"}, default "fail"
         A warn-only check is shown, and never decides the suite's status.
+    reason : str, optional
+        Why the harm that its tolerance allows was accepted.
+    relative_to_loss : bool, default False
+        Take `max_relative_increase` as a share of 1 − score, however low the score is.
 
     Examples
     --------
@@ -66,6 +72,8 @@ class SavedCheck(Selection):
     max_relative_increase: float | None = None
     limit: float | None = None
     severity: Severity = "fail"
+    reason: str | None = None
+    relative_to_loss: bool = False
     # The metric in whose units `provenance` is, where that is known.
     _measured_by: str | None = field(default=None, compare=False, repr=False)
 
@@ -89,7 +97,8 @@ class SavedCheck(Selection):
             own_metric = f" ({find_metric(self.metric).label})"
         self._set("check_id", self.check_id or _default_id(self))
         self._set("name", self.name or self.description + own_metric)
-        ranges = {"share": (0, 1), "noise": (0, math.inf), "baseline_loss": (-math.inf, math.inf)}
+        ranges = {"share": (0.0, 1), "noise": (0, math.inf), "hot_spot": (0, math.inf)}
+        ranges["baseline_loss"] = -math.inf, math.inf
         for name, (least, most) in ranges.items():
             if (value := self.provenance.get(name)) is not None:
                 real_number(f"provenance.{name}", value, least, most, "[]")
@@ -169,6 +178,8 @@ class SavedCheck(Selection):
             "max_relative_increase": self.max_relative_increase,
             "limit": self.limit,
             "severity": None if self.severity == "fail" else self.severity,
+            "reason": self.reason,
+            "relative_to_loss": self.relative_to_loss or None,
         }
         return {
             "id": self.check_id,
@@ -210,23 +221,15 @@ class StoredCheck:
     max_relative_increase: float | None = None
     limit: float | None = None
     severity: Severity = "fail"
+    reason: str | None = None
+    relative_to_loss: bool = False
 
     def __post_init__(self) -> None:
         self.check()  # Raised from here, an error is given its place in the file.
 
     def check(self) -> SavedCheck:
-        return SavedCheck(
-            self.id,
-            self.name,
-            self.conditions,
-            self.max_loss_increase,
-            self.min_samples,
-            self.provenance,
-            metric=self.metric,
-            max_relative_increase=self.max_relative_increase,
-            limit=self.limit,
-            severity=self.severity,
-        )
+        settings = dict(vars(self))
+        return SavedCheck(settings.pop("id"), **settings)
 
 
 def _default_id(check: SavedCheck) -> str:
@@ -245,20 +248,25 @@ def _default_id(check: SavedCheck) -> str:
 
 def check_of(region: RegionResult, **settings: Any) -> SavedCheck:
     """Return a check that guards a region, with any of the settings that `SavedCheck` takes."""
-    measure = region.held_out or region.validation  # A segment's own figures are on all rows.
     provenance = {
         "source": region.origin,
         "direction": region.direction,
         "discovery_support": region.discovery_support,
+    } | provenance_of(region.held_out or region.validation)  # A segment's own are on all rows.
+    settings.setdefault("name", region.name or "")
+    return SavedCheck(
+        conditions=region.conditions, provenance=provenance, _measured_by=region.metric, **settings
+    )
+
+
+def provenance_of(measure: Measure) -> dict[str, Any]:
+    """Return what a check remembers of its slice, to notice drift and to know its noise."""
+    return {
         "validation_support": measure.rows,
         "share": measure.share,
         "noise": measure.noise,
         "baseline_loss": measure.baseline_loss,
     }
-    settings.setdefault("name", region.name or "")
-    return SavedCheck(
-        conditions=region.conditions, provenance=provenance, _measured_by=region.metric, **settings
-    )
 
 
 def in_suite(check: SavedCheck, suite_metric: str, task: str) -> SavedCheck:
@@ -277,10 +285,3 @@ def in_suite(check: SavedCheck, suite_metric: str, task: str) -> SavedCheck:
     if check._measured_by and loss_label(check._measured_by) != metric.loss_label:
         provenance = {k: v for k, v in provenance.items() if k not in _IN_METRIC_UNITS}
     return replace(check, provenance=provenance, _measured_by=name)
-
-
-def tolerance(check: SavedCheck, baseline_loss: float | None) -> float | None:
-    """Return by how much a check lets the loss rise, or None if it sets no such bound."""
-    if check.max_relative_increase is None:
-        return check.max_loss_increase
-    return None if baseline_loss is None else check.max_relative_increase * abs(baseline_loss)

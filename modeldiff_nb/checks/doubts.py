@@ -7,15 +7,21 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..data.predictions.scored import Scored
-from ..doubts import Doubt
+from ..doubts import CLEAR_Z, Doubt
+from ..inference.measurable import Measurable
 from ..inference.sample import Sample
 from ..inference.tails import tail_doubts
-from ..messages import option
+from ..messages import listed, option
 from ..metrics.catalog import metric_name
 from ..metrics.losses import CUSTOM
+from ..rules.conditions import PRESENCE, Condition
+from .check import SavedCheck
 from .drift import column_doubts
-from .evaluation import CheckOutcome
+from .outcome import CheckOutcome
+from .policy import CheckDecisionPolicy
+from .status import status_of
 from .suite import Suite
+from .tolerances import tolerance
 
 
 def settings_doubts(suite: Suite, scored: Scored) -> Iterator[Doubt]:
@@ -31,12 +37,14 @@ def settings_doubts(suite: Suite, scored: Scored) -> Iterator[Doubt]:
             f"This suite was made on rows that depend on each other through {unit}. Without that, "
             f"its intervals and its chances of failing by noise mislead. "
             f"Pass {option(argument)} again.",
+            subject=argument,
         )
     if unit is not None and not suite.weighted and scored.weights is not None:
         yield Doubt(
             "settings",
             "This suite's tolerances are for unweighted means, but these rows are weighted. "
             "Leave out sample_weight=, or export the suite from a weighted comparison.",
+            subject="weights",
         )
     if scored.spec.custom is not None:
         passed = metric_name(scored.spec.custom)
@@ -44,11 +52,12 @@ def settings_doubts(suite: Suite, scored: Scored) -> Iterator[Doubt]:
             yield Doubt(
                 "settings",
                 f"This suite's tolerances are for the loss {saved.removeprefix(CUSTOM)!r}, but the "
-                f"function passed is {passed.removeprefix(CUSTOM)!r}.",
+                f"function passed is {passed.removeprefix(CUSTOM)!r}. Pass the suite's own.",
+                subject=passed,
             )
     if suite.checks and all(check.severity == "warn" for check in suite.checks):
-        message = "Every check is warn-only, so this suite cannot fail."
-        yield Doubt("settings", message, summary="every check is warn-only")
+        message = "Every check is warn-only, so this suite cannot fail. Let one decide."
+        yield Doubt("settings", message, summary="every check is warn-only", subject="warn-only")
 
 
 def custom_metrics(suite: Suite) -> set[str]:
@@ -57,24 +66,58 @@ def custom_metrics(suite: Suite) -> set[str]:
     return {name for name in names if name.startswith(CUSTOM)}
 
 
-def check_doubts(suite: Suite, outcomes: Sequence[CheckOutcome], sample: Sample) -> Iterator[Doubt]:
-    """Yield the doubts that concern one check each."""
+def check_doubts(
+    suite: Suite, outcomes: Sequence[CheckOutcome], sample: Sample, measured: Measurable
+) -> Iterator[Doubt]:
+    """Yield the doubts that concern one check each. `sample` holds the `measured` rows at hand."""
     for check, outcome in zip(suite.checks, outcomes, strict=True):
         if outcome.drift:
-            yield Doubt("drift", outcome.drift, check.id)
+            moved = abs(outcome.support_fraction - (outcome.saved_fraction or 0))
+            yield Doubt("drift", outcome.drift, check.id, subject="share of the rows", size=moved)
         yield from column_doubts(check, sample.scored.table, suite.columns)
         if outcome.status != "pass" or outcome.effect is None:
             continue
-        passed, by_interval = (
-            f"Check {check.name!r} passed",
-            outcome.decision_method == "confidence",
-        )
-        if outcome.effect.low is None:
-            yield Doubt("too_few_units", f"{passed}, but {outcome.effect.reason}.", check.id)
-        elif by_interval and outcome.effect.caution:
-            yield Doubt("too_few_units", f"{passed}, but {outcome.effect.caution}.", check.id)
+        yield from _harm_in_missing_rows(check, suite, measured)
+        by_interval, effect = outcome.decision_method == "confidence", outcome.effect
+        if flaw := effect.reason if effect.low is None else by_interval and effect.caution:
+            message = f"Check {check.name!r} passed, but {flaw}. Run it on more rows."
+            yield Doubt("too_few_units", message, check.id, subject="interval")
         elif by_interval and outcome.max_loss_increase is not None:
             rows = np.flatnonzero(sample.members(check.conditions))
             claim = f"The pass of check {check.name!r}"
             scored = sample.scored.with_metric(check.metric or suite.metric)
             yield from tail_doubts(scored, rows, -1, claim, outcome.max_loss_increase, check.id)
+
+
+def _harm_in_missing_rows(check: SavedCheck, suite: Suite, measured: Measurable) -> Iterator[Doubt]:
+    """Yield a doubt if rows that only a missing value keeps out of a slice would clearly fail."""
+    guarded = {c.conditions for c in suite.checks if c.severity == "fail"}
+    lacking = {
+        c: missing
+        for c in check.conditions
+        if c.operator not in PRESENCE
+        and (missing := (Condition(c.feature, "is_missing"),)) not in guarded
+        and measured.scored.table[c.feature].missing.any()
+    }
+    if not lacking:
+        return
+    rows = measured.with_metric(check.metric or suite.metric)
+    unknown = ~rows.members(check.conditions)
+    for condition in check.conditions:
+        holds = rows.members((condition,))
+        unknown &= holds | rows.members(lacking[condition]) if condition in lacking else holds
+    measure, metric = rows.measure(rows.part(unknown)), rows.scored.metric
+    allowed = tolerance(check, metric, measure.baseline_loss) or 0
+    is_clear = (measure.delta.value or 0) > allowed + CLEAR_Z * (measure.noise or 0)
+    if is_clear and status_of(check, measure, CheckDecisionPolicy(), metric).status == "fail":
+        names = listed(sorted({condition.feature for condition in lacking}))
+        yield Doubt(
+            "drift",
+            f"Check {check.name!r} cannot see the {measure.share:.1%} of the rows that lack "
+            f"{names}, and would fail there. Restore the values, or add a check on the rows where "
+            "they are missing.",
+            check.id,
+            "a check cannot see harmed rows",
+            f"harm where {names} is missing",
+            measure.contribution,
+        )

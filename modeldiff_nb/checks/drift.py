@@ -20,10 +20,12 @@ from ..stats.arrays import count, real_number, stream, whole_number
 from .check import SavedCheck
 
 _RATIO = 1.5  # Shares that differ by less are the ordinary change from month to month.
-_SAMPLED_ROWS = 20_000
-_FEWEST_VALUES = 30
-_NEAR_SPELLING = 0.8
-_MOST_COMPARED = 5_000
+_SAMPLED_ROWS = 20_000  # Enough to know a column's shares, and quick to sort.
+_FEWEST_VALUES = 30  # Fewer could lie outside a range by chance.
+_NEAR_SPELLING = 0.8  # difflib's ratio for one typo in a word of five letters.
+_MOST_COMPARED = 5_000  # Levels whose spellings can be compared at once.
+
+_Change = tuple[str, float, str]  # A doubt's subject, its size, and its words.
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ def _summary(column: Column, levels: Iterable[Level]) -> ColumnSummary:
 def slice_drift(check: SavedCheck, share: float, rows: int) -> str | None:
     """Return a warning if the slice's share of the rows has moved far, and not by chance."""
     saved = check.provenance.get("share")
-    if saved is None or not _has_moved(saved, _saved_rows(check), share, rows):
+    follows_time = any(condition.value_type == "date" for condition in check.conditions)
+    if saved is None or follows_time or not _has_moved(saved, _saved_rows(check), share, rows):
         return None
     return (
         f"The slice of check {check.name!r} held {saved:.1%} of the rows when it was saved and "
@@ -113,6 +116,8 @@ def unchecked_levels(
                 f"{now:.1%} of the rows have a level of {name!r} beyond the {len(levels)} that "
                 f"are checked, and {saved:.1%} did when the suite was saved. Add checks for the "
                 "new levels, or one on all rows.",
+                subject=f"other levels of {name}",
+                size=now,
             )
 
 
@@ -120,7 +125,7 @@ def column_doubts(
     check: SavedCheck, table: Table, saved: Mapping[str, ColumnSummary]
 ) -> Iterator[Doubt]:
     """Yield each way in which a check's columns no longer fit its conditions."""
-    changes: list[str] = []
+    changes: list[_Change] = []
     for condition in check.conditions:
         column, summary = table[condition.feature], saved.get(condition.feature)
         if column.kind == "category":
@@ -128,13 +133,14 @@ def column_doubts(
             changes += _order_changes(condition, column)
         if summary is not None:
             changes += _distribution_changes(column, summary)
-    for change in dict.fromkeys(changes):
-        yield Doubt("drift", f"Check {check.name!r} may miss rows: {change}", check.id)
+    for subject, size, change in dict.fromkeys(changes):
+        message = f"Check {check.name!r} may miss rows: {change}"
+        yield Doubt("drift", message, check.id, subject=subject, size=size)
 
 
 def _level_changes(
     condition: Condition, column: Column, summary: ColumnSummary | None
-) -> Iterator[str]:
+) -> Iterator[_Change]:
     if not (named := _named_levels(condition)):
         return
     sizes, rows = _level_sizes(column), len(column.values)
@@ -148,11 +154,14 @@ def _level_changes(
         if level not in sizes and len(others) <= _MOST_COMPARED:
             spellings += _near_spellings(spellings[0], others)
         if alike := sorted((o for text in spellings for o in others.get(text, ())), key=str):
-            yield f"{found}, which also holds {listed(dict.fromkeys(alike))}. Spell them alike."
+            spelled = listed(dict.fromkeys(alike))
+            words = f"{found}, which also holds {spelled}. Spell them alike."
+            yield f"{column.name}: {spelled}", sum(map(sizes.__getitem__, {*alike})) / rows, words
         elif summary and level in saved_shares:
             saved, now = saved_shares[level], sizes.get(level, 0) / rows
             if now < saved and _has_moved(saved, summary.rows, now, rows):
-                yield f"{found} ({now:.1%}), but matched {saved:.1%} when it was saved."
+                words = f"{found} ({now:.1%}), but matched {saved:.1%} when it was saved."
+                yield f"{column.name} = {level}", saved - now, f"{words} Look for recoded values."
 
 
 def _near_spellings(text: str, others: Iterable[str]) -> list[str]:
@@ -162,23 +171,32 @@ def _near_spellings(text: str, others: Iterable[str]) -> list[str]:
     return difflib.get_close_matches(text, same_digits, cutoff=_NEAR_SPELLING)
 
 
-def _order_changes(condition: Condition, column: Column) -> Iterator[str]:
+def _order_changes(condition: Condition, column: Column) -> Iterator[_Change]:
     if (order := bind(condition, column).order) is None:
         return
     if unplaced := [level for level in _level_sizes(column) if level not in order]:
+        share = sum(_level_sizes(column)[level] for level in unplaced) / len(column.values)
         yield (
-            f"{column.name!r} holds {listed(unplaced)}, which the saved order {listed(order)} "
-            "lacks. Pass the column as an ordered category, or write the check again."
+            f"order of {column.name}",
+            share,
+            (
+                f"{column.name!r} holds {listed(unplaced)}, which the saved order {listed(order)} "
+                "lacks. Pass the column as an ordered category, or write the check again."
+            ),
         )
 
 
-def _distribution_changes(column: Column, summary: ColumnSummary) -> Iterator[str]:
+def _distribution_changes(column: Column, summary: ColumnSummary) -> Iterator[_Change]:
     rows, saved = len(column.values), summary.missing_share
     missing = count(column.missing)
     if _has_moved(saved, summary.rows, missing / rows, rows):
         yield (
-            f"{column.name!r} is missing in {missing / rows:.1%} of the rows, and was in "
-            f"{saved:.1%} when it was saved."
+            f"missing values of {column.name}",
+            abs(missing / rows - saved),
+            (
+                f"{column.name!r} is missing in {missing / rows:.1%} of the rows, and was in "
+                f"{saved:.1%} when it was saved. Look at how it is filled."
+            ),
         )
     if column.kind == "number" and summary.usual_range and rows - missing >= _FEWEST_VALUES:
         low, high = summary.usual_range
@@ -186,8 +204,12 @@ def _distribution_changes(column: Column, summary: ColumnSummary) -> Iterator[st
         outside = count((column.values < low - room) | (column.values > high + room))
         if 2 * outside > rows - missing:
             yield (
-                f"{outside / (rows - missing):.0%} of {column.name!r} lies outside {low:g} to "
-                f"{high:g}, which held 90% of it when it was saved. Its unit may have changed."
+                f"range of {column.name}",
+                outside / rows,
+                (
+                    f"{outside / (rows - missing):.0%} of {column.name!r} lies outside {low:g} to "
+                    f"{high:g}, which held 90% of it when it was saved. Its unit may have changed."
+                ),
             )
 
 

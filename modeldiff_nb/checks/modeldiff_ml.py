@@ -11,11 +11,12 @@ MODELDIFF_ML_METRICS = (
 )
 
 
-def runs_in_modeldiff_ml(check: SavedCheck) -> bool:
+def runs_in_modeldiff_ml(check: SavedCheck, metric: str) -> bool:
     """Return whether a check is an absolute tolerance on a slice of plain conditions."""
     is_plain = check.limit is None and check.max_relative_increase is None and not check.metric
     is_slice = bool(check.conditions) and all(map(_is_plain, check.conditions))
-    return is_plain and is_slice and check.severity == "fail"
+    in_its_unit = metric != "rmse" or not check.max_loss_increase  # It takes squared errors.
+    return is_plain and is_slice and in_its_unit and check.severity == "fail" and not check.reason
 
 
 def _is_plain(condition: Condition) -> bool:

@@ -8,8 +8,9 @@ from ..inference.measurable import Measure
 from ..messages import short
 from ..metrics.base import Metric
 from ..stats.estimate import Estimate, transformed
-from .check import SavedCheck, tolerance
+from .check import SavedCheck
 from .policy import CheckDecisionPolicy, any_of, noise_chance
+from .tolerances import tolerance
 
 Status = Literal["pass", "fail", "inconclusive", "insufficient_data"]
 GRAVEST_FIRST: tuple[Status, ...] = ("fail", "inconclusive", "insufficient_data", "pass")
@@ -29,7 +30,7 @@ def status_of(
     if shortage := _shortage(check, measure, metric):
         return Decision("insufficient_data", shortage)
     decisions = []
-    if (allowed := tolerance(check, measure.baseline_loss)) is not None:
+    if (allowed := tolerance(check, metric, measure.baseline_loss)) is not None:
         decisions.append(_against_tolerance(check, measure.delta, allowed, policy, metric))
     if check.limit is not None and measure.candidate is not None:
         decisions.append(_against_limit(measure.candidate, check.limit, policy, metric))
@@ -42,7 +43,7 @@ def chance_of_tripping(
 ) -> float | None:
     """Return how often a candidate as good as the baseline would not pass on so many rows."""
     chances = []
-    if (allowed := tolerance(check, measure.baseline_loss)) is not None:
+    if (allowed := tolerance(check, metric, measure.baseline_loss)) is not None:
         chances.append(noise_chance(allowed, measure.noise, policy, checks))
     if check.limit is not None and measure.baseline_loss is not None:
         room = metric.loss(check.limit) - measure.baseline_loss
@@ -86,8 +87,9 @@ def _against_tolerance(
     status, by_interval = _compare(delta, allowed, policy)
     bound = f"the tolerance {allowed:g}"
     if check.max_relative_increase is not None:
-        share = f"{100 * check.max_relative_increase:g}% of the baseline's loss"
-        bound = f"the tolerance {short(allowed)} ({share})"
+        share = check.max_relative_increase
+        of_what = f" of {short(allowed / share)}" if share else ""
+        bound = f"the tolerance {short(allowed)} ({100 * share:g}%{of_what})"
     if by_interval:
         if delta.low is None:
             return Decision(status, f"There is no interval: {delta.reason}.")
@@ -102,7 +104,7 @@ def _against_tolerance(
     if metric.is_movement:
         relation = "above" if status == "fail" else "within"
         return Decision(status, f"The {metric.label} is {short(value)}, {relation} {bound}.")
-    subject = f"The {metric.label}" if is_score else "The mean loss"
+    subject = f"The {metric.label}"
     if status == "fail":
         return Decision(
             status, f"{subject} {'fell' if is_score else 'rose'} by {short(value)}, above {bound}."

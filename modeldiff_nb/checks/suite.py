@@ -15,11 +15,13 @@ from ..checks.check import (
     in_suite,
 )
 from ..checks.drift import ColumnSummary, summarise_columns
-from ..checks.policy import CheckDecisionPolicy, rounded_up, suggested_tolerance
+from ..checks.policy import CheckDecisionPolicy
 from ..data.predictions.labels import as_labels
 from ..data.predictions.loss_spec import LossSpec
+from ..data.predictions.operating_points import SAME_RATE
 from ..data.tables.table import Table
 from ..data.units.dependence import ResamplingUnit
+from ..doubts import Acceptance, Doubt, subject_of
 from ..errors import InputError, InputTypeError
 from ..inference.result import RegionResult
 from ..messages import listed, suggestion
@@ -32,8 +34,11 @@ from ..stats.arrays import whole_number
 from ..storage.migrations import SUITE_VERSIONS, check_version
 from ..storage.strict_json import convert, plain
 from .modeldiff_ml import MODELDIFF_ML_METRICS, runs_in_modeldiff_ml
+from .tolerances import refuse_unfailing
+from .widening import accepting, calibrated
 
 MAX_CHECKS = 1000
+OWN = "own"  # The rule by which each model is held to its own tuned threshold.
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +57,9 @@ class Suite:
     weighted: bool = False
     slice_on_target: bool = False
     thresholds: tuple[float, float] | None = None
+    threshold_rule: str | None = None
     resampling_unit: ResamplingUnit | None = None
+    accepted: tuple[Acceptance, ...] = ()
     columns: Mapping[str, ColumnSummary] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -87,6 +94,10 @@ class Suite:
                 f"but is {self.resampling_unit!r}.",
                 "resampling_unit",
             )
+        if self.threshold_rule not in (None, SAME_RATE, OWN):
+            message = f"threshold_rule must be {SAME_RATE!r}, {OWN!r} or None."
+            raise InputError(message, "threshold_rule")
+        object.__setattr__(self, "accepted", convert(plain(self.accepted), tuple[Acceptance, ...]))
         object.__setattr__(self, "columns", _as_summaries(self.columns))
         object.__setattr__(self, "thresholds", self.loss_spec().thresholds)
         object.__setattr__(
@@ -121,6 +132,8 @@ class Suite:
     def scored_like(self, other: Suite) -> Self:
         """Return a new suite with the labels, thresholds, weighting and grouping of `other`.
 
+        Its own thresholds and grouping are kept, where it has any.
+
         Parameters
         ----------
         other : CheckSuite
@@ -130,13 +143,15 @@ class Suite:
         -------
         CheckSuite
         """
+        has_grouping = self.resampling_unit not in (None, "rows")
         return replace(
             self,
             labels=other.labels,
             weighted=other.weighted,
-            slice_on_target=other.slice_on_target,
-            thresholds=other.thresholds,
-            resampling_unit=other.resampling_unit,
+            slice_on_target=self.slice_on_target or other.slice_on_target,
+            thresholds=self.thresholds or other.thresholds,
+            threshold_rule=(self if self.thresholds else other).threshold_rule,
+            resampling_unit=(self if has_grouping else other).resampling_unit,
             columns={**other.columns, **self.columns},
         )
 
@@ -175,6 +190,7 @@ class Suite:
             limit=limit,
             severity=severity,
         )
+        refuse_unfailing(new, self.metric)
         return replace(self, checks=tuple(new if c is old else c for c in self.checks))
 
     def with_check(
@@ -223,6 +239,7 @@ class Suite:
             check = check_of(conditions, **settings)
         else:
             check = SavedCheck(conditions=as_conditions(conditions), **settings)
+        refuse_unfailing(check, self.metric)
         return replace(self, checks=(*self.checks, check.with_settings(name=name)))
 
     def with_checks_by(
@@ -273,6 +290,7 @@ class Suite:
             )
             for stratum in strata
         ]
+        refuse_unfailing(checks[0], self.metric)
         # A finding is often one of these levels. With other bounds it is refused as a repeat.
         present = set(map(_demands, self.checks))
         checks = [check for check in checks if _demands(check) not in present]
@@ -294,30 +312,68 @@ class Suite:
         dropped = self._find(check_id)
         return replace(self, checks=tuple(c for c in self.checks if c is not dropped))
 
-    def with_suggested_tolerances(self) -> Self:
+    def with_suggested_tolerances(self, result: Any = None) -> Self:
         """Return a new suite that an equally good candidate passes about 95% of the time.
 
-        That holds on as many rows as validated the slices. No tolerance is lowered, and a check
-        whose noise is not known, such as one written by hand, keeps its own.
+        No tolerance is lowered, and none is widened to cover a real harm: see `with_accepted`.
+
+        Parameters
+        ----------
+        result : CheckEvaluationResult, optional
+            A run of this suite, which tells every check's noise on that many rows. Without it, the
+            noise that was saved with a check is used, and one written by hand has none.
 
         Returns
         -------
         CheckSuite
+
+        Examples
+        --------
+        >>> rows = md.datasets.make_example(bug=False)
+        >>> suite = md.CheckSuite("binary_classification", "brier").with_checks_by(rows.X, "plan")
+        >>> suite = suite.with_suggested_tolerances(md.evaluate_checks(suite, *rows))
+        >>> all(check.max_loss_increase > 0 for check in suite.checks)
+        True
         """
-        checks = []
-        for check in self.checks:
-            noise = check.provenance.get("noise")
-            suggested = suggested_tolerance(noise, self.decision_policy, len(self.checks)) or 0
-            if check.max_loss_increase is not None:
-                check = replace(check, max_loss_increase=max(suggested, check.max_loss_increase))
-            baseline_loss = check.provenance.get("baseline_loss")
-            if check.max_relative_increase is not None and baseline_loss:
-                share = rounded_up(suggested / abs(baseline_loss))
-                check = replace(
-                    check, max_relative_increase=max(share, check.max_relative_increase)
-                )
-            checks.append(check)
-        return replace(self, checks=tuple(checks))
+        checks = calibrated(self.checks, self.metric, self.decision_policy, result)
+        return replace(self, checks=checks)
+
+    def with_accepted(self, doubt_or_finding: Any, reason: str) -> Self:
+        """Return a new suite that records the decision to ship despite a doubt or a harm.
+
+        It covers what was seen, and no new or worse harm. It applies whenever the suite is run, and
+        to any comparison that is given the suite as ``known_checks``.
+
+        Parameters
+        ----------
+        doubt_or_finding : Doubt, RegionResult or CheckOutcome
+            A doubt becomes a note. A finding, or a check that failed, becomes a check whose
+            tolerance covers today's harm and its noise.
+        reason : str
+            Why it is acceptable. It is saved in the suite, and shown with every result.
+
+        Returns
+        -------
+        CheckSuite
+
+        Examples
+        --------
+        >>> rows = md.datasets.make_example()
+        >>> report = md.compare(*rows)
+        >>> finding = report.regressions(significant_only=True)[0]
+        >>> suite = report.export_checks().with_accepted(finding, reason="Few customers are here")
+        >>> md.compare(*rows, known_checks=suite).is_worse_anywhere
+        False
+        """
+        if not isinstance(reason, str) or not reason.strip():
+            raise InputError("reason is empty. Say why it is acceptable.", "reason")
+        if isinstance(doubt := doubt_or_finding, Doubt):
+            new = Acceptance(doubt.kind, subject_of(doubt), reason, doubt.check_id, doubt.size)
+            kept = (a for a in self.accepted if replace(a, reason=reason, size=new.size) != new)
+            return replace(self, accepted=(*kept, new))
+        check = accepting(doubt_or_finding, reason, self.checks, self.metric, self.decision_policy)
+        by_id = {old.id: old for old in self.checks} | {check.id: check}
+        return replace(self, checks=tuple(by_id.values()))
 
     def with_decision_policy(self, policy: CheckDecisionPolicy) -> Self:
         """Return a new suite that is decided by another policy.
@@ -349,7 +405,9 @@ class Suite:
             "weighted": self.weighted or None,
             "slice_on_target": self.slice_on_target or None,
             "thresholds": self.thresholds,
+            "threshold_rule": self.threshold_rule,
             "resampling_unit": self.resampling_unit,
+            "accepted": self.accepted or None,
             "columns": {name: c for name, c in self.columns.items() if name in used} or None,
             "decision_policy": None if self.schema_version == "1.0" else self.decision_policy,
             "checks": self.checks,
@@ -362,9 +420,9 @@ class Suite:
             self.task != MULTICLASS
             and self.metric in MODELDIFF_ML_METRICS
             and self.labels in (None, (0, 1))
-            and not (self.weighted or self.slice_on_target or self.thresholds)
+            and not (self.weighted or self.slice_on_target or self.thresholds or self.accepted)
         )
-        if not is_basic or not all(map(runs_in_modeldiff_ml, self.checks)):
+        if not is_basic or not all(runs_in_modeldiff_ml(c, self.metric) for c in self.checks):
             return SUITE_VERSIONS[-1]
         return "1.0" if self.decision_policy == CheckDecisionPolicy() else "1.1"
 

@@ -6,7 +6,7 @@ import argparse
 import io
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +17,7 @@ import pandas as pd
 from ..checks.check import DEFAULT_MIN_SAMPLES, Severity
 from ..data.predictions.operating_points import SAME_RATE
 from ..data.units.splits import SplitStrategy
+from ..errors import InputError
 from ..metrics.catalog import METRICS
 from ..metrics.rows import TASKS
 from ..search.config import ModelDiffConfig, StabilityConfig
@@ -54,7 +55,7 @@ _STABILITY: dict[str, tuple[Callable[[str], Any], str]] = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
+        raise InputError(f"{message} (see --help)")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -81,8 +82,19 @@ def parser() -> argparse.ArgumentParser:
     _add_comparison(stability)
     group = stability.add_argument_group("stability")
     _add_settings(group, _STABILITY, StabilityConfig)
-    group.add_argument("--known-checks", type=Path, metavar="FILE", help="suite to triage against")
     return top
+
+
+def files_named(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Return the paths among the flags, even where the others cannot be parsed."""
+    paths = _Parser(add_help=False)
+    flags = "data candidate-data target-data checks known-checks export-checks suggest-checks"
+    for name in [*flags.split(), "json", "html", "markdown", "junit"]:
+        paths.add_argument(f"--{name}", type=Path, nargs="?")
+    try:
+        return paths.parse_known_args(argv)[0]
+    except InputError:
+        return paths.parse_args([])
 
 
 def _add_data(command: argparse.ArgumentParser) -> None:
@@ -171,7 +183,17 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add("--json", type=Path, metavar="FILE", help="write the result as JSON")
     add("--html", type=Path, metavar="FILE", help="write one offline page")
     add("--markdown", type=Path, metavar="FILE", help="write Markdown for a pull request")
-    add("--strict", action="store_true", help="exit 1 if the result has any doubt")
+    add("--mlflow", action="store_true", help="log to the MLflow run that MLFLOW_RUN_ID names")
+    add(
+        "--strict",
+        action=argparse.BooleanOptionalAction,
+        help="whether a doubt exits 1 (default: for check, and beside any gate)",
+    )
+    add(
+        "--accept",
+        metavar="REASON",
+        help="record in the suite that this run's harms and doubts are accepted",
+    )
     add("--quiet", dest="progress", action="store_false", help="show no progress bar")
 
 
@@ -215,6 +237,8 @@ def _add_comparison(command: argparse.ArgumentParser) -> None:
         metavar="X",
         help="exit 1 if the overall loss rises by more",
     )
+    add("--known-checks", type=Path, metavar="FILE", help="suite whose accepted harms trip no gate")
+    add("--suggest-checks", type=Path, metavar="FILE", help="add a whole suite from a healthy run")
     add(
         "--export-checks",
         type=Path,

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
-from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -14,44 +13,78 @@ from ..api.tables import check_table, compare_table
 from ..checks.check import SavedCheck
 from ..data.comparison_data import by_name
 from ..doubts import DOUBT_KINDS, Doubt
+from ..errors import InputError, MissingExtraError
 from ..messages import short
 from ..reports.changes import ChangeReport
+from ..reports.check_result import CheckEvaluationResult
 from ..reports.displayable import Displayable
 from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
 from ..reports.suite import CheckSuite
+from ..reports.tracking import TrackingError
 from ..search.config import ModelDiffConfig, StabilityConfig
-from .outputs import check_extensible, check_outputs, deliver, export_checks, levels_text, say
+from ..storage.writing import check_writable
+from .outputs import check_outputs, deliver, levels_text, say
+from .suites import accept, check_extensible, export_checks, saved_suite
 
 _ONLY = "the candidate"
 
 
 def compare(given: Namespace) -> int:
     """Run `compare` or `stability`, and return 1 if a gate trips."""
-    known_checks = getattr(given, "known_checks", None)
-    check_outputs([*_tables(given), known_checks], _views(given), given.export_checks)
+    suites = [given.export_checks, given.suggest_checks]
+    check_outputs([*_tables(given), given.known_checks], _views(given))
+    check_outputs(_tables(given), _views(given), suites)
     SavedCheck(**_check_settings(given))
     config = _overridden(ModelDiffConfig(), given)
-    check_extensible(given, config)
-    is_stable = given.command == "stability"
-    result: ModelDiffReport | Leaderboard = compare_table(
-        **_keywords(given, compare_table),
-        config=config,
-        stability_config=_overridden(StabilityConfig(), given) if is_stable else None,
-    )
-    reports = result.reports if isinstance(result, Leaderboard) else {_ONLY: result}
+    for path in suites:
+        check_extensible(path, given, config)
+    keywords = _keywords(given, compare_table) | {"config": config}
+    if given.command == "stability":
+        keywords["stability_config"] = _overridden(StabilityConfig(), given)
+    if given.accept is not None:
+        keywords["known_checks"] = _accept_comparison(given, keywords)
+    result: ModelDiffReport | Leaderboard = compare_table(**keywords)
+    reports = _by_candidate(result)
     tables = [
         levels_text(report, column, name)
         for name, report in reports.items()
         for column in given.by or ()
     ]
-
-    def export(path: Path) -> None:
-        export_checks(_suite_of(list(reports.values()), given), path)
-
-    deliver(result, [*_files(result, given), (given.export_checks, export)], tables)
+    first = next(iter(reports.values()))
+    files = [
+        (given.export_checks, lambda path: export_checks(_suite_of(reports, given), path)),
+        (given.suggest_checks, lambda path: export_checks(first.suggest_checks(), path)),
+    ]
+    deliver(result, [*_files(result, given), *files], tables)
+    _track(result, given)
     tripped = [reason for name, r in reports.items() for reason in _tripped_gates(name, r, given)]
-    return _exit_code([*tripped, *_strict_gate(result.doubts, given)])
+    has_gate = given.fail_on_significant_regression or given.max_overall_regression is not None
+    is_strict = has_gate if given.strict is None else given.strict
+    return _exit_code([*tripped, *_doubt_gate(result.doubts if is_strict else ())])
+
+
+def _by_candidate(result: ModelDiffReport | Leaderboard) -> Mapping[str, ModelDiffReport]:
+    return result.reports if isinstance(result, Leaderboard) else {_ONLY: result}
+
+
+def _accept_comparison(given: Namespace, keywords: dict[str, Any]) -> Path:
+    """Compare once, record what trips the gate as accepted, and return the suite's path."""
+    path: Path | None = given.known_checks or given.export_checks or given.suggest_checks
+    if path is None:
+        raise InputError("--accept needs a suite to record it in. Pass --known-checks FILE.")
+    check_writable(path, is_suite=True)
+    result = compare_table(**dict(keywords, known_checks=saved_suite(path)))
+    if isinstance(result, Leaderboard):
+        raise InputError("--accept takes one candidate. Pass it as --candidate-pred.")
+    harms = result._worse_regions()
+    if result._is_worse_overall and all(region.conditions for region in harms):
+        is_hidden = result._is_worse_outside_findings
+        harms.append(
+            replace(result.all_rows, validation=result.remainder) if is_hidden else result.all_rows
+        )
+    accept([*harms, *result.doubts], given.accept, path, result.export_checks([]))
+    return path
 
 
 def _check_settings(given: Namespace) -> dict[str, Any]:
@@ -66,10 +99,10 @@ def _check_settings(given: Namespace) -> dict[str, Any]:
     return {name: getattr(given, f"check_{name}") for name in names}
 
 
-def _suite_of(reports: Sequence[ModelDiffReport], given: Namespace) -> CheckSuite:
+def _suite_of(reports: Mapping[str, ModelDiffReport], given: Namespace) -> CheckSuite:
     """Return a suite with one check for each region in which any of the candidates is worse."""
-    regions = {r.conditions: r for report in reports for r in report._worse_regions()}
-    suite = reports[0].export_checks([])
+    regions = {r.conditions: r for report in reports.values() for r in report._worse_regions()}
+    suite = next(iter(reports.values())).export_checks([])
     for region in regions.values():
         suite = suite.with_check(region, **_check_settings(given))
     return suite
@@ -78,14 +111,37 @@ def _suite_of(reports: Sequence[ModelDiffReport], given: Namespace) -> CheckSuit
 def check(given: Namespace) -> int:
     """Run `check`, and return 0 only if a non-empty suite passes whole."""
     check_outputs([*_tables(given), given.checks], [*_views(given), given.junit])
-    suite = CheckSuite.load(given.checks)
-    policy = _overridden(suite.decision_policy, given)
-    keywords: dict[str, Any] = {"checks": suite, "decision_policy": policy}
-    result = check_table(**_keywords(given, check_table) | keywords)
-    junit = given.junit, partial(result.to_junit_xml, strict=given.strict)
-    deliver(result, [*_files(result, given), junit])
-    code = _exit_code(_strict_gate(result.doubts, given))
-    return code if result.overall_status == "pass" else 1
+
+    def run() -> CheckEvaluationResult:
+        suite = CheckSuite.load(given.checks)
+        own: dict[str, Any] = {
+            "checks": suite,
+            "decision_policy": _overridden(suite.decision_policy, given),
+        }
+        return check_table(**_keywords(given, check_table) | own)
+
+    result = run()
+    if given.accept is not None:
+        harms = [
+            o
+            for o in result.outcomes
+            if o.status in ("fail", "inconclusive") and o.severity == "fail"
+        ]
+        accept([*harms, *result.doubts], given.accept, given.checks, result.suite)
+        result = run()
+    deliver(result, [*_files(result, given), (given.junit, result.to_junit_xml)])
+    _track(result, given)
+    _exit_code(_doubt_gate(result.doubts if result.strict else ()))
+    return 0 if result.overall_status == "pass" else 1
+
+
+def _track(result: Displayable, given: Namespace) -> None:
+    """Log to MLflow if asked. A failure to do so is reported, and leaves the exit code alone."""
+    try:
+        if given.mlflow:
+            result.to_mlflow()
+    except (InputError, MissingExtraError, TrackingError) as error:
+        say("error", f"{error} The gate's result stands.")
 
 
 def _keywords(given: Namespace, function: Callable[..., Any]) -> dict[str, Any]:
@@ -146,11 +202,9 @@ def _tripped_gates(name: str, report: ModelDiffReport, given: Namespace) -> list
     return reasons
 
 
-def _strict_gate(doubts: Sequence[Doubt], given: Namespace) -> list[str]:
-    if not given.strict or not doubts:
-        return []
+def _doubt_gate(doubts: Sequence[Doubt]) -> list[str]:
     causes = dict.fromkeys(doubt.summary or DOUBT_KINDS[doubt.kind] for doubt in doubts)
-    return [f"--strict allows no doubt, and {', and '.join(causes)}"]
+    return [f"a doubt is no pass, and {', and '.join(causes)}"] if causes else []
 
 
 def _exit_code(tripped: Sequence[str]) -> int:

@@ -66,6 +66,9 @@ def disagreement_doubts(
         yield Doubt(
             "metrics_disagree",
             f"The candidate {fine}, but clearly worse on "
-            f"{', '.join(moves)}. Decide which matters for this release.",
+            f"{', '.join(moves)}. If that is meant, accept it, or add a check on all rows for "
+            "each such metric.",
             summary=f"{' and '.join(moves[:2])} got worse",
+            subject="; ".join(metric.label for metric in worse),
+            size=max(abs((m.difference.value or 0) / (m.baseline.value or 1)) for m in worse),
         )

@@ -30,7 +30,7 @@ def excess_metric(scored: Scored, metric: Movement, rows: Ints) -> Movement:
     the log of a move over the usual one, or a flip less a rate well above the usual one.
     """
     rows = rows[:: 1 + len(rows) // _SAMPLED_ROWS]
-    if metric.uses_threshold:
+    if metric.is_rate:
         rate = scored.delta[rows].mean()
         high_rate = min(MUCH_MORE * rate, (1 + rate) / 2)
 

@@ -28,7 +28,7 @@ def stands_out(judged: RegionResult, metric: Metric, clearly: bool = False) -> b
     excess = own.delta.low if clearly else own.delta.value
     if excess is None:
         return not clearly
-    if metric.uses_threshold:
+    if metric.is_rate:
         return True
     factor = 1 + (MUCH_MORE - 1) * math.sqrt(SMALL_SHARE / max(own.share, SMALL_SHARE))
     return excess > math.log(max(factor, CLEARLY_MORE))

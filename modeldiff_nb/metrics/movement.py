@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from ..errors import InputError
-from ..stats.arrays import Floats
+from ..stats.arrays import Floats, real_number
 from .base import Metric
 from .columns import Columns, PairedColumns
 from .rows import CLASSIFICATION, TASKS, ModelRows, PairedRows
@@ -32,6 +34,32 @@ class Movement(Metric):
     def paired_columns(self, pair: PairedRows) -> PairedColumns:
         distances = self.distance(*pair.models)
         return PairedColumns(np.zeros_like(distances), distances)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mismatch(Movement):
+    """The share of rows whose predictions differ by more than rounding."""
+
+    def with_parameters(self, text: str) -> Metric:
+        try:
+            most = real_number("tolerance", float(text), 0, math.inf, "[)")
+        except ValueError:
+            raise InputError(
+                f"metric 'mismatch_rate:{text}' needs the largest difference that is still a "
+                "match, as in 'mismatch_rate:1e-6'.",
+                "metric",
+            ) from None
+        return replace(
+            self,
+            name=f"mismatch_rate:{text}",
+            loss_label=f"mismatch rate beyond {most:g}",
+            distance=partial(_mismatched, most=most),
+        )
+
+
+def _mismatched(baseline: ModelRows, candidate: ModelRows, most: float = 0.0) -> Floats:
+    gaps = np.abs(candidate.predictions - baseline.predictions)
+    return np.where((gaps if gaps.ndim == 1 else gaps.max(axis=1)) > most, 1.0, 0.0)
 
 
 def _shift(baseline: ModelRows, candidate: ModelRows) -> Floats:
@@ -63,4 +91,13 @@ FLIP_RATE = Movement(
     uses_threshold=True,
     distance=_flipped,
 )
-METRICS = (PREDICTION_SHIFT, FLIP_RATE)
+MISMATCH_RATE = Mismatch(
+    name="mismatch_rate",
+    label="mismatch rate",
+    loss_label="mismatch rate",
+    unit="mismatch_rate",
+    tasks=TASKS,
+    is_rate=True,
+    distance=_mismatched,
+)
+METRICS = (PREDICTION_SHIFT, FLIP_RATE, MISMATCH_RATE)

@@ -179,7 +179,6 @@ class TableReader:
     def _data(self, X: pd.DataFrame, values: dict[str, Any]) -> ComparisonData:
         y = values.pop("target")
         classes = None if self.classes is None else typed_labels("classes", self.classes, y)
-        y = None if self.task == PRECOMPUTED else y
         return read_data(X, y, **values, classes=classes, task=self.task, metric=self.metric)
 
 

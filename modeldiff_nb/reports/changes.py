@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..results.comparison import Changes
-from ..views.changes import changes_document
-from ..views.formats.document import Document
 from .report import ModelDiffReport
 
 
@@ -41,6 +39,3 @@ class ChangeReport(Changes, ModelDiffReport):
         dict
         """
         return super().to_dict() | {"analysis": "changes"}
-
-    def _document(self) -> Document:
-        return changes_document(self, self.headline)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from ..checks.evaluation import CheckOutcome
+from ..checks.outcome import CheckOutcome
 from ..doubts import Doubt
 from ..errors import InputError
 from ..inference.describing import Describer
@@ -52,7 +52,9 @@ class CheckEvaluationResult(CheckResults, Displayable):
     doubts : tuple of Doubt
         Why the statuses may not mean what they say.
     notes : tuple of str
-        Harmless remarks.
+        Harmless remarks, and the doubts that the suite accepts.
+    strict : bool
+        Whether a doubt keeps the result from passing.
 
     Examples
     --------
@@ -90,35 +92,38 @@ class CheckEvaluationResult(CheckResults, Displayable):
         ]
         return pd.DataFrame(records, columns=_COLUMNS).set_index("id")
 
-    def to_junit_xml(self, path: PathLike | None = None, *, strict: bool = False) -> str:
+    def to_junit_xml(self, path: PathLike | None = None, *, strict: bool | None = None) -> str:
         """Return the result as JUnit XML, with one test case for each check.
 
         Parameters
         ----------
         path : str or path-like, optional
             A file to write it to.
-        strict : bool, default False
-            Report any doubt as a failure too.
+        strict : bool, optional
+            Overrides the result's own, by which a doubt is a failure.
 
         Returns
         -------
         str
         """
-        return save(junit_xml(self, strict), path)
+        return save(junit_xml(self._held_to(strict)), path)
 
-    def raise_for_status(self, strict: bool = False) -> None:
+    def raise_for_status(self, strict: bool | None = None) -> None:
         """Raise an `AssertionError` with the summary, unless `overall_status` is "pass".
 
         An empty suite never passes.
 
         Parameters
         ----------
-        strict : bool, default False
-            Raise on any doubt too.
+        strict : bool, optional
+            Overrides the result's own. Pass False to let a doubt pass.
         """
         __tracebackhide__ = True
-        if self.overall_status != "pass" or (strict and self.doubts):
-            raise AssertionError(self.summary())
+        if (result := self._held_to(strict)).overall_status != "pass":
+            raise AssertionError(result.summary())
+
+    def _held_to(self, strict: bool | None) -> Self:
+        return self if strict is None else replace(self, strict=strict)
 
     def explore(self) -> Explorer:
         """Return the widget, to tune this suite against these rows.
@@ -155,8 +160,9 @@ class CheckEvaluationResult(CheckResults, Displayable):
             if scored.dependence.independent
             else scored.dependence.unit,
         )
+        rows, doubts = self.sample_count, self.doubts if self.strict else ()
         return Explorer(
-            Subject(overview, root, regions, scored_as, describer, self.sample_count, self.outcomes)
+            Subject(overview, root, regions, scored_as, describer, rows, doubts, self.outcomes)
         )
 
     @classmethod
@@ -184,6 +190,7 @@ class CheckEvaluationResult(CheckResults, Displayable):
             weighted=stored.weighted,
             doubts=stored.doubts,
             notes=stored.notes,
+            strict=stored.strict,
         )
 
 
@@ -194,4 +201,5 @@ class _StoredResult:
     sample_count: int
     weighted: bool
     doubts: tuple[Doubt, ...]
+    strict: bool
     notes: tuple[str, ...] = ()

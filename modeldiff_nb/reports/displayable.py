@@ -10,7 +10,9 @@ from ..storage.writing import PathLike, save
 from ..views.formats.console import ConsoleText
 from ..views.formats.document import Document
 from ..views.formats.html import as_fragment, as_page
-from ..views.formats.text import as_markdown, as_text
+from ..views.formats.markdown import as_markdown
+from ..views.formats.text import as_text
+from .tracking import log_to_mlflow
 
 
 class Displayable(ABC):
@@ -55,7 +57,7 @@ class Displayable(ABC):
         return save_json(self.to_dict(), path, indent, self._is_suite)
 
     def to_markdown(self, path: PathLike | None = None) -> str:
-        """Return the result as Markdown, as for a pull-request comment.
+        """Return the result as a pull request comment: the decision first, and the rest folded.
 
         Parameters
         ----------
@@ -81,6 +83,14 @@ class Displayable(ABC):
         str
         """
         return save(as_page(self._document(), self._title), path)
+
+    def to_mlflow(self) -> None:
+        """Log the figures, the status, the page and the JSON to the active MLflow run.
+
+        That is the run of ``mlflow.start_run()``, or else the one that ``MLFLOW_RUN_ID`` names.
+        Everything is logged under ``modeldiff``. It needs the extra ``mlflow``.
+        """
+        log_to_mlflow(self.to_dict(), str.__str__(self.headline), self.to_html())
 
     def _repr_html_(self) -> str:
         return as_fragment(self._document())

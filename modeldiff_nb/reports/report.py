@@ -11,6 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..checks.check import DEFAULT_MIN_SAMPLES, SavedCheck, check_of
+from ..checks.drift import summarise_columns
+from ..checks.suggestion import suggested_checks
+from ..checks.tolerances import refuse_unfailing
 from ..errors import InputError
 from ..exploration.breakdown import breakdown_frame
 from ..exploration.rows import frame_of, worst_first
@@ -91,7 +94,9 @@ class ModelDiffReport(Plots, Displayable):
     doubts : tuple of Doubt
         Why the result may not mean what it says.
     notes : tuple of str
-        Harmless remarks.
+        Harmless remarks, and the doubts and harms that ``known_checks`` accepts.
+    known_harms : tuple
+        The `conditions` of each harm that passing known checks account for, with their `check_ids`.
     reseeding
         With ``baseline_runs``, the range of overall deltas that reseeding alone gives.
     search
@@ -108,8 +113,10 @@ class ModelDiffReport(Plots, Displayable):
         What was taken to be independent.
     columns : dict
         A summary of each column, by which exported checks notice drift.
-    weighted, slice_on_target, thresholds, margin, split, configuration, models
+    weighted, slice_on_target, thresholds, threshold_rule, margin, split, configuration, models
         How to get the result again.
+    strict : bool
+        Whether a doubt keeps `overall_status` from "pass".
     schema_version : str
         The format of `to_dict`.
 
@@ -141,7 +148,14 @@ class ModelDiffReport(Plots, Displayable):
         -------
         dict
         """
-        derived = ("headline", "verdict", "warnings", "overall", "aggregate_metrics")
+        derived = (
+            "headline",
+            "overall_status",
+            "verdict",
+            "warnings",
+            "overall",
+            "aggregate_metrics",
+        )
         counts = {
             "total": self.sample_count,
             "discovery": self.discovery_count,
@@ -165,18 +179,18 @@ class ModelDiffReport(Plots, Displayable):
         state = offline_state(replace(self._subject(), describer=None))
         return save(as_page(self._document(), self._title, state), path)
 
-    def raise_for_status(self, strict: bool = False) -> None:
-        """Raise an `AssertionError` with the summary, if the candidate is worse anywhere.
+    def raise_for_status(self, strict: bool | None = None) -> None:
+        """Raise an `AssertionError` with the summary, if it is worse anywhere or in doubt.
 
         That is overall, in a significant region, or in a declared segment.
 
         Parameters
         ----------
-        strict : bool, default False
-            Raise on any doubt too.
+        strict : bool, optional
+            Overrides the report's own. Pass False to let a doubt pass.
         """
         __tracebackhide__ = True
-        if self.is_worse_anywhere or (strict and self.doubts):
+        if (self if strict is None else replace(self, strict=strict)).overall_status != "pass":
             raise AssertionError(self.summary())
 
     def to_frame(self) -> pd.DataFrame:
@@ -303,7 +317,8 @@ class ModelDiffReport(Plots, Displayable):
         >>> md.compare_predictions(*md.datasets.make_example()).export_checks()
         <CheckSuite: A suite of 1 check.>
         """
-        SavedCheck(max_loss_increase=max_loss_increase, min_samples=min_samples)
+        like = SavedCheck(max_loss_increase=max_loss_increase, min_samples=min_samples)
+        refuse_unfailing(like, self.metric)
         if isinstance(regions, RegionResult):
             regions = [regions]
         chosen = self._worse_regions() if regions is None else list(regions)
@@ -328,9 +343,34 @@ class ModelDiffReport(Plots, Displayable):
             weighted=self.weighted,
             slice_on_target=self.slice_on_target,
             thresholds=self.thresholds,
+            threshold_rule=self.threshold_rule,
             resampling_unit=self.resampling_unit,
             columns=self.columns,
         )
+
+    def suggest_checks(self) -> CheckSuite:
+        """Return a whole suite from a healthy comparison, for later candidates to pass.
+
+        It checks all rows on each main metric, each segment and finding, and the levels and tails
+        of the columns that move predictions most. An equally good candidate passes it about 95% of
+        the time, on as many fresh rows. No tolerance covers a harm that this comparison found.
+
+        Returns
+        -------
+        CheckSuite
+
+        Examples
+        --------
+        >>> suite = md.compare(*md.datasets.make_example(bug=False)).suggest_checks()
+        >>> md.evaluate_checks(suite, *md.datasets.make_example(random_state=1)).overall_status
+        'fail'
+        """
+        describer, regions = self._live(), [*self.segments, *self.regressions(True)]
+        checks = suggested_checks(describer, regions, self.search.features)
+        conditions = [condition for check in checks for condition in check.conditions]
+        columns = summarise_columns(describer.sample.scored.table, conditions)
+        suite = replace(self.export_checks([]), checks=tuple(checks), columns=columns)
+        return suite.with_suggested_tolerances()
 
     def explore(self, checks: CheckSuite | PathLike | None = None) -> Explorer:
         """Return the widget, to inspect the findings and tune checks.
@@ -357,6 +397,7 @@ class ModelDiffReport(Plots, Displayable):
             self.export_checks(),
             self._describer,
             self.all_rows.validation_support,
+            self.doubts if self.strict else (),
         )
 
 

@@ -10,8 +10,9 @@ from ..checks.drift import ColumnSummary
 from ..checks.policy import CheckDecisionPolicy
 from ..checks.suite import Suite, refuse_too_many
 from ..data.units.dependence import ResamplingUnit
+from ..doubts import Acceptance
 from ..errors import InputError, InputTypeError
-from ..storage.migrations import SUITE_VERSIONS, check_version
+from ..storage.migrations import migrated_suite
 from ..storage.strict_json import convert, from_json, load
 from ..storage.writing import PathLike
 from ..views.checks import suite_document
@@ -42,6 +43,10 @@ class CheckSuite(Suite, Displayable):
         Whether it needs ``sample_weight``, and whether ``true_class`` is a feature.
     thresholds : (float, float), optional
         The baseline's and the candidate's own threshold.
+    threshold_rule : {"same_rate", "own"}, optional
+        How each run sets them again: by matching the flag rates, or from the models themselves.
+    accepted : tuple, optional
+        The doubts that `with_accepted` recorded.
     resampling_unit : {"rows", "groups", "time"}, optional
         What was independent in the rows that it came from.
     columns : dict, optional
@@ -70,7 +75,7 @@ class CheckSuite(Suite, Displayable):
         -------
         CheckSuite
         """
-        check_version(data, SUITE_VERSIONS)
+        data = migrated_suite(data)
         if "headline" in data and "checks" not in data:
             raise InputError(
                 "it holds a report. Save a suite with export_checks or --export-checks."
@@ -89,6 +94,8 @@ class CheckSuite(Suite, Displayable):
             weighted=stored.weighted,
             slice_on_target=stored.slice_on_target,
             thresholds=stored.thresholds,
+            threshold_rule=stored.threshold_rule,
+            accepted=stored.accepted,
             resampling_unit=stored.resampling_unit,
             columns=stored.columns,
         )
@@ -162,5 +169,7 @@ class _StoredSuite:
     weighted: bool = False
     slice_on_target: bool = False
     thresholds: tuple[float, float] | None = None
+    threshold_rule: str | None = None
+    accepted: tuple[Acceptance, ...] = ()
     resampling_unit: ResamplingUnit | None = None
     columns: dict[str, ColumnSummary] = field(default_factory=dict)

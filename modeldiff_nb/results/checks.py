@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..checks.evaluation import CheckOutcome
+from ..checks.outcome import CheckOutcome
 from ..checks.policy import CheckDecisionPolicy, any_of
 from ..checks.status import GRAVEST_FIRST
 from ..checks.suite import Suite
@@ -26,6 +26,7 @@ class CheckResults:
     weighted: bool
     doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
+    strict: bool = True
     _sample: Sample | None = field(default=None, compare=False)
 
     @property
@@ -70,10 +71,14 @@ class CheckResults:
 
     @property
     def overall_status(self) -> str:
-        """The gravest status of any check that is not warn-only; an empty suite has "no_checks"."""
+        """The gravest status of any check that is not warn-only; an empty suite has "no_checks".
+
+        A doubt makes "inconclusive" of a pass, unless the result is not `strict`.
+        """
         if not self.outcomes:
             return "no_checks"
-        return next((status for status in GRAVEST_FIRST if self._count(status)), "pass")
+        status = next((status for status in GRAVEST_FIRST if self._count(status)), "pass")
+        return "inconclusive" if status == "pass" and self.strict and self.doubts else status
 
     @property
     def warned_count(self) -> int:
@@ -141,6 +146,7 @@ class CheckResults:
             "decision_policy": self.decision_policy,
             "sample_count": self.sample_count,
             "overall_status": self.overall_status,
+            "strict": self.strict,
             "any_checks_evaluated": self.any_evaluated,
             "counts": {"total": len(self.outcomes)}
             | {name: getattr(self, f"{name}_count") for name in names},

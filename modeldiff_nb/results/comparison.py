@@ -15,9 +15,17 @@ from ..inference.reach import SearchSummary
 from ..inference.result import Flip, RegionResult, Reseeding
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
-from ..rules.conditions import Condition
+from ..rules.conditions import Condition, Conditions
 from ..stats.estimate import Estimate
 from ..storage.migrations import REPORT_VERSIONS
+
+
+@dataclass(frozen=True)
+class KnownHarm:
+    """A finding, or with no conditions the overall harm, that passing checks account for."""
+
+    conditions: tuple[Condition, ...]
+    check_ids: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -32,6 +40,7 @@ class Comparison:
     weighted: bool
     slice_on_target: bool
     thresholds: tuple[float, float] | None = None
+    threshold_rule: str | None = None
     resampling_unit: ResamplingUnit | None = None
     columns: dict[str, ColumnSummary] = field(default_factory=dict)
     identical: bool
@@ -53,6 +62,8 @@ class Comparison:
     models: dict[str, ModelRecord] = field(default_factory=dict)
     doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
+    known_harms: tuple[KnownHarm, ...] = ()
+    strict: bool = True
     configuration: dict[str, Any]
     _saved_headline: str | None = field(default=None, compare=False)
 
@@ -97,8 +108,32 @@ class Comparison:
 
     @property
     def is_worse_anywhere(self) -> bool:
-        """Whether the candidate is significantly worse overall, in a region or in a segment."""
-        return self.verdict == "worse" or bool(self._worse_regions())
+        """Whether it is significantly worse overall or in a region, beyond its `known_harms`."""
+        return self._is_worse_overall or bool(self._worse_regions())
+
+    @property
+    def overall_status(self) -> str:
+        """The gate: "fail" if it is worse anywhere, "inconclusive" in doubt, or else "pass"."""
+        if self.is_worse_anywhere:
+            return "fail"
+        return "inconclusive" if self.strict and self.doubts else "pass"
+
+    @property
+    def _is_worse_overall(self) -> bool:
+        is_worse = self.verdict == "worse" or self._is_worse_outside_findings
+        return is_worse and not self._is_known(())
+
+    @property
+    def _is_worse_outside_findings(self) -> bool:
+        """Whether gains in some regions hide a harm in the remaining rows."""
+        rest, found = self.remainder, [*self.regression_regions, *self.segments]
+        if rest is None or self.reseeding or any(r.significant and r.sign > 0 for r in found):
+            return False
+        change = find_metric(self.metric).figure_change(rest.baseline_loss or 0, rest.delta)
+        return rest.delta.sign > 0 and not lies_within(change, self.margin)
+
+    def _is_known(self, conditions: Conditions) -> bool:
+        return any(harm.conditions == conditions for harm in self.known_harms)
 
     @property
     def warnings(self) -> list[str]:
@@ -140,15 +175,16 @@ class Comparison:
     def _worse_regions(self) -> list[RegionResult]:
         worse: dict[frozenset[Condition], RegionResult] = {}
         for region in [*self.regression_regions, *self.segments]:
-            if region.significant and region.sign > 0:
+            if region.significant and region.sign > 0 and not self._is_known(region.conditions):
                 worse.setdefault(frozenset(region.conditions), region)
         return list(worse.values())
 
     @property
     def overall(self) -> dict[str, Any]:
-        """Both models' loss over all rows, and their difference with its interval and p-value."""
+        """Both models' `loss` over all rows, such as 1 − recall, and its delta with its test."""
         before, gap = self.loss.baseline.value, self.loss.difference
         return {
+            "loss": self.loss.label,
             "baseline": before,
             "candidate": self.loss.candidate.value,
             "absolute_delta": gap.value,
@@ -199,3 +235,7 @@ class Changes(Comparison):
     def verdict(self) -> str:
         """Whether the predictions are "changed" or "unchanged"."""
         return "unchanged" if self.identical else "changed"
+
+    @property
+    def _is_worse_outside_findings(self) -> bool:
+        return False  # Some move is usual.

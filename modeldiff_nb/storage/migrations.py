@@ -7,14 +7,22 @@ from typing import Any
 from ..errors import InputError
 from .strict_json import convert
 
-REPORT_VERSIONS = ("1.0", "1.1", "2.0")
-SUITE_VERSIONS = ("1.0", "1.1", "2.0", "3.0")  # Check results share these.
+REPORT_VERSIONS = ("1.0", "1.1", "2.0", "3.0")
+SUITE_VERSIONS = ("1.0", "1.1", "2.0", "3.0", "4.0")  # Check results share these.
+NOT_RUN = "not_run"  # The status in the outputs of a command that stopped early.
+# In format 3.0, a relative tolerance on these was a share of 1 − score.
+_SCORES_OF_3 = (
+    *("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "macro_f1"),
+    *("roc_auc", "average_precision", "score"),
+)
 
 
 def check_version(data: Any, known: tuple[str, ...]) -> None:
     """Refuse data that is no JSON object, or whose `schema_version` this release cannot read."""
     if not isinstance(data, dict):
         raise InputError(f"it must hold a JSON object, but holds a {type(data).__name__}.")
+    if data.get("overall_status") == NOT_RUN:
+        raise InputError(f"its run gave no result. {data.get('headline')}")
     if (version := data.get("schema_version")) not in known:
         raise InputError(
             f"schema_version {version!r} is not one that this release reads "
@@ -46,9 +54,29 @@ def migrated_report(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"doubts": doubts, "notes": notes} | {k: with_metric(data[k]) for k in lists}
 
 
+def migrated_suite(data: dict[str, Any]) -> dict[str, Any]:
+    """Return a saved suite of any version in the newest format, in which it decides as before."""
+    check_version(data, SUITE_VERSIONS)
+    if data["schema_version"] >= "4.0" or not isinstance(checks := data.get("checks"), list):
+        return data
+    return data | {"checks": [_migrated_check(check, data.get("metric")) for check in checks]}
+
+
+def _migrated_check(check: Any, suite_metric: object) -> Any:
+    if not isinstance(check, dict):
+        return check
+    metric, is_relative = check.get("metric") or suite_metric, check.get("max_relative_increase")
+    if metric == "rmse" and (is_relative or check.get("max_loss_increase")):
+        limit = check.get("limit")  # A tolerance was in squared error, and only a limit an RMSE.
+        squared = {"limit": limit * abs(limit)} if isinstance(limit, int | float) else {}
+        return check | {"metric": "mse"} | squared
+    return check | {"relative_to_loss": True} if is_relative and metric in _SCORES_OF_3 else check
+
+
 def migrated_result(data: dict[str, Any]) -> dict[str, Any]:
     """Return a saved check result of any version in the newest format."""
     check_version(data, SUITE_VERSIONS)
+    data = {"strict": False} | data  # Before 4.0, a doubt left the status as it was.
     if "doubts" in data:
         return data
     suspect = convert(data.get("prediction_warnings"), list[str])

@@ -9,15 +9,14 @@ from ..inference.result import Flip, RegionResult
 from ..metrics.base import Metric
 from ..metrics.calibration import MEAN_PREDICTION
 from ..metrics.catalog import find_metric
+from ..metrics.movement import Mismatch
 from ..results.comparison import Changes, Comparison
 from .figures import from_to
 from .formats.document import (
     Axis,
     Cell,
-    Document,
     Row,
     Section,
-    Tone,
     doubt_sections,
     estimate_cell,
     name_cell,
@@ -35,22 +34,31 @@ from .formats.numbers import (
     width_of,
     with_interval,
 )
-from .methods import brief_methods, context, report_methods
+from .methods import brief_methods, report_methods
 
 
 def changes_headline(report: Comparison) -> str:
     metric, move = find_metric(report.metric), report.loss.difference
     ends = "" if width_of(move) is None else f" ({level(move.confidence)} CI {interval(move)})"
     overall = f"Predictions moved by {point(move)} on average{ends}"
-    if metric.is_rate:
+    if isinstance(metric, Mismatch):
+        rows = round((move.value or 0) * report.sample_count)
+        overall = f"Predictions differ in {percent(move.value)} of rows"
+        overall += "" if report.weighted else f" ({rows:,})"
+        if not move.value:
+            most = metric.name.partition(":")[2] or "0"
+            overall = f"The same model: no prediction differs by more than {most}"
+    elif metric.is_rate:
         overall = f"Decisions flip in {percent(move.value)} of rows"
     elif report.disagreement_rate is not None:
         overall += f", and {percent(report.disagreement_rate.value)} of decisions flip"
-    return f"{overall}. {_where(report, metric)}"
+    return f"{overall}. {_where(report, metric)}" if move.value else f"{overall}."
 
 
 def _where(report: Comparison, metric: Metric) -> str:
     if not (found := report._worse_regions()):
+        if report.known_harms:
+            return "They moved most only within the known checks."
         if report.search.shortage:
             return f"The validation rows hold {report.search.shortage}: too few to name a region."
         smallest = percent(min(report.search.fewest_rows / report.discovery_count, 1))
@@ -65,6 +73,10 @@ def _where(report: Comparison, metric: Metric) -> str:
         if mean is None
         else f", with their mean {from_to(mean.baseline.value, mean.candidate.value)}"
     )
+    if not first.conditions:
+        if isinstance(metric, Mismatch):
+            return "No single region holds those rows."
+        return f"They moved on all rows, further than retraining would take them{way}."
     also = f"; also in {counted(len(others), 'more region')}" if others else ""
     share = percent(first.validation_fraction)
     return f"They moved most where {first.description}: {size} on {share} of rows{way}{also}."
@@ -74,15 +86,7 @@ def _size(value: float | None, metric: Metric) -> str:
     return percent(value) if metric.is_rate else f"by {number(value)}"
 
 
-def changes_badge(report: Comparison) -> tuple[str, Tone]:
-    if report.identical:
-        return "Identical", "neutral"
-    if report._worse_regions():
-        return "Moved in places", "caution"
-    return ("In doubt", "caution") if report.doubts else ("Moved evenly", "neutral")
-
-
-def changes_document(report: Changes, headline: str) -> Document:
+def changes_sections(report: Changes) -> list[Section]:
     metric, found = find_metric(report.metric), report.regions(significant_only=True)
     axis = Axis(region.effect for region in [*found, *report.segments])
 
@@ -90,29 +94,24 @@ def changes_document(report: Changes, headline: str) -> Document:
         headers = ["Region", rows, f"{capitalised(metric.label)} (CI)", "Adjusted p"]
         return Section(title, headers, [_row(region, axis) for region in regions])
 
-    return Document(
-        *changes_badge(report),
-        headline,
-        context(report),
-        [
-            *doubt_sections(report.doubts, report.notes),
-            section("Where predictions moved most", found, "Validation rows"),
-            Section("The other rows", lines=list(changes_rest(report))),
-            section("Declared segments, on all rows", report.segments, "Rows"),
-            Section(
-                "On all rows",
-                ["Figure", "Baseline", "Candidate", "Change"],
-                list(_metric_rows(report)),
-                list(flip_lines(report.flips)),
-            ),
-            Section(
-                "Methods and seeds",
-                lines=report_methods(report),
-                folded=True,
-                brief=brief_methods(report),
-            ),
-        ],
-    )
+    return [
+        *doubt_sections(report.doubts, report.notes),
+        section("Where predictions moved most", found, "Validation rows"),
+        Section("The other rows", lines=list(changes_rest(report))),
+        section("Declared segments, on all rows", report.segments, "Rows"),
+        Section(
+            "On all rows",
+            ["Figure", "Baseline", "Candidate", "Change"],
+            list(_metric_rows(report)),
+            list(flip_lines(report.flips)),
+        ),
+        Section(
+            "Methods and seeds",
+            lines=report_methods(report),
+            folded=True,
+            brief=brief_methods(report),
+        ),
+    ]
 
 
 def _row(region: RegionResult, axis: Axis) -> Row:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..checks.check import SavedCheck, tolerance
-from ..checks.evaluation import CheckOutcome
+from ..checks.check import SavedCheck
+from ..checks.outcome import CheckOutcome
 from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolerance
+from ..checks.status import GRAVEST_FIRST
 from ..checks.suite import Suite
+from ..checks.tolerances import tolerance
+from ..data.predictions.operating_points import SAME_RATE
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.rows import BINARY
@@ -21,27 +24,25 @@ from .formats.document import (
     Row,
     Section,
     Tone,
+    advice_on,
     doubt_sections,
     estimate_cell,
 )
-from .formats.numbers import NOTHING, capitalised, counted, level, percent
+from .formats.numbers import NOTHING, capitalised, counted, level, number, percent
 from .headline import doubt_sentence
 from .methods import interval_methods
 
-CAUTIONS = (
-    "A status compares an observed mean with a limit, and proves nothing statistically.",
-    "A suite guards only the slices in it.",
-    "Results on the rows that found the slices, or after much tuning, flatter the model.",
-)
+_FEW_CHECKS = 12  # Of more, those that did not pass come first.
 _TONES: dict[str, Tone] = {"pass": "better", "fail": "worse"}
 
 
 def suite_context(suite: Suite) -> str:
     metric = find_metric(suite.metric)
-    unit = f"mean {metric.loss_label}" if metric.is_root else metric.label
-    parts = [suite.task.replace("_", " "), f"tolerances in {unit}"]
+    parts = [suite.task.replace("_", " "), f"tolerances in {metric.label}"]
     if suite.labels and suite.task == BINARY:
         parts.append(f"positive label {suite.labels[1]!r}")
+    if suite.threshold_rule == SAME_RATE:
+        parts.append("the candidate flags as many rows as the baseline")
     if suite.thresholds:
         parts.append("thresholds {:g} and {:g}".format(*suite.thresholds))
     if suite.weighted:
@@ -59,7 +60,9 @@ def _bounds_cell(check: SavedCheck | CheckOutcome, metric: Metric, suggested: fl
     """Return what a check allows, such as `0.02`, `5%` or `at least 0.6`."""
     bounds = []
     if check.max_relative_increase is not None:
-        bounds.append(f"{100 * check.max_relative_increase:g}% of the baseline's loss")
+        bounds.append(f"{100 * check.max_relative_increase:g}%")
+        if isinstance(check, CheckOutcome) and check.max_loss_increase is not None:
+            bounds[0] += f", here {number(check.max_loss_increase)}"
     elif check.max_loss_increase is not None:
         bounds.append(f"{check.max_loss_increase:g}")
     details = (
@@ -75,6 +78,10 @@ def _bounds_cell(check: SavedCheck | CheckOutcome, metric: Metric, suggested: fl
     return Cell(", and ".join(bounds), ", ".join(details))
 
 
+def _reason_lines(check: SavedCheck | CheckOutcome) -> list[str]:
+    return [f"Accepted: {check.reason}"] if check.reason else []
+
+
 def _noise_lines(chance: float | None, rows: str) -> list[str]:
     if chance is None:
         return []
@@ -85,7 +92,7 @@ def _noise_lines(chance: float | None, rows: str) -> list[str]:
 
 def suite_methods(suite: Suite) -> list[str]:
     policy = suite.decision_policy
-    decided = "Each check compares its slice's observed mean loss increase with its tolerance."
+    decided = "Each check compares its slice's observed change with its tolerance."
     if policy.method == "confidence":
         scope = (
             "for all checks at once (Bonferroni)" if policy.correction == "bonferroni" else "each"
@@ -99,8 +106,6 @@ def suite_methods(suite: Suite) -> list[str]:
         "The chance of failing by noise is a normal approximation from each slice's standard "
         "error, with the checks taken as independent."
     )
-    if any(find_metric(check.metric or suite.metric).is_root for check in suite.checks):
-        return [decided, noise, "An rmse check's tolerance and change are in mean squared error."]
     return [decided, noise]
 
 
@@ -109,11 +114,15 @@ def suite_document(suite: Suite) -> Document:
     rows, chances = [], []
     for check in suite.checks:
         noise = check.provenance.get("noise")
-        allowed = tolerance(check, check.provenance.get("baseline_loss"))
-        chance = None if allowed is None else noise_chance(allowed, noise, policy, count)
-        if check.severity == "fail":
-            chances.append(chance)
         metric = find_metric(check.metric or suite.metric)
+        allowed = tolerance(check, metric, check.provenance.get("baseline_loss"))
+        # A tolerance of zero is as near, whatever the noise.
+        error = noise or (
+            allowed == 0 and not metric.is_movement and "noise" not in check.provenance
+        )
+        chance = None if allowed is None else noise_chance(allowed, error, policy, count)
+        if check.severity == "fail" and not metric.is_movement:
+            chances.append(chance if check.limit is None else None)
         cells = [
             _name_cell(check.name, check.description),
             Cell(check.id),
@@ -122,9 +131,15 @@ def suite_document(suite: Suite) -> Document:
             Cell(f"{check.min_samples:,}"),
             Cell(percent(chance)),
         ]
-        rows.append(Row(cells))
+        rows.append(Row(cells, _reason_lines(check)))
     headers = ["Check", "ID", "Share", "Tolerance", "Min. rows", "Fails by noise"]
     lines = _noise_lines(any_of(chances), "as many rows as validated these slices")
+    if unknown := chances.count(None):
+        lines = [
+            f"How often noise trips the suite is not known, since {counted(unknown, 'check')} "
+            "cannot tell before a run. Its result has that figure."
+        ]
+    accepted = [f"{each.subject} ({each.kind}): {each.reason}" for each in suite.accepted]
     return Document(
         "Suite",
         "neutral",
@@ -134,7 +149,7 @@ def suite_document(suite: Suite) -> Document:
         suite_context(suite),
         [
             Section("Checks", headers, rows, lines),
-            Section("Cautions", lines=CAUTIONS),
+            Section("Accepted doubts", lines=accepted),
             Section("Methods and seeds", lines=suite_methods(suite), folded=True),
         ],
     )
@@ -147,13 +162,20 @@ def result_headline(result: CheckResults) -> str:
         rest = f" {counted(result.warned_count, 'warn-only check')} did not pass.{rest}"
     if status == "no_checks":
         return "No checks: an empty suite never passes."
-    if status == "pass":
-        return f"Pass: {result.passed_count} of {counted(len(outcomes), 'check')} passed.{rest}"
-    first, *others = (o.name for o in outcomes if o.status == status and o.severity == "fail")
+    if not (deciding := [o.name for o in _not_passed(result) if o.status == status]):
+        passed = f"{result.passed_count} of {counted(len(outcomes), 'check')} passed"
+        but = "" if status == "pass" else ", but a doubt is no pass"
+        return f"{status_words(status)}: {passed}{but}.{rest}"
+    first, *others = deciding
     did = {"fail": "failed", "inconclusive": "could not be decided"}.get(status, "had too few rows")
     count = f"{len(others) + 1} of {counted(len(outcomes), 'check')}"
     names = f"{first} and {len(others)} more" if others else first
     return f"{status_words(status)}: {count} {did} ({names}).{rest}"
+
+
+def _not_passed(result: CheckResults) -> list[CheckOutcome]:
+    deciding = (o for o in result.outcomes if o.status != "pass" and o.severity == "fail")
+    return sorted(deciding, key=lambda outcome: GRAVEST_FIRST.index(outcome.status))
 
 
 def status_words(status: str) -> str:
@@ -168,6 +190,8 @@ def result_methods(result: CheckResults) -> list[str]:
 
 def result_document(result: CheckResults) -> Document:
     outcomes = result.outcomes
+    if len(outcomes) > _FEW_CHECKS:
+        outcomes = tuple(sorted(outcomes, key=lambda o: GRAVEST_FIRST.index(o.status)))
     metrics = [find_metric(outcome.metric or result.metric) for outcome in outcomes]
     axes = {
         metric.name: _axis(
@@ -188,9 +212,13 @@ def result_document(result: CheckResults) -> Document:
         [
             *doubt_sections(result.doubts, result.notes),
             Section("Checks", headers, rows, _noise_lines(result.noise_chance, "this many rows")),
-            Section("Cautions", lines=CAUTIONS),
             Section("Methods and seeds", lines=result_methods(result), folded=True),
         ],
+        [
+            *(f"{outcome.name}: {outcome.explanation}" for outcome in _not_passed(result)),
+            *map(str, result.doubts if result.strict else ()),
+        ],
+        advice_on(result.overall_status, result.doubts),
     )
 
 
@@ -228,4 +256,4 @@ def _outcome_row(outcome: CheckOutcome, metric: Metric, axis: Axis) -> Row:
         Cell(percent(outcome.noise_chance)),
     ]
     notes = [] if outcome.status == "pass" else [outcome.explanation]
-    return Row(cells, notes, axis.bar(change, tone, mark))
+    return Row(cells, notes + _reason_lines(outcome), axis.bar(change, tone, mark))

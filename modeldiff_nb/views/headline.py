@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..doubts import DOUBT_KINDS, Doubt
-from ..inference.margin import lies_within
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.retraining import WITHIN_NOISE
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
-from ..results.comparison import Comparison
-from .changes import changes_badge, changes_headline
-from .figures import change_of, from_to, move_of, relative_with_interval
+from ..results.comparison import Changes, Comparison
+from ..rules.expressions import describe
+from .changes import changes_headline
+from .figures import from_to, move_of, relative_with_interval
 from .formats.document import Tone, tone_of
 from .formats.numbers import counted, percent, with_interval
 from .reach import reach_sentence
@@ -41,9 +41,10 @@ def headline(report: Comparison) -> str:
     if report.identical:
         rows = counted(report.sample_count, "row")
         result = f"No difference: the two models' predictions are the same on all {rows}."
-    elif (metric := find_metric(report.metric)).is_movement:
+    elif isinstance(report, Changes):
         result = changes_headline(report)
     else:
+        metric = find_metric(report.metric)
         where = _harms(report, metric) or reach_sentence(report, metric)
         result = f"{overall_sentence(report, metric)} {where}"
     return result + doubt_sentence(report.doubts)
@@ -58,17 +59,29 @@ def doubt_sentence(doubts: Sequence[Doubt]) -> str:
 
 
 def badge(report: Comparison) -> tuple[str, Tone]:
-    """Return the verdict in two or three words. A better model with a regression is not clean."""
-    if find_metric(report.metric).is_movement:
-        return changes_badge(report)
-    if report.verdict != "worse" and not report.identical:
-        if _harms(report, find_metric(report.metric)):
-            return "Worse in places", "worse"
-        if report.search.shortage:
-            return "Too little data", "caution"
-        if report.doubts:
-            return "In doubt", "caution"
-    return ("Identical" if report.identical else _OPENINGS[report.verdict]), tone_of(report.verdict)
+    """Return the gate's status in two or three words. Only a failure has the tone "worse"."""
+    status, is_movement = report.overall_status, isinstance(report, Changes)
+    if status == "inconclusive":
+        return "Too little data" if report.search.shortage else "In doubt", "caution"
+    if status == "fail" and is_movement:
+        is_local = all(region.conditions for region in report._worse_regions())
+        return "Moved in places" if is_local else "Moved", "worse"
+    if status == "fail":
+        return "Worse" if report.verdict == "worse" else "Worse in places", "worse"
+    if report.known_harms:
+        return "Known harm only", "neutral"
+    if report.identical or is_movement:
+        return "Identical" if report.identical else "Moved evenly", "neutral"
+    return _OPENINGS[report.verdict], tone_of(report.verdict)
+
+
+def failures(report: Comparison) -> list[str]:
+    """Return each harm and each doubt that keeps a report from passing, in a few words."""
+    metric = find_metric(report.metric)
+    harms = [
+        f"{r.name or r.description}: {_size(r.validation, metric)}" for r in report._worse_regions()
+    ]
+    return [*harms, *map(str, report.doubts if report.strict else ())]
 
 
 def overall_sentence(report: Comparison, metric: Metric) -> str:
@@ -85,8 +98,10 @@ def overall_sentence(report: Comparison, metric: Metric) -> str:
 
 def _harms(report: Comparison, metric: Metric) -> str | None:
     """Return the sentence on where the candidate is worse, if it is anywhere."""
-    findings = report.regressions(significant_only=True)
-    segments = [segment for segment in report.segments if segment.significant and segment.sign > 0]
+    worse = [r for r in report._listed_regions if r.significant and r.sign > 0]
+    new = [region for region in worse if not report._is_known(region.conditions)]
+    findings = [region for region in new if region.origin != "segment"]
+    segments = [region for region in new if region.origin == "segment"]
     everywhere = next((region for region in findings if not region.conditions), None)
     named = [region for region in findings if region.conditions]
     if everywhere is not None:  # A region that only shares the general harm is no lead.
@@ -103,13 +118,12 @@ def _harms(report: Comparison, metric: Metric) -> str | None:
         return f"Worse {_place(first)}: {_size(first.validation, metric)}{also}."
     if everywhere is not None:
         return _everywhere(report, everywhere, metric)
-    if report.remainder and _is_worse(report.remainder, report, metric):
+    if report.known_harms and not report.is_worse_anywhere:
+        places = (describe(harm.conditions) for harm in report.known_harms)
+        return f"Worse only within the known checks: {'; '.join(places)}."
+    if report.remainder and report._is_worse_outside_findings:
         return f"Worse outside its improvements: {_size(report.remainder, metric)}."
     return "No single region is confirmed as worse." if report.verdict == "worse" else None
-
-
-def _is_worse(measure: Measure, report: Comparison, metric: Metric) -> bool:
-    return measure.delta.sign > 0 and not lies_within(change_of(measure, metric), report.margin)
 
 
 def _everywhere(report: Comparison, region: RegionResult, metric: Metric) -> str:

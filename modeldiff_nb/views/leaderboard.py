@@ -20,7 +20,7 @@ from .formats.document import (
     tone_of,
 )
 from .formats.numbers import capitalised, counted, level, percent
-from .headline import badge, doubt_sentence, overall_sentence
+from .headline import badge, doubt_sentence, failures, overall_sentence
 from .methods import brief_methods, context
 
 _MOST_NAMED = 3
@@ -33,7 +33,7 @@ def leaderboard_document(board: Ranking[Comparison]) -> Document:
     headers = ["Candidate", capitalised(metric.label), "Change (CI)", "Verdict", "Among the best"]
     rows = [_candidate_row(name, board, metric, axis) for name in board]
     return Document(
-        *badge(first),
+        *_badge(board),
         _headline(board, metric),
         f"{counted(len(board), 'candidate')} · {context(first)}",
         [
@@ -42,7 +42,17 @@ def leaderboard_document(board: Ranking[Comparison]) -> Document:
             *(_finding_section(finding, metric) for finding in board.findings),
             Section("Methods and seeds", lines=_methods(board, first), folded=True),
         ],
+        [f"{name}: {failure}" for name in board for failure in failures(board[name])],
     )
+
+
+def _badge(board: Ranking[Comparison]) -> tuple[str, Tone]:
+    """Return the first candidate's badge, unless a gate on all of them would say otherwise."""
+    first, *others = board.reports.values()
+    if first.overall_status != "fail" and any(report.is_worse_anywhere for report in others):
+        return "Some are worse", "worse"
+    in_doubt = (report for report in others if report.overall_status == "inconclusive")
+    return badge(next(in_doubt, first) if first.overall_status == "pass" else first)
 
 
 def _headline(board: Ranking[Comparison], metric: Metric) -> str:

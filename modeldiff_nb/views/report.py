@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from ..inference.retraining import WITHIN_NOISE
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
-from ..results.comparison import Comparison
-from .changes import changes_rest
+from ..results.comparison import Changes, Comparison
+from .changes import changes_rest, changes_sections
 from .figures import change_of
 from .formats.document import (
     Axis,
@@ -16,6 +16,7 @@ from .formats.document import (
     Document,
     Row,
     Section,
+    advice_on,
     doubt_sections,
     estimate_cell,
     tone_of,
@@ -30,7 +31,7 @@ from .formats.numbers import (
     width_of,
     with_interval,
 )
-from .headline import badge, headline
+from .headline import badge, failures, headline
 from .methods import brief_methods, context, report_methods
 from .reach import reach_lines
 from .regions import fare, regions_section
@@ -39,6 +40,14 @@ _MOST_SEGMENTS = 12  # Of more, those that are not worse are folded away.
 
 
 def report_document(report: Comparison) -> Document:
+    sections = changes_sections(report) if isinstance(report, Changes) else _sections(report)
+    advice = advice_on(report.overall_status, report.doubts)
+    return Document(
+        *badge(report), headline(report), context(report), sections, failures(report), advice
+    )
+
+
+def _sections(report: Comparison) -> list[Section]:
     worse, better = report.regressions(True), report.improvements(True)
     metric = find_metric(report.metric)
     noisy = [r for r in [*report.regressions(), *report.improvements()] if r.note == WITHIN_NOISE]
@@ -49,38 +58,31 @@ def report_document(report: Comparison) -> Document:
     if len(shown) > _MOST_SEGMENTS:
         shown = [segment for segment in report.segments if segment.significant and segment.sign > 0]
         others = [segment for segment in report.segments if segment not in shown]
-    return Document(
-        *badge(report),
-        headline(report),
-        context(report),
-        [
-            *doubt_sections(report.doubts, report.notes),
-            regions_section("Where the candidate is worse", worse, metric, axis),
-            regions_section("Where the candidate is better", better, metric, axis),
-            regions_section(f"Regions {WITHIN_NOISE}", noisy, metric, axis),
-            Section(
-                "The other rows" if worse or better else "No findings", lines=list(rest(report))
-            ),
-            regions_section("Declared segments, on all rows", shown, metric, axis),
-            regions_section("Segments that are not worse", others, metric, axis, folded=True),
-            metrics_section(
-                "Metrics on all rows",
-                list(report.metrics.values()),
-                [*agreement(report), *reseeding_lines(report)],
-            ),
-            Section(
-                "Methods and seeds",
-                lines=report_methods(report),
-                folded=True,
-                brief=brief_methods(report),
-            ),
-        ],
-    )
+    return [
+        *doubt_sections(report.doubts, report.notes),
+        regions_section("Where the candidate is worse", worse, metric, axis),
+        regions_section("Where the candidate is better", better, metric, axis),
+        regions_section(f"Regions {WITHIN_NOISE}", noisy, metric, axis),
+        Section("The other rows" if worse or better else "No findings", lines=list(rest(report))),
+        regions_section("Declared segments, on all rows", shown, metric, axis),
+        regions_section("Segments that are not worse", others, metric, axis, folded=True),
+        metrics_section(
+            "Metrics on all rows",
+            list(report.metrics.values()),
+            [*agreement(report), *reseeding_lines(report)],
+        ),
+        Section(
+            "Methods and seeds",
+            lines=report_methods(report),
+            folded=True,
+            brief=brief_methods(report),
+        ),
+    ]
 
 
 def rest(report: Comparison) -> Iterator[str]:
     """Yield how the rows outside all findings fare, or what an empty search rules out."""
-    if find_metric(report.metric).is_movement:
+    if isinstance(report, Changes):
         yield from changes_rest(report)
         return
     regions, metric = (

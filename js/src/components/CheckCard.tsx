@@ -132,7 +132,7 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
 function KindChoice({ check, onChange }: { check: Check; onChange(kind: Kind): void }) {
   const { settings, slice } = check;
   const kind = kindOf(settings);
-  const canBeRelative = kind === "relative" || !!slice.losses.baseline;
+  const canBeRelative = kind === "relative" || !!slice.losses.base;
   if (!canBeRelative && settings.limit === null) return null;
   return (
     <select

@@ -7,12 +7,12 @@ import { rowsOf, theRows } from "../rows";
 import { suiteStanding } from "../standing";
 import { kindOf, tolerance, toleranceOf } from "../tolerances";
 import { CheckCard } from "./CheckCard";
-import { Lines, Notice, Pill } from "./parts";
+import { Notice, Pill } from "./parts";
 import { TakeAway } from "./TakeAway";
 
 export function Checks({ editor, overview }: { editor: Editor; overview: Overview }) {
   const { checks, sync, undoLabel } = editor;
-  const { standings, unmeasured, count, passing, warned, status, noise, provisional } =
+  const { standings, unmeasured, count, passing, warned, status, noise, provisional, inDoubt } =
     suiteStanding(editor);
   const raises = checks.flatMap(({ slice, settings }, index) => {
     const suggested = standings[index]?.suggested_tolerance ?? 0;
@@ -35,6 +35,7 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
             Suite: {status.replace("_", " ")}
           </Pill>{" "}
           {count > 0 && `${passing} of ${counted(count, "check")} passing${where}. `}
+          {inDoubt && "A doubt is no pass. "}
           {warned > 0 && `${counted(warned, "warn-only check")} did not pass. `}
           {noise !== null && judged && (
             <>
@@ -79,10 +80,7 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
         </Notice>
       )}
       {count ? (
-        <>
-          <TakeAway sync={sync} fields={cards} />
-          <Lines of={overview.cautions} />
-        </>
+        <TakeAway sync={sync} fields={cards} />
       ) : (
         <p class="mdn-empty">
           No checks yet, and an empty suite never passes. Tick a region or a level, or select any

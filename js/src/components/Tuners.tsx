@@ -1,7 +1,7 @@
 /** A check's tolerance and its limit, each as a handle on the scale of what it bounds. */
 import { useRef } from "preact/hooks";
 import { axisFor } from "../axis";
-import { capitalised, type Tone } from "../format";
+import { capitalised, number, type Tone } from "../format";
 import { figureOf } from "../gate";
 import type { Bounds, Check, CheckSettings, Metric } from "../payload";
 import { kindOf, tolerance, toleranceOf } from "../tolerances";
@@ -38,17 +38,14 @@ export function ToleranceTuner(props: Props & { check: Check; suggested: number 
   const kind = kindOf(settings);
   const isRelative = kind === "relative";
   const unit = isRelative ? 100 : 1;
-  const base = isRelative ? Math.abs(slice.losses.baseline ?? 0) : 1;
+  const base = isRelative ? slice.losses.base : 1;
   if (!base) return null;
   const harm = mapped(slice.losses.delta, (delta) => (unit * delta) / base);
   const changes = (value: number) => tolerance(kind, exact(value / unit));
-  const ofWhat = metric.greater_is_better
-    ? `the baseline's ${metric.loss_label}`
-    : "the baseline's";
   return (
     <Tuner
       label="Tolerance slider"
-      title={harmOf(metric) + (isRelative ? `, in % of ${ofWhat}` : "")}
+      title={harmOf(metric) + (isRelative ? `, in % of ${number(base)}` : "")}
       bounded={harm}
       value={exact(unit * (toleranceOf(settings) ?? 0))}
       reach={1.4 * Math.max(harm.high ?? harm.value ?? 0, unit * (suggested ?? 0))}

@@ -5,7 +5,7 @@ They follow from the dataclasses' own fields, so a new field needs no change her
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any
 
@@ -71,7 +71,7 @@ def _arguments(record: Any, but: Collection[str]) -> dict[str, Any]:
 
 
 def _code(arguments: dict[str, Any]) -> list[str]:
+    spelled: dict[str, Callable[[Any], Any]] = {"conditions": list, "accepted": plain}
     return [
-        f"{name}={list(value) if name == 'conditions' else value!r}"
-        for name, value in arguments.items()
+        f"{name}={spelled[name](v) if name in spelled else v!r}" for name, v in arguments.items()
     ]

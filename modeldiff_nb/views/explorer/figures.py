@@ -76,7 +76,7 @@ def pack_figures(measure: Measure, metric: Metric) -> payload.Figures:
 
 
 def pack_metric_row(row: MetricComparison, chosen: Metric) -> payload.MetricRow:
-    label, known = capitalised(row.label), TABLE_METRICS.get(row.name)
+    label, known = capitalised(row.label), TABLE_METRICS.get(row.name.partition(":")[0])
     if isinstance(known, Metric) and known.is_movement:
         size = pack_difference(None, None, row.difference, known)
         return payload.MetricRow(label, None, None, size, None, None, None)

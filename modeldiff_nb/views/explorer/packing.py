@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...checks.check import SavedCheck, check_of
+from ...checks.tolerances import relative_base
 from ...data.predictions.scored import Scored
 from ...exploration.curves import why_no_calibration
 from ...inference.measurable import Measure
@@ -15,12 +16,12 @@ from ...metrics.base import Metric
 from ...metrics.catalog import METRICS, find_metric, is_computable
 from ...metrics.rows import PRECOMPUTED
 from ...results.checks import CheckResults
-from ...results.comparison import Comparison
+from ...results.comparison import Changes, Comparison
 from ...rules.conditions import Condition, Conditions
 from ...rules.expressions import clauses, describe
 from ...storage.strict_json import convert, from_json, plain, to_json
-from ..changes import changes_rest, flip_lines
-from ..checks import CAUTIONS, result_document, result_methods
+from ..changes import flip_lines
+from ..checks import result_document, result_methods
 from ..formats.numbers import percent
 from ..headline import badge, headline
 from ..methods import context, report_methods
@@ -30,7 +31,7 @@ from . import payload
 from .exports import check_code, stored_check
 from .figures import pack_bounds, pack_figures, pack_metric, pack_metric_row
 
-_NEED_PARAMETERS = ("cost", "pinball")
+_NEED_PARAMETERS = ("cost", "pinball", "mismatch_rate")
 
 
 def key_of(conditions: Conditions) -> str:
@@ -52,7 +53,7 @@ def noise_basis(check: SavedCheck, measure: Measure) -> tuple[float | None, floa
     return saved["noise"], saved.get("baseline_loss", measure.baseline_loss)
 
 
-def pack_losses(check: SavedCheck, measure: Measure) -> payload.Losses:
+def pack_losses(check: SavedCheck, measure: Measure, metric: Metric) -> payload.Losses:
     noise, usual_baseline = noise_basis(check, measure)
     candidate = payload.Bounds(measure.candidate_loss, None, None, False)
     return payload.Losses(
@@ -62,7 +63,8 @@ def pack_losses(check: SavedCheck, measure: Measure) -> payload.Losses:
         candidate=pack_bounds(measure.candidate) if measure.candidate else candidate,
         noise=noise,
         candidate_noise=measure.candidate_noise,
-        usual_baseline=usual_baseline,
+        base=relative_base(check, metric, measure.baseline_loss),
+        usual_base=relative_base(check, metric, usual_baseline),
     )
 
 
@@ -80,7 +82,7 @@ def pack_slice(
         features=[condition.feature for condition in check.conditions],
         sampled=sampled,
         figures=pack_figures(measure, metric),
-        losses=pack_losses(check, measure),
+        losses=pack_losses(check, measure, metric),
     )
 
 
@@ -200,15 +202,14 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         significance=report.configuration["significance_level"],
         metrics=[pack_metric_row(row, chosen) for row in metrics],
         features=list(scored.table.names) if scored else [],
-        rest=list(changes_rest(report) if chosen.is_movement else rest(report)),
-        agreement=list(flip_lines(getattr(report, "flips", ())))
-        if chosen.is_movement
+        rest=list(rest(report)),
+        agreement=list(flip_lines(report.flips))
+        if isinstance(report, Changes)
         else [*agreement(report), *reseeding_lines(report)],
         reseeded=report.reseeding is not None,
         doubts=[doubt.message for doubt in report.doubts],
         notes=list(report.notes),
         methods=report_methods(report),
-        cautions=list(CAUTIONS),
     )
 
 
@@ -237,5 +238,4 @@ def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
         doubts=[doubt.message for doubt in result.doubts],
         notes=list(result.notes),
         methods=result_methods(result),
-        cautions=list(CAUTIONS),
     )

@@ -73,7 +73,10 @@ class Figures:
 
 @dataclass(frozen=True)
 class Losses:
-    """What a check is ruled on. A suggested tolerance rests on `noise` and `usual_baseline`."""
+    """What a check is ruled on. A relative tolerance is a share of `base`.
+
+    A suggested tolerance rests on `noise` and `usual_base`.
+    """
 
     effective_rows: int | None
     baseline: float | None
@@ -81,7 +84,8 @@ class Losses:
     candidate: Bounds
     noise: float | None
     candidate_noise: float | None
-    usual_baseline: float | None
+    base: float | None
+    usual_base: float | None
 
 
 @dataclass(frozen=True)
@@ -193,7 +197,6 @@ class Overview:
     doubts: list[str]
     notes: list[str]
     methods: list[str]
-    cautions: list[str]
 
 
 @dataclass(frozen=True)
@@ -236,7 +239,8 @@ class Gate:
 class SuiteState:
     """`stored` and `code` hold the suite but for its checks, as JSON and as Python arguments.
 
-    `columns` holds, by a feature's name, its entry in the argument of that name.
+    `columns` holds, by a feature's name, its entry in the argument of that name. A suite that is
+    `in_doubt` does not pass, whatever its checks do.
     """
 
     checks: list[Check]
@@ -246,6 +250,7 @@ class SuiteState:
     code: list[str]
     columns: dict[str, str]
     imports: list[str]
+    in_doubt: bool
     methods: list[str]
 
 

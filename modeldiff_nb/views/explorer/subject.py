@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...checks.check import SavedCheck
-from ...checks.evaluation import CheckOutcome, measure_checks
+from ...checks.evaluation import measure_checks
+from ...checks.outcome import CheckOutcome
 from ...checks.suite import Suite
+from ...doubts import Doubt
 from ...errors import InputError
 from ...inference.describing import Describer
 from ...inference.measurable import Measure
@@ -27,7 +29,7 @@ class Subject:
     """A report or a check result, as the explorer needs it. A reopened one has no `describer`.
 
     Checks are tuned on `row_count` rows, of which the describer may hold only a sample.
-    `outcomes` are those of a check result.
+    `doubts` are those that keep it from passing, and `outcomes` those of a check result.
     """
 
     overview: payload.Overview
@@ -36,6 +38,7 @@ class Subject:
     suite: Suite
     describer: Describer | None
     row_count: int
+    doubts: tuple[Doubt, ...]
     outcomes: tuple[CheckOutcome, ...] = ()
     _describers: dict[str, Describer] = field(default_factory=dict, init=False)
 

@@ -23,6 +23,8 @@ from ...checks.policy import (
 )
 from ...checks.status import ROUNDING, chance_of_tripping, status_of
 from ...checks.suite import Suite
+from ...checks.tolerances import refuse_unfailing, relative_base
+from ...doubts import after_acceptances
 from ...errors import InputError
 from ...inference.measurable import Measure
 from ...metrics.base import Metric
@@ -59,6 +61,7 @@ class Tuner:
                     "checks",
                 )
         for check in suite.checks:
+            refuse_unfailing(check, suite.metric)
             self._measure(check)
         return suite.scored_like(self.subject.suite)
 
@@ -76,8 +79,12 @@ class Tuner:
     def state(self, suite: Suite) -> payload.SuiteState:
         code, imports = suite_code(suite)
         features = {c.feature for rule, _ in self._measures for c in rule}
+        checks = [self._packed(check, suite) for check in suite.checks]
+        deciding = {None, *(check.id for check in suite.checks if check.severity == "fail")}
+        doubts = (doubt for doubt in self.subject.doubts if doubt.check_id in deciding)
         return payload.SuiteState(
-            checks=[self._packed(check, suite) for check in suite.checks],
+            checks=checks,
+            in_doubt=bool(after_acceptances(doubts, suite.accepted)[0]),
             defaults=settings_of(SavedCheck()),
             gate=pack_gate(suite.decision_policy, len(suite.checks) + _SPARE_CHECKS),
             stored=stored_suite(suite, features),
@@ -98,9 +105,17 @@ class Tuner:
         piece = pack_slice(check, measure, metric, "", self.subject.overview.sampled and not known)
         if self.subject.overview.kind == "checks":  # A result goes by its fresh rows' noise.
             check = replace(check, provenance={})
-            piece = replace(piece, losses=pack_losses(check, measure))
+            measure = replace(
+                measure,
+                noise=self._sound_noises.get((check.conditions, metric.name), measure.noise),
+            )
+            piece = replace(piece, losses=pack_losses(check, measure, metric))
         ruling = ruling_on(check, measure, policy, count, metric)
         return payload.Check(piece, pack_metric(metric), settings_of(check), drift, ruling)
+
+    @cached_property
+    def _sound_noises(self) -> dict[tuple[Conditions, str | None], float | None]:
+        return {(o.conditions, o.metric): o.noise for o in self.subject.outcomes if o.noise}
 
     def _from_engine(
         self, check: SavedCheck, policy: CheckDecisionPolicy, count: int
@@ -169,10 +184,10 @@ def ruling_on(
     chance = chance_of_tripping(check, replace(measure, noise=noise), policy, metric, count)
     suggested = suggested_tolerance(noise, policy, count)
     if suggested is not None and check.max_loss_increase is None:
-        is_relative = check.max_relative_increase is not None
-        suggested = (
-            rounded_up(suggested / abs(usual_baseline)) if is_relative and usual_baseline else None
+        base = check.max_relative_increase is not None and relative_base(
+            check, metric, usual_baseline
         )
+        suggested = rounded_up(suggested / base) if base else None
     return payload.Ruling(status, chance, suggested)
 
 
@@ -189,6 +204,7 @@ def pack_gate(policy: CheckDecisionPolicy, most_checks: int) -> payload.Gate:
 
 def _loss_settings(suite: Suite) -> dict[str, object]:
     shared = {name: getattr(suite, name) for name in ("task", "threshold", "epsilon", "labels")}
+    shared["thresholds"] = suite.threshold_rule or suite.thresholds
     return shared | {"metric": loss_label(suite.metric), "weighted": suite.weighted or None}
 
 

@@ -68,13 +68,18 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    """A headline that can stand alone, a line of context, and sections."""
+    """A headline that can stand alone, a line of context, and sections.
+
+    Where it does not pass, `failures` name what failed, gravest first, and `advice` what to do.
+    """
 
     badge: str
     tone: Tone
     headline: str
     context: str
     sections: list[Section] = field(default_factory=list)
+    failures: Sequence[str] = ()
+    advice: str = ""
 
     def __post_init__(self) -> None:
         self.sections[:] = [section for section in self.sections if section.rows or section.lines]
@@ -90,6 +95,20 @@ def doubt_sections(doubts: Sequence[Doubt], notes: Sequence[str]) -> list[Sectio
         Section("Doubts", lines=[doubt.message for doubt in doubts], tone="caution"),
         Section("Notes", lines=notes),
     ]
+
+
+def advice_on(status: str, doubts: Sequence[Doubt]) -> str:
+    """Return the next step after a gate's status."""
+    accept = 'accept it with a reason: with_accepted in Python, or --accept "reason".'
+    if status == "fail":
+        return f"Fix the candidate and run again. If the harm is a known trade-off, {accept}"
+    if status == "pass":
+        return ""
+    if doubts and status == "inconclusive":
+        return f"Settle each doubt as it says. If it is understood and harmless, {accept}"
+    if status == "no_checks":
+        return "Write a suite from a healthy comparison, with suggest_checks or --suggest-checks."
+    return "Run on more rows, or make a check that is often undecided warn-only."
 
 
 def tone_of(verdict: str) -> Tone:

@@ -1,0 +1,47 @@
+"""The noise that a sound candidate would have on a slice, where this one is plainly harmed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..doubts import CLEAR_Z
+from ..inference.measurable import Measurable, Measure, union_of
+from ..stats.resampling import standard_error
+from .check import SavedCheck
+
+_MOST_SET_ASIDE = 16  # Harmed slices whose rows are combined in one scan.
+
+
+def is_harmed(measure: Measure) -> bool:
+    return bool(measure.noise) and (measure.delta.value or 0) > CLEAR_Z * (measure.noise or 0)
+
+
+def sound_noises(
+    checks: Sequence[SavedCheck], measures: Sequence[Measure], sample: Measurable
+) -> list[float | None]:
+    """Return each slice's noise. A bug inflates its own, so a harmed slice takes the least of:
+
+    - what the baseline's own noise allows two equally good models;
+    - the noise of the rows outside all harmed slices, scaled to its size and its loss;
+    - the noise that was saved with its check, scaled to its size.
+    """
+    noises = [measure.noise for measure in measures]
+    harmed = [i for i, measure in enumerate(measures) if is_harmed(measure)]
+    harmed.sort(key=lambda i: -measures[i].contribution)
+    local = [checks[i].conditions for i in harmed if checks[i].conditions][:_MOST_SET_ASIDE]
+    rest = sample.measure(sample.part(~union_of(map(sample.members, local)))) if local else None
+    for i in harmed:
+        own, saved = measures[i], checks[i].provenance
+        part = sample.part(sample.members(checks[i].conditions))
+        baseline = replace(part.candidate, sums=part.candidate.sums - part.tally.sums)
+        error, own_error = standard_error(baseline), standard_error(part.tally)
+        estimates = [own.noise, math.sqrt(2) * (error or 0) / (own_error or 1) * (own.noise or 0)]
+        if rest is not None and rest.noise and rest.baseline_loss and not is_harmed(rest):
+            harder = max((own.baseline_loss or 0) / rest.baseline_loss, 1)
+            estimates.append(harder * rest.noise * math.sqrt(rest.rows / own.rows))
+        if saved.get("noise") and isinstance(support := saved.get("validation_support"), int):
+            estimates.append(saved["noise"] * math.sqrt(max(support, 0) / own.rows))
+        noises[i] = min(filter(None, estimates))
+    return noises

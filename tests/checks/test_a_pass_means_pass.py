@@ -1,0 +1,244 @@
+"""The default gate is right, or it does not pass."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import modeldiff_nb as md
+from modeldiff_nb.checks.status import GRAVEST_FIRST
+from modeldiff_nb.cli import main
+
+from ..cases import features, harmed, quick
+
+X = features()
+PRO, IS_PRO = [("plan", "==", "pro")], (X.plan == "pro").to_numpy()
+MAE = md.CheckSuite("regression", "mae")
+COLUMNS = "--data data.csv --target y --baseline-pred old --candidate-pred new"
+
+
+def run(suite, shift, table=X, **options):
+    old, new, _, y = harmed(X, shift)
+    return md.evaluate_checks(suite, old, new, table, y, **options)
+
+
+def test_harm_under_a_respelled_level_is_no_pass():
+    hit = IS_PRO & (X.age > 50)
+    suite = MAE.with_check(PRO, max_loss_increase=0.1)
+    respelled = X.assign(plan=X.plan.mask(hit, "Pro"))
+    result = run(suite, 2 * hit, respelled)
+    assert (result.outcomes[0].status, result.overall_status) == ("pass", "inconclusive")
+    with pytest.raises(AssertionError, match="'Pro'"):
+        result.raise_for_status()
+    result.raise_for_status(strict=False)
+    assert run(suite, 2 * hit, respelled, strict=False).overall_status == "pass"
+    assert result.explore()._state["suite"]["in_doubt"]
+
+
+@pytest.mark.parametrize(("shift", "status"), [(2, "inconclusive"), (0, "pass")])
+def test_a_handwritten_check_sees_harm_where_its_column_went_missing(shift, status):
+    lost = np.arange(len(X)) % 20 < 7
+    suite = MAE.with_check([("age", ">", 40), *PRO], max_loss_increase=0.1)
+    assert run(suite, shift * lost, X.assign(age=X.age.mask(lost))).overall_status == status
+
+
+def test_the_baseline_passed_twice_is_a_doubt():
+    old, _, _, y = harmed(X, 0)
+    for result in (
+        md.evaluate_checks(MAE.with_check(), old, old, X, y),
+        md.compare(old, old, X, y, config=quick()),
+    ):
+        assert result.overall_status == "inconclusive"
+        assert result.doubts[0].subject == "identical predictions"
+
+
+RISK = md.datasets.make_example(4000, bug=False)
+VALUES = X.age.to_numpy() + np.random.default_rng(1).normal(size=(2, len(X)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (VALUES[0], 2 * VALUES[1]),
+        (VALUES[0] - 48, 2 * (VALUES[1] - 48)),
+        (VALUES[0], VALUES[1] / 2),
+        (VALUES[0], VALUES[1][::-1]),
+        (VALUES[0], VALUES[1] * (np.arange(len(X)) % 5 == 0)),
+        (VALUES[0], VALUES[1] * IS_PRO),
+        (RISK[0], 1 - RISK[1]),
+        (RISK[0].round(), 1 - RISK[1].round()),
+        (RISK[0] / 50, RISK[1] / 25),
+    ],
+)
+def test_a_move_of_most_rows_trips_the_gate_without_labels(old, new):
+    report = md.compare(np.asarray(old), np.asarray(new), X, config=quick())
+    assert report.overall_status == "fail"
+    assert report.regions(significant_only=True)
+    assert md.evaluate_checks(report.export_checks(), old, new, X).overall_status == "fail"
+
+
+def test_a_sound_retrain_passes_without_labels():
+    assert md.compare(*VALUES, X, config=quick()).overall_status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"), [(0.10, 0.06, "fail"), (1.0, 0.998, "pass"), (80, 78, "pass")]
+)
+def test_a_relative_tolerance_is_a_share_of_the_score(before, after, status):
+    suite = md.CheckSuite("precomputed", "score").with_check(max_relative_increase=0.05)
+    old, new = np.full((2, len(X)), [[before], [after]])
+    assert md.evaluate_checks(suite, old, new, X).outcomes[0].status == status
+    # A suite of the released format decides as it did: by a share of 1 − score.
+    released = md.CheckSuite.from_dict(suite.to_dict() | {"schema_version": "3.0"})
+    was = "fail" if before - after > 0.05 * abs(1 - before) else "pass"
+    reopened = md.CheckSuite.from_json(released.to_json())
+    assert md.evaluate_checks(reopened, old, new, X).outcomes[0].status == was
+
+
+def test_a_tolerance_that_cannot_fail_is_refused():
+    recall = md.CheckSuite("binary_classification", "recall")
+    with pytest.raises(md.InputError, match=r"can never fail.*write 0\.02"):
+        recall.with_check(max_loss_increase=2)
+    written = md.CheckSuite(recall.task, recall.metric, [md.SavedCheck(max_loss_increase=2)])
+    with pytest.raises(md.InputError, match="can never fail"):
+        md.evaluate_checks(written, *RISK)
+
+
+def test_the_same_rate_is_matched_again_for_the_next_candidate():
+    old, new, table, y = RISK
+    report = md.compare(old, new / 10, table, y, metric="recall", thresholds="same_rate")
+    suite = md.CheckSuite.from_json(report.export_checks([()]).to_json())
+    again, afresh = (
+        md.evaluate_checks(suite, old, new, table, y, **rule)
+        for rule in ({}, {"thresholds": "same_rate"})
+    )
+    assert again.outcomes == afresh.outcomes
+    assert again.suite.thresholds[1] == pytest.approx(10 * suite.thresholds[1], rel=0.1)
+
+
+def test_a_bug_does_not_inflate_the_noise_of_an_equal_candidate():
+    suite = MAE.with_check(PRO, max_loss_increase=0.05).with_check(max_loss_increase=0.03)
+    wild = 30 * IS_PRO * np.random.default_rng(0).normal(size=len(X))
+    sound, broken = run(suite, 0), run(suite, wild)
+    assert broken.overall_status == "fail"
+    assert broken.noise_chance == pytest.approx(sound.noise_chance, abs=0.02)
+    assert run(suite.with_suggested_tolerances(broken), wild).overall_status == "fail"
+
+
+def test_checks_without_saved_noise_are_calibrated_from_a_run_or_not_at_all():
+    suite = MAE.with_checks_by(X, "plan")
+    assert "trips the suite 94% of the time" in suite.summary()
+    assert "is not known" in suite.with_check(max_loss_increase=0.01).summary()
+    with pytest.raises(md.InputError, match=r"with_suggested_tolerances\(result\)"):
+        suite.with_suggested_tolerances()
+    suite = suite.with_suggested_tolerances(run(suite, 0))
+    statuses = [md.evaluate_checks(suite, *harmed(X, 0, s)).overall_status for s in range(20)]
+    assert statuses.count("pass") >= 18
+
+
+def test_the_explorer_keeps_or_refuses_a_suites_thresholds_and_grouping(report):
+    suite = md.CheckSuite(report.task, report.metric, resampling_unit="groups").with_check()
+    assert report.explore(suite).checks.resampling_unit == "groups"
+    with pytest.raises(md.InputError, match="thresholds"):
+        report.explore(md.CheckSuite(report.task, report.metric, thresholds=(0.5, 0.2)))
+
+
+BOUNDS = st.fixed_dictionaries({"max_loss_increase": st.floats(0, 0.3)}) | st.fixed_dictionaries(
+    {"max_relative_increase": st.floats(0, 0.5)}
+)
+POLICIES = st.sampled_from(
+    [md.CheckDecisionPolicy(m, n_bootstrap=200) for m in ("observed", "confidence")]
+)
+METRICS = st.sampled_from(["mae", "mse", "rmse", "wape"])
+
+
+def status(metric, bounds, policy, old, new, y):
+    suite = md.CheckSuite("regression", metric).with_check(PRO, **bounds)
+    return md.evaluate_checks(suite, old, new, X, y, policy).outcomes[0].status
+
+
+@given(
+    METRICS,
+    BOUNDS,
+    POLICIES,
+    st.floats(0, 0.5),
+    st.floats(1, 5),
+    st.floats(0, 1),
+    st.integers(0, 99),
+)
+def test_a_worse_candidate_never_moves_toward_a_pass(
+    metric, bounds, policy, shift, factor, share, seed
+):
+    old, new, _, y = harmed(X, shift, seed)
+    worse = np.where(
+        np.random.default_rng(seed).random(len(X)) < share, y + factor * (new - y), new
+    )
+    before, after = (status(metric, bounds, policy, old, each, y) for each in (new, worse))
+    assert after != "pass" or before == "pass"
+    if policy.method == "observed":
+        assert GRAVEST_FIRST.index(after) <= GRAVEST_FIRST.index(before)
+
+
+@given(METRICS, BOUNDS, POLICIES, st.floats(0, 0.5), st.sampled_from([2.0**-12, 8.0, 2.0**20]))
+def test_rescaling_the_outcome_and_the_tolerance_changes_no_status(
+    metric, bounds, policy, shift, unit
+):
+    old, new, _, y = harmed(X, shift)
+    factor = unit ** {"mse": 2, "wape": 0}.get(metric, 1)
+    scaled = {k: v * (factor if k == "max_loss_increase" else 1) for k, v in bounds.items()}
+    rescaled = status(metric, scaled, policy, unit * old, unit * new, unit * y)
+    assert rescaled == status(metric, bounds, policy, old, new, y)
+
+
+@settings(max_examples=20)
+@given(
+    st.sampled_from([0, 1]),
+    st.booleans(),
+    st.sampled_from(["", "--no-strict", "--decision confidence"]),
+    st.sampled_from([(), (30,), (5000,)]),
+)
+def test_every_heading_agrees_with_the_exit_code(
+    tmp_path, monkeypatch, shift, respelled, flags, sizes
+):
+    monkeypatch.chdir(tmp_path)
+    old, new, _, y = harmed(X, shift * IS_PRO)
+    plan = X.plan.mask(IS_PRO & (X.age < 20) & respelled, "pro ")
+    X.assign(plan=plan, y=y, old=old, new=new).to_csv("data.csv", index=False)
+    checks = [md.SavedCheck(conditions=PRO, max_loss_increase=0.03, min_samples=n) for n in sizes]
+    md.CheckSuite("regression", "mae", checks).to_json("checks.json")
+    files = "--markdown gate.md --html gate.html --json gate.json"
+    gate = "--fail-on-significant-regression --n-bootstrap 300 --n-permutations 300"
+    for command in ("check --checks checks.json --junit gate.xml", f"compare {gate}")[
+        : 2 - ("conf" in flags)
+    ]:
+        passes = main(f"{command} {COLUMNS} {files} {flags}".split()) == 0
+        result = md.load_report("gate.json")
+        heading = Path("gate.md").read_text(encoding="utf-8").splitlines()[0]
+        assert (result.overall_status == "pass") == passes
+        assert passes != any(sign in heading for sign in "❌⚠")
+        assert f">{result._document().badge}</span>" in Path("gate.html").read_text(
+            encoding="utf-8"
+        )
+        assert heading.endswith(result._document().badge)
+        if command.startswith("check"):
+            assert result.headline.startswith("Pass") == passes
+            assert (ElementTree.parse("gate.xml").getroot().get("failures") == "0") == passes
+
+
+@pytest.mark.parametrize("mistake", ["--target nope", "--no-such-flag", "--checks gone.json"])
+def test_a_run_that_stops_early_leaves_no_earlier_pass(tmp_path, monkeypatch, mistake):
+    monkeypatch.chdir(tmp_path)
+    old, new, _, y = harmed(X, 0)
+    X.assign(y=y, old=old, new=new).to_csv("data.csv", index=False)
+    MAE.with_check(max_loss_increase=1).to_json("checks.json")
+    outputs = "--markdown gate.md --junit gate.xml --json gate.json --html gate.html"
+    command = f"check --checks checks.json {COLUMNS} {outputs}"
+    assert [main(f"{command} {flags}".split()) for flags in ("", mistake)] == [0, 2]
+    for file in tmp_path.glob("gate.*"):
+        text = file.read_text(encoding="utf-8")
+        assert ("Did not run" in text, "Pass:" in text) == (True, False)
+    with pytest.raises(md.InputError, match="gave no result"):
+        md.load_report("gate.json")

@@ -1,0 +1,105 @@
+"""A team accepts what it has understood, and nothing more."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import modeldiff_nb as md
+from modeldiff_nb.cli import main
+
+from ..cases import compare, features, harmed
+
+X = features(8000)
+PRO, OLD = (X.plan == "pro").to_numpy(), (X.age > 70).to_numpy()
+REASON = "Pro is being retired"
+
+
+@pytest.fixture(scope="module")
+def accepted():
+    report = compare(X, PRO)
+    (finding,) = report.regressions(significant_only=True)
+    return md.CheckSuite.from_json(report.export_checks().with_accepted(finding, REASON).to_json())
+
+
+def next_month(shift, suite, seed=7):
+    rows = harmed(X, shift, seed)
+    return md.compare(*rows, known_checks=suite), md.evaluate_checks(suite, *rows)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_accepted_finding_trips_nothing_and_shows_its_reason(accepted, seed):
+    report, result = next_month(PRO, accepted, seed)
+    assert (report.verdict, report.overall_status, result.overall_status) == (
+        "worse",
+        "pass",
+        "pass",
+    )
+    for shown in (report, result, accepted):
+        assert all(
+            REASON in view for view in (shown.summary(), shown.to_markdown(), shown.to_html())
+        )
+
+
+@pytest.mark.parametrize(
+    "shift",
+    [1.5 * PRO, 0.6 * PRO + 2 * (PRO & OLD), PRO + OLD * ~PRO, PRO + 0.4 * ~PRO],
+    ids=["worse", "new inside", "new outside", "everywhere"],
+)
+def test_a_new_or_worse_harm_still_trips(accepted, shift):
+    assert next_month(shift, accepted)[0].overall_status == "fail"
+
+
+def test_a_check_on_all_rows_accepts_only_all_rows():
+    loose = md.CheckSuite("regression", "mae").with_check(max_loss_increase=5)
+    assert next_month(PRO, loose)[0].overall_status == "fail"
+    assert next_month(0.5, loose)[0].overall_status == "pass"
+
+
+def test_an_accepted_doubt_is_a_note_until_it_grows():
+    def run(suite, respelled, column="plan"):
+        table = X.assign(
+            plan=X.plan.mask(PRO & respelled, "Pro"), tier=X.plan.mask(OLD & PRO, "PRO")
+        )
+        old, new, _, y = harmed(X, 0)
+        return md.evaluate_checks(suite, old, new, table, y)
+
+    suite = md.CheckSuite("regression", "mae").with_check(
+        [("plan", "==", "pro")], max_loss_increase=1
+    )
+    (doubt,) = run(suite, OLD).doubts
+    suite = md.CheckSuite.from_json(suite.with_accepted(doubt, "Another plan").to_json())
+    result = run(suite, OLD)
+    assert (result.overall_status, result.notes) == ("pass", (f"Accepted (Another plan): {doubt}",))
+    assert run(suite, X.age > 40).overall_status == "inconclusive"
+    other_column = suite.with_check([("tier", "==", "pro")], max_loss_increase=1)
+    assert run(other_column, OLD).overall_status == "inconclusive"
+    assert not result.explore()._state["suite"]["in_doubt"]
+
+
+@pytest.mark.parametrize(("item", "reason"), [("plan", "why"), (md.Doubt("input", "x"), " ")])
+def test_an_acceptance_needs_its_object_and_a_reason(accepted, item, reason):
+    with pytest.raises(md.InputError):
+        accepted.with_accepted(item, reason)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "compare --fail-on-significant-regression --known-checks checks.json",
+        "check --checks checks.json",
+    ],
+)
+def test_the_command_accepts_harms_and_doubts(tmp_path, monkeypatch, command):
+    def run(shift, *flags, seed=3):
+        old, new, _, y = harmed(X, shift, seed)
+        plan = X.plan.mask(np.arange(len(X)) == np.argmax(PRO), "pro ")
+        X.assign(plan=plan, y=y, old=old, new=new).to_csv("data.csv", index=False)
+        columns = "--data data.csv --target y --baseline-pred old --candidate-pred new"
+        return main([*f"{command} {columns} --markdown gate.md".split(), *flags])
+
+    monkeypatch.chdir(tmp_path)
+    md.CheckSuite("regression", "mae").with_check([("plan", "==", "pro")]).to_json("checks.json")
+    assert [run(PRO), run(PRO, "--accept", REASON), run(PRO, seed=5)] == [1, 0, 0]
+    assert REASON in Path("gate.md").read_text(encoding="utf-8")
+    assert run(2 * PRO) == 1
