@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
 from ..checks.drift import unchecked_levels
 from ..checks.evaluation import evaluate
@@ -16,9 +14,9 @@ from ..checks.policy import CheckDecisionPolicy, check_level
 from ..checks.suite import OWN
 from ..checks.tolerances import refuse_unfailing
 from ..data.comparison_data import ONLY, ComparisonData
+from ..data.predictions.doubts import own_decision_doubts
 from ..data.predictions.operating_points import SAME_RATE, at_same_rate, is_same_rate
 from ..data.predictions.scored import Scored
-from ..data.units.undeclared_dependence import dependence_doubts
 from ..doubts import IDENTICAL, Doubt, after_acceptances
 from ..errors import InputError
 from ..inference.disagreement import disagreement_doubts
@@ -69,6 +67,7 @@ def run_checks(
 ) -> CheckEvaluationResult:
     """Run a suite on all rows. Doubts come from those of them that are in memory."""
     suite, scored = _scored(suite, data, metric, thresholds)
+    scored, found = location.with_dependence(scored)
     policy, level = suite.decision_policy, check_level(suite.decision_policy, len(suite.checks))
     sample = whole_sample(
         scored, level, policy.n_bootstrap, policy.n_bootstrap, policy.random_state
@@ -77,6 +76,7 @@ def run_checks(
     outcomes = evaluate(suite, measured)
     doubts, notes = _remarks(suite, outcomes, sample, measured)
     doubts += unchecked_levels(suite.checks, [o.support_count for o in outcomes], len(measured))
+    doubts += own_decision_doubts(scored, [data.baseline, data.candidates[ONLY]])
     judges_quality = any(not find_metric(o.metric or suite.metric).is_movement for o in outcomes)
     if judges_quality and scored.identical and measured.identical:
         doubts.insert(0, IDENTICAL)
@@ -88,7 +88,7 @@ def run_checks(
         weighted=scored.weights is not None,
         doubts=still_open,
         strict=bool(strict),
-        notes=(*accepted, *notes, *data.notes),
+        notes=(*accepted, *notes, *found, *data.notes),
         _sample=sample,
     )
 
@@ -113,7 +113,7 @@ def _scored(
     dependence = replace(data.dependence, by_time=suite.resampling_unit == "time")
     scored = replace(data, dependence=dependence).scored(candidate, spec)
     if suite.threshold_rule == SAME_RATE:
-        scored = at_same_rate(scored, np.arange(len(data.table)))
+        scored = at_same_rate(scored)
     suite = replace(suite, thresholds=scored.spec.thresholds)
     return suite, scored.with_true_class() if suite.slice_on_target else scored
 
@@ -134,8 +134,6 @@ def _remarks(
         *model_doubts,
         *settings_doubts(suite, scored),
     ]
-    if suite.decision_policy.method == "confidence":  # Dependence leaves an observed mean as it is.
-        doubts += dependence_doubts(scored)
     warn_only = {check.id for check in suite.checks if check.severity == "warn"}
     for doubt in check_doubts(suite, outcomes, sample, measured):
         if doubt.check_id in warn_only:

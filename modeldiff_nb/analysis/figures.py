@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..data.units.undeclared_dependence import dependence_doubts
 from ..doubts import Doubt
 from ..inference.disagreement import disagreement_doubts
 from ..inference.measurable import Measurable
@@ -47,7 +46,6 @@ def overall_figures(whole: Measurable, runs: Sequence[Sample] = ()) -> Overall:
             *row_doubts(scored),
             *disagreement_doubts(loss, contenders),
             *model_doubts,
-            *dependence_doubts(scored),
         ],
         notes=notes,
     )

@@ -56,15 +56,24 @@ def plan_jobs(data: ComparisonData, settings: Settings, location: InMemory) -> d
     """Return a job for each candidate. All share one split."""
     if len(data.table) < 2:
         raise InputError("X has 1 row, and a comparison needs at least two.", "X")
-    objective, split = choose_objective(data, settings), location.split(data, settings)
-    data = replace(data, dependence=replace(data.dependence, by_time=split.strategy == "time"))
+    objective = choose_objective(data, settings)
+    spec = _spec(data, settings, objective)
+    found = {
+        name: location.with_dependence(data.scored(candidate, spec, settings.pos_label))
+        for name, candidate in data.candidates.items()
+    }
+    # All share one split, so the first candidate that shows dependence settles it.
+    shown, notes = max(found.values(), key=lambda each: bool(each[1]))
+    split = location.split(replace(data, dependence=shown.dependence), settings)
+    dependence = replace(shown.dependence, by_time=split.strategy == "time")
+    data = replace(data, dependence=dependence, notes=(*data.notes, *notes))
     config = corrected_config(settings.config, len(data.candidates))
-    proposer, spec = choose_proposer(split, config, settings), _spec(data, settings, objective)
+    proposer = choose_proposer(split, config, settings)
     segments, jobs = location.segments(settings.segments, data.table), {}
     for name, candidate in data.candidates.items():
-        scored = data.scored(candidate, spec, settings.pos_label)
+        scored = replace(found[name][0], dependence=dependence)
         if is_same_rate(settings.thresholds):
-            scored = at_same_rate(scored, split.discovery_indices)
+            scored = at_same_rate(scored)
         _refuse_undefined(scored)
         scored = scored.with_true_class() if settings.slice_on_target else scored
         jobs[name] = Job(
@@ -119,10 +128,7 @@ def _spec(data: ComparisonData, settings: Settings, objective: LossChange) -> Lo
 def _doubts(scored: Scored, pair: list[Output], settings: Settings) -> Iterator[Doubt]:
     if settings.task is None:
         yield from inferred_task_doubts(scored)
-    # A threshold of the user's own is meant to differ from the model's.
-    is_default = settings.config.threshold == ModelDiffConfig.threshold
-    if not scored.spec.is_regression and settings.thresholds is None and is_default:
-        yield from own_decision_doubts(scored, pair)
+    yield from own_decision_doubts(scored, pair)
 
 
 def _refuse_undefined(scored: Scored) -> None:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.comparison_data import ComparisonData
+from ..data.predictions.scored import Scored
 from ..data.tables.table import Table
 from ..data.units.splits import SplitResult, split_rows
+from ..data.units.undeclared_dependence import dependence_doubts, with_found_dependence
 from ..engines.drawing import Drawn
 from ..engines.sample import EngineRows
 from ..engines.scoring import ScoredFrame
@@ -29,6 +31,10 @@ class InMemory:
         fraction, seed = settings.config.discovery_fraction, settings.config.random_state
         rows, strategy = len(data.table), settings.strategy
         return split_rows(rows, strategy, fraction, seed, data.dependence, self.explicit)
+
+    def with_dependence(self, scored: Scored) -> tuple[Scored, list[str]]:
+        """Return the rows with any dependence that shows in them, and notes that say so."""
+        return with_found_dependence(scored)
 
     def segments(self, segments: Any, table: Table) -> dict[str, Conditions]:
         return read_segments(segments, lambda name: table)
@@ -71,6 +77,9 @@ class InEngine(InMemory):
 
     def segments(self, segments: Any, table: Table) -> dict[str, Conditions]:
         return read_segments(segments, lambda name: self.drawn.levels(name, MAX_SEGMENTS))
+
+    def with_dependence(self, scored: Scored) -> tuple[Scored, list[str]]:
+        return replace(scored, doubts=(*scored.doubts, *dependence_doubts(scored))), []
 
     def measurable(self, sample: Sample) -> EngineRows:
         side, where = ("all", None) if sample.rows is None else ("validation", ~self._discovers)

@@ -24,7 +24,7 @@ from ..engines.drawing import draw
 from ..engines.scoring import refuse_custom
 from ..engines.sources.source import EngineLimitError, Source
 from ..errors import BadRowsError, InputError, MissingExtraError
-from ..messages import listed
+from ..messages import listed, option
 from ..metrics.catalog import find_metric
 from ..metrics.rows import PRECOMPUTED
 from ..stats.arrays import whole_number
@@ -216,7 +216,7 @@ def _unnamed_notes(table: LoadedTable, names: Iterable[str]) -> Iterator[str]:
         if not _is_readable(table, name) or table.column(name).dtype.kind not in "iu":
             yield (
                 "A column without a name is no feature. To use it, name it in the file, or call "
-                f"it {name!r} in a flag such as --time-column."
+                f"it {name!r} in {option('time_values')} or the like."
             )
 
 

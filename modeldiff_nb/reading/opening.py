@@ -22,7 +22,7 @@ from ..errors import InputError, MissingExtraError, renaming
 from ..messages import option
 from ..metrics.rows import REGRESSION
 from .joining import HOMES, Joined, Opened, join
-from .text_files import types_wanted
+from .text_files import dates_wanted, types_wanted
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ class Tables:
         A `suite` says whether a column of digits is text or numbers.
         """
         checks, labels = (suite.checks, suite.labels or ()) if suite else ((), ())
-        as_text, as_numbers = types_wanted(c for check in checks for c in check.conditions)
+        conditions = [condition for check in checks for condition in check.conditions]
+        as_text, as_numbers = types_wanted(conditions)
+        as_dates = dates_wanted(conditions) | ({*filter(None, [roles.time_values])} - as_numbers)
         as_numbers |= {
             *roles.prediction_names,
             *filter(None, [roles.time_values, roles.sample_weight]),
@@ -61,7 +63,12 @@ class Tables:
                 if (file := _as_file(table)) and argument not in on_disk:
                     expected = [*self.key, *self._expected(argument, roles)]
                     opened[argument] = TableFile(
-                        file, expected, **self.text, as_text=as_text, as_numbers=as_numbers
+                        file,
+                        expected,
+                        **self.text,
+                        as_text=as_text,
+                        as_numbers=as_numbers,
+                        as_dates=as_dates,
                     )
                 elif source := open_source(table, connect):
                     source.shows_progress, opened[argument] = self.progress, source

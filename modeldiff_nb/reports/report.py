@@ -109,6 +109,8 @@ class ModelDiffReport(Plots, Displayable):
         A classifier's classes, with the positive one last.
     sample_count : int
         The number of rows.
+    dependence_found : bool
+        Whether groups or an order in time were found in the rows, and not passed.
     resampling_unit : {"rows", "groups", "time"}
         What was taken to be independent.
     columns : dict
@@ -344,7 +346,8 @@ class ModelDiffReport(Plots, Displayable):
             slice_on_target=self.slice_on_target,
             thresholds=self.thresholds,
             threshold_rule=self.threshold_rule,
-            resampling_unit=self.resampling_unit,
+            # What was found is looked for again on each run, and need not be passed.
+            resampling_unit="rows" if self.dependence_found else self.resampling_unit,
             columns=self.columns,
         )
 

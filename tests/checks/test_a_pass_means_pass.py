@@ -130,7 +130,7 @@ def test_a_bug_does_not_inflate_the_noise_of_an_equal_candidate():
 
 def test_checks_without_saved_noise_are_calibrated_from_a_run_or_not_at_all():
     suite = MAE.with_checks_by(X, "plan")
-    assert "trips the suite 94% of the time" in suite.summary()
+    assert "trips the suite 94%" in suite.summary()
     assert "is not known" in suite.with_check(max_loss_increase=0.01).summary()
     with pytest.raises(md.InputError, match=r"with_suggested_tolerances\(result\)"):
         suite.with_suggested_tolerances()

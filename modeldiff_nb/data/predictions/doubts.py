@@ -14,6 +14,7 @@ from ...messages import listed, option
 from ...metrics.rows import BINARY, MULTICLASS, PRECOMPUTED
 from ...stats.arrays import Floats, Ints, count, stream
 from ...stats.auc import placements
+from .loss_spec import LossSpec
 from .mismatches import constant_doubts
 from .outputs import Output
 from .predicted_labels import is_whole, own_positions
@@ -71,6 +72,10 @@ def inferred_task_doubts(scored: Scored) -> Iterator[Doubt]:
 
 def own_decision_doubts(scored: Scored, outputs: Sequence[Output]) -> Iterator[Doubt]:
     """Yield a doubt where the metric rests on decisions that are not the model's own."""
+    spec = scored.spec
+    # A threshold of the user's own is meant to differ from the model's.
+    if spec.is_regression or spec.thresholds is not None or spec.threshold != LossSpec.threshold:
+        return
     for model, output, ours in zip(MODELS, outputs, scored.predicted_labels, strict=True):
         if output.own_labels is None or not scored.metric.uses_threshold:
             continue

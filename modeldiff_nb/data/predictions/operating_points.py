@@ -9,7 +9,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...metrics.rows import BINARY, weighted
-from ...stats.arrays import Floats, Ints
+from ...stats.arrays import Floats
 from .loss_spec import LossSpec
 from .outputs import Output
 from .scored import Scored
@@ -35,7 +35,7 @@ def own_thresholds(spec: LossSpec, outputs: Sequence[Output]) -> tuple[float, fl
     return None if baseline == candidate == spec.threshold else (baseline, candidate)
 
 
-def at_same_rate(scored: Scored, rows: Ints | None = None) -> Scored:
+def at_same_rate(scored: Scored) -> Scored:
     """Set the candidate's threshold so that it flags as many rows as the baseline.
 
     That takes no outcomes, so it can use all rows. On the very rows that are measured, the counts
