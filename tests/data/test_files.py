@@ -351,6 +351,7 @@ def test_spaces_around_a_cell_make_no_other_level(tmp_path):
     assert not doubts(file)
 
 
+@pytest.mark.filterwarnings("ignore:Dtype inference:FutureWarning")  # From within pyarrow 15.
 @pytest.mark.parametrize("name", ["data.parquet", "data", "data.csv"])
 def test_parquet_keeps_its_types_under_any_name(tmp_path, name):
     frame = pd.DataFrame(
