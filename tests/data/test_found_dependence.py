@@ -13,7 +13,7 @@ from modeldiff_nb.data.predictions.scoring import score
 from modeldiff_nb.data.tables.table import Table
 from modeldiff_nb.data.units.dependence import Dependence
 from modeldiff_nb.data.units.undeclared_dependence import dependence_doubts, with_found_dependence
-from tests.cases import features
+from tests.cases import features, findings, quick
 
 X = features(3000)
 HOURS = pd.date_range("2024", periods=len(X), freq="h")
@@ -108,3 +108,28 @@ def test_streaks_are_resampled_by_their_date_or_else_in_runs_of_rows():
     assert np.array_equal(dated.timeline.ranks, order)
     runs = found(*with_harm(X, drift)).groups
     assert set(np.diff(runs)) == {0, 1}
+
+
+def test_a_comparison_of_copies_is_as_sure_as_that_of_the_rows_themselves():
+    old, new, rows, y = md.datasets.make_example(1500, bug=False)
+    order = np.random.default_rng(0).permutation(np.repeat(np.arange(1500), 5))
+    copied = md.compare_predictions(
+        old[order], new[order], rows.iloc[order], y[order], config=quick()
+    )
+    once, gap = (
+        md.compare_predictions(old, new, rows, y, config=quick()).loss.difference,
+        copied.loss.difference,
+    )
+    assert gap.high - gap.low == pytest.approx(once.high - once.low, rel=0.2)
+    assert "copies of others" in str(copied.notes)
+    assert not copied.doubts
+
+
+def test_a_bug_is_still_found_among_customers_whose_rows_fare_alike():
+    rng = np.random.default_rng(0)
+    customers = rng.integers(0, 200, len(X))
+    harm = 0.5 * rng.normal(size=200)[customers] + 2 * X.score.isna()
+    report = md.compare_predictions(
+        *with_harm(X.assign(customer_id=customers), harm), config=quick()
+    )
+    assert (findings(report)[0], report.split["strategy"]) == ("score is missing", "group")

@@ -235,3 +235,14 @@ def test_decisions_that_happen_to_agree_give_no_certainty(metric):
     nudged = 0.5 + 0.9 * (baseline - 0.5)
     gap = md.compare_predictions(baseline, nudged, X, y, metric=metric).loss.difference
     assert gap.low < -2 / len(y) < 2 / len(y) < gap.high
+
+
+def test_the_same_flag_rate_seldom_sets_equal_models_apart():
+    def verdict(seed):
+        rng = np.random.default_rng(seed)
+        signal = rng.normal(-1, 1.5, 600)
+        old, new = expit(signal + rng.normal(0, 0.15, (2, 600)) - [[0], [2]])
+        y = rng.random(600) < expit(signal)
+        return scores(old, new, X[:600], y, metric="recall", thresholds="same_rate").verdict
+
+    assert {verdict(seed) for seed in range(12)} == {"inconclusive"}
