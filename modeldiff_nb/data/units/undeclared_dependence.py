@@ -122,23 +122,23 @@ def _copies(scored: Scored) -> Ints | None:
         pd.DataFrame({"a": first, "b": second, "y": scored.y})
         .groupby(["a", "b", "y"], sort=False)
         .ngroup()
-        .to_numpy()
+        .to_numpy(copy=True)
     )
     # Copies may differ in a joined column. But a crowd that shares its predictions, as rows with
     # a default value do, is no set of copies unless its features agree too.
     sizes = np.bincount(codes)
     crowds = np.flatnonzero(by_features | (sizes[codes] > 2 * np.quantile(sizes[sizes > 1], 0.9)))
-    codes = codes.copy()
     codes[crowds] = len(sizes) + _refined(codes[crowds], scored.table, crowds)
     return pd.factorize(codes)[0]
 
 
 def _refined(codes: Ints, table: Table, rows: Ints) -> Ints:
     """Return codes, in the same order, that these rows share only if their features agree too."""
+    hashes = np.zeros(len(rows), np.uint64)
     for name in table.names[:_MOST_COLUMNS]:
-        levels = pd.factorize(table[name].values[rows])[0] + 1
-        codes = pd.factorize(codes * (len(rows) + 1) + levels, sort=True)[0]
-    return codes
+        hashes = pd.util.hash_array(hashes ^ pd.util.hash_array(table[name].values[rows]))
+    levels = pd.factorize(hashes)[0]
+    return pd.factorize(codes * len(rows) + levels, sort=True)[0]
 
 
 def _are_copies(clusters: Ints, y: Ints) -> bool:
