@@ -6,7 +6,7 @@ scan, however the table is partitioned.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.special import pdtrc
 
 from ..data.roles import Roles
+from ..data.tables.columns import is_id_name
 from ..data.tables.pairing import Frame
 from ..data.tables.table import Table
 from ..data.units.dependence import Dependence
@@ -24,7 +25,7 @@ from ..errors import InputError
 from ..rules.partition import MOST_VALUES
 from ..stats.arrays import Ints
 from ..stats.units import MOST_GROUP_BUCKETS
-from .sources.source import KEY_BITS, EngineLimitError, Source
+from .sources.source import KEY_BITS, EngineLimitError, Field, Source
 
 ROW_KEY, SAMPLING_KEY, GROUP_KEY, TIME = "row_key", "sampling_key", "group_key", "time"
 SCORES_KEY = "scores_key"  # Of the predictions and the outcome alone, which copies of a row share.
@@ -61,6 +62,19 @@ class Drawn:
     @property
     def has_few_groups(self) -> bool:
         return len(np.unique(self.keys[GROUP_KEY])) <= BUCKETS
+
+    def depending_on(self, found: Mapping[str, str | None]) -> Drawn:
+        """Return the table with the groups and times that were found: a column, or else copies."""
+        targets = {"groups": GROUP_KEY, "time_values": TIME}
+        sources = {
+            targets[argument]: SAMPLING_KEY
+            if name is None
+            else suspect_key(self.source.field(name))
+            for argument, name in found.items()
+        }
+        frame = self.frame.with_columns(**{key: nw.col(own) for key, own in sources.items()})
+        keys = self.keys | {key: self.keys[own] for key, own in sources.items()}
+        return replace(self, frame=frame, keys=keys)
 
     def levels(self, name: str, most: int) -> Table:
         """Return a column with each of its levels, even those too rare to be sampled.
@@ -118,7 +132,11 @@ def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed:
     _refuse_unusable(source, roles)
     seed %= 2**63
     frame, rows = _with_row_keys(source, roles, size, seed)
-    keys = [ROW_KEY]
+    keys = [ROW_KEY, SAMPLING_KEY]
+    for field in filter(is_suspect, dict.fromkeys(map(source.field, features))):
+        if (key := suspect_key(field)) not in keys:
+            frame = _with_suspect_key(source, frame, field, seed)
+            keys.append(key)
     if roles.groups is not None:
         frame = source.with_key(frame, GROUP_KEY, [source.field(roles.groups).alias], seed)
         keys.append(GROUP_KEY)
@@ -131,6 +149,24 @@ def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed:
     found = source.collect(query, "Sampling").sort(ROW_KEY)
     sample = source.as_pandas(found, names)
     return Drawn(source, roles, frame, rows, sample, {key: found[key].to_numpy() for key in keys})
+
+
+def is_suspect(field: Field) -> bool:
+    """Return whether rows may turn out to depend on each other through a column."""
+    return field.kind == "date" or (is_id_name(field.name) and field.kind != "other")
+
+
+def suspect_key(field: Field) -> str:
+    return f"{field.alias}_key"
+
+
+def _with_suspect_key(source: Source, frame: Frame, field: Field, seed: int) -> Frame:
+    """Add a date's time, or an ID's hash. A row without an ID is a group of its own."""
+    key = suspect_key(field)
+    if field.kind == "date":
+        return frame.with_columns(field.values.alias(key))
+    own = nw.when(field.missing).then(nw.col(ROW_KEY)).otherwise(nw.col(key))
+    return source.with_key(frame, key, [field.alias], seed).with_columns(own.alias(key))
 
 
 def _refuse_unusable(source: Source, roles: Roles) -> None:

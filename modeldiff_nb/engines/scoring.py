@@ -6,25 +6,28 @@ The sample was read as any rows are, and so has settled the task, the labels and
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add, or_
 from typing import Any, NamedTuple
 
 import narwhals as nw
 import numpy as np
+import pandas as pd
 
 from ..data.predictions.class_columns import labels_from_names
 from ..data.predictions.labels import Labels, as_labels, in_order
+from ..data.predictions.layouts import split_predictions
 from ..data.predictions.scored import Scored
 from ..data.tables.pairing import Frame
-from ..data.tables.table import TRUE_CLASS
+from ..data.tables.table import TRUE_CLASS, Table
+from ..data.units.dependence import Dependence
 from ..messages import listed, option
 from ..metrics.base import TableMetric
 from ..metrics.losses import UserLoss
 from ..metrics.rows import BINARY, ModelRows, PairedRows
 from ..stats.arrays import LARGEST
-from .drawing import Drawn
+from .drawing import ROW_KEY, Drawn
 from .sources.source import EngineLimitError, Field, Source
 from .symbolic import Formula, columns
 
@@ -117,10 +120,39 @@ class ScoredFrame:
         symbolic: Sequence[Any] = metric.summands(self.pair(guards))
         return [values.formula for values in symbolic]
 
+    def fetch(self, rows: Frame, *names: str) -> Scored | None:
+        """Return some of the frame's rows in memory with these columns, or None if there are none."""
+        aliases = [self.source.field(name).alias for name in names]
+        found = self.source.collect(rows.select(ROW_KEY, *self._columns, *aliases), "Sampling")
+        if not len(found := found.sort(ROW_KEY)):
+            return None
+        scored, y = self.scored, found[OUTCOME].to_numpy()
+        y = y if scored.spec.is_regression else np.nan_to_num(y).astype(np.int16)
+        models = []
+        for model, symbolic in zip(scored.pair.models, self._predictions, strict=True):
+            values = found.select(name for _, name in symbolic.formulas).to_numpy()
+            models.append(
+                replace(model, y=y, predictions=values[:, 0] if symbolic.ndim == 1 else values)
+            )
+        weights = found[WEIGHT].to_numpy() if self.is_weighted else None
+        pair = replace(scored.pair, baseline=models[0], candidate=models[1], weights=weights)
+        table = Table(self.source.as_pandas(found, names))
+        return Scored(table, scored.spec, pair, scored.metric.paired_columns(pair), Dependence())
+
     def _read_model(
         self, drawn: Drawn, names: Sequence[str], model: ModelRows, classes: Any
     ) -> list[nw.Expr]:
+        if len(names) > 1:  # Predicted labels may stand beside the probabilities.
+            names = list(
+                pd.DataFrame(split_predictions(model.name, drawn.sample[list(names)])[0]).columns
+            )
         spec, fields = self.scored.spec, [self.source.field(name) for name in names]
+        if not model.only_labels and (texts := [f.name for f in fields if f.kind == "text"]):
+            raise EngineLimitError(
+                f"Column {listed(texts)} holds numbers as text, which is not read in "
+                f"{self.source.engine}. Cast it to numbers, or to a list of them.",
+                model.name,
+            )
         if spec.labels is None:
             return [self._number(fields[0])]
         if len(fields) > 1:

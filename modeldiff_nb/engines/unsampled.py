@@ -1,0 +1,114 @@
+"""What a sample would miss: dependence among the other rows, their flag rates and their levels."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from ..data.predictions.operating_points import matching_threshold
+from ..data.predictions.scored import Scored
+from ..data.tables.table import Table
+from ..data.units.dependence import Dependence, read_timeline
+from ..data.units.undeclared_dependence import suspects, with_found_dependence
+from ..rules.conditions import MAX_LEVELS
+from .drawing import Drawn, suspect_key
+from .scoring import WEIGHT, ScoredFrame
+from .sources.source import KEY_BITS
+from .symbolic import as_number
+
+_DENSE_ROWS = 50_000  # Dependence that matters shows in so many, if they lie close together.
+_SAFE_Z = 6  # A sample's share is never so many standard errors from the table's.
+
+
+def found_dependence(drawn: Drawn, frame: ScoredFrame, scored: Scored) -> tuple[Scored, list[str]]:
+    """Return the sample with the groups and times that the table's rows depend on, and notes."""
+    found, notes = with_found_dependence(scored)
+    if not scored.dependence.independent or len(drawn.sample) == drawn.rows:
+        return found, notes
+    dependence = found.dependence
+    for name in suspects(scored.table):
+        argument = "time_values" if scored.table[name].kind == "date" else "groups"
+        if argument in dependence.found or (
+            argument == "time_values" and scored.table[name].missing.any()
+        ):
+            continue
+        dense = frame.fetch(_close_together(drawn, frame, name), name)
+        if dense is None:
+            continue
+        own, own_notes = with_found_dependence(dense)
+        if own.dependence.found.get(argument) == name:
+            dependence = _with_column(dependence, argument, drawn.sample[name])
+            notes.append(own_notes[list(own.dependence.found).index(argument)])
+    return replace(scored, dependence=dependence), notes
+
+
+def _close_together(drawn: Drawn, frame: ScoredFrame, name: str) -> Any:
+    """Return the earliest rows, or all those of some IDs. A sample holds too few of either."""
+    field, share = drawn.source.field(name), min(_DENSE_ROWS / drawn.rows, 1)
+    key = suspect_key(field)
+    last = np.quantile(drawn.keys[key], share) if field.kind == "date" else share * 2**KEY_BITS
+    return frame.frame.filter(~field.missing, nw.col(key) <= int(last))
+
+
+def _with_column(dependence: Dependence, argument: str, values: pd.Series[Any]) -> Dependence:
+    found = {**dependence.found, argument: str(values.name)}
+    if argument == "time_values":
+        timeline = read_timeline(values)
+        return replace(
+            dependence, timeline=timeline, by_time=dependence.groups is None, found=found
+        )
+    codes = pd.factorize(values)[0]
+    codes = np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+    return replace(dependence, groups=codes, by_time=False, found=found)
+
+
+def same_rate_threshold(frame: ScoredFrame) -> float:
+    """Return the threshold at which the candidate flags as many of all rows as the baseline."""
+    sampled, pair = frame.scored.pair, frame.pair()
+    models: Any = pair.models
+    weight = nw.col(WEIGHT) if frame.is_weighted else nw.lit(1.0, nw.Float64)
+    flagged, score = (
+        as_number(v.formula, {}) for v in (models[0].predicted_labels, models[1].predictions)
+    )
+    # The sample tells about where it lies, and only the scores near there need to come back.
+    share = np.mean(sampled.candidate.predicted_labels)
+    room = _SAFE_Z * (math.sqrt(2 * share * (1 - share) / sampled.rows) + _SAFE_Z / sampled.rows)
+    while True:
+        ends = np.array([1 - share - room, 1 - share + room])
+        inner = np.quantile(sampled.candidate.predictions, np.clip(ends, 0, 1), method="nearest")
+        low, high = np.where((ends > 0) & (ends < 1), inner, [0.0, 1.0]).tolist()
+        near = (
+            nw.when(score < low)
+            .then(-1.0)
+            .otherwise(nw.when(score > high).then(2.0).otherwise(score))
+        )
+        rows = frame.frame.with_columns(score=near, own=weight, wanted=flagged * weight)
+        query = rows.group_by("score").agg(nw.col("own", "wanted").sum())
+        found = frame.source.collect(query, "Matching the flag rates")
+        scores, weights, wanted = (found[name].to_numpy() for name in ("score", "own", "wanted"))
+        if weights[scores > high].sum() <= wanted.sum() <= weights[scores >= low].sum():
+            threshold = matching_threshold(scores, weights, float(wanted.sum()))
+            return float(np.clip(threshold, low, min(np.nextafter(high, 2), 1)))
+        room *= 4  # Uneven weights made the sample less sure.
+
+
+def with_rare_levels(drawn: Drawn, table: Table, names: Iterable[str]) -> Table:
+    """Return some columns of the sample, with one more row for each level that it lacks."""
+    names = list(dict.fromkeys(names))
+    rows = [table.frame[names], *_unsampled_levels(drawn, table, names)]
+    return Table(pd.concat(rows, ignore_index=True)) if len(rows) > 1 else table
+
+
+def _unsampled_levels(drawn: Drawn, table: Table, names: list[str]) -> Iterator[pd.DataFrame]:
+    for name in names if len(drawn.sample) < drawn.rows else ():
+        if table[name].kind == "category" and name in drawn.sample:
+            levels = drawn.levels(name, MAX_LEVELS).frame[name]
+            if len(rare := levels[~levels.isin(drawn.sample[name])]):
+                others = table.frame[names].iloc[np.arange(len(rare)) % len(table)]
+                yield others.assign(**{name: rare.array})
