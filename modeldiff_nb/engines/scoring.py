@@ -121,7 +121,7 @@ class ScoredFrame:
         return [values.formula for values in symbolic]
 
     def fetch(self, rows: Frame, *names: str) -> Scored | None:
-        """Return some of the frame's rows in memory with these columns, or None if there are none."""
+        """Return some of the frame's rows in memory with these columns, if there are any."""
         aliases = [self.source.field(name).alias for name in names]
         found = self.source.collect(rows.select(ROW_KEY, *self._columns, *aliases), "Sampling")
         if not len(found := found.sort(ROW_KEY)):

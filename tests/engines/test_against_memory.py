@@ -70,6 +70,23 @@ def test_weighted_checks_equal_those_in_memory(lazily, task, metrics):
     assert_same_outcomes(suite, lazily(table), table, sample_weight="w", **columns_of(task))
 
 
+def test_float32_scores_meet_a_threshold_in_their_own_precision(lazily):
+    table = scored("binary", 1000).round({"old": 1, "new": 1}).astype({"old": "f4", "new": "f4"})
+    suite = suite_of("binary", "recall", [[]])
+    result = assert_same_outcomes(suite, lazily(table), table, thresholds=(0.7, 0.7), **COLUMNS)
+    missed = table["old"][table["y"] == "yes"] < np.float32(0.7)
+    assert result.outcomes[0].baseline_mean_loss == pytest.approx(missed.mean())
+
+
+def test_predicted_labels_may_stand_beside_the_probabilities(lazily):
+    table = scored("binary", 1000)
+    table = table.assign(
+        predict=np.where(table["new"] > 0.5, "yes", "no"), p0=1 - table["new"], p1=table["new"]
+    )
+    columns = COLUMNS | {"candidate": ["predict", "p0", "p1"]}
+    assert_same_outcomes(suite_of("binary", "log_loss", [PRO]), lazily(table), table, **columns)
+
+
 def test_checks_need_no_labels(lazily):
     table = scored("binary").drop(columns="y")
     suite = suite_of("binary", "prediction_shift", [PRO], ["prediction_shift", "flip_rate"])
