@@ -4,38 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ..data.predictions.doubts import prediction_doubts
 from ..data.predictions.scored import Scored
 from ..doubts import Doubt
+from ..inference.measurable import Measurable
 from ..inference.result import RegionResult
-from ..inference.sample import Sample
 from ..inference.tails import overall_tail_doubts, tail_doubts
 from ..messages import listed
 from ..metrics.estimation import MetricComparison
 from ..search.discovery import Extent
 
 
-def row_doubts(scored: Scored) -> list[Doubt]:
+def row_doubts(rows: Measurable) -> list[Doubt]:
     """Return the doubts that the rows raise, whatever is then asked of them."""
-    return [*prediction_doubts(scored), *overall_tail_doubts(scored)]
+    return [*prediction_doubts(rows.scored), *overall_tail_doubts(rows)]
 
 
 def claim_doubts(
-    loss: MetricComparison, findings: Sequence[RegionResult], sample: Sample
+    loss: MetricComparison,
+    findings: Sequence[RegionResult],
+    whole: Measurable,
+    validation: Measurable,
 ) -> Iterator[Doubt]:
-    """Yield what may undo the verdict or a finding. `sample` holds the validation rows."""
-    scored = sample.scored
+    """Yield what may undo the verdict or a finding."""
     if sign := {"worse": 1, "better": -1}.get(loss.verdict):
-        yield from tail_doubts(scored, np.arange(len(scored.y)), sign, "The overall verdict")
+        yield from tail_doubts(whole, whole.members(()), sign, "The overall verdict")
     fragile: list[Doubt] = []
     for region in findings:
-        judged_on = sample.whole() if region.origin == "segment" else sample
-        rows = judged_on.positions(np.flatnonzero(judged_on.members(region.conditions)))
-        doubts = list(
-            tail_doubts(scored, rows, region.sign, f"The finding in {region.description}")
+        rows, claim = (
+            whole if region.origin == "segment" else validation,
+            f"The finding in {region.description}",
         )
+        doubts = list(tail_doubts(rows, rows.members(region.conditions), region.sign, claim))
         if not doubts:
             return  # The models surely differ, and a lesser finding then decides nothing.
         fragile += doubts

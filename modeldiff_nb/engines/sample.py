@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -12,21 +12,22 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inference.measurable import Measurable, Part, among
+from ..inference.measurable import Extremes, Measurable, Part, among
 from ..inference.sample import Sample, confusion_counts, decision_counts, share_of_weight
 from ..metrics.base import Metric, TableMetric
 from ..metrics.catalog import find_metric, table_metrics
+from ..metrics.columns import PairedColumns
 from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT
 from ..rules.conditions import MAX_LEVELS, Condition, Conditions, bind
 from ..rules.partition import MISSING_LABEL, partition
-from ..stats.arrays import Ints
+from ..stats.arrays import Floats, Ints
 from ..stats.resampling import Resampler
 from ..stats.units import MOST_GROUP_BUCKETS, Tally, Units, group_units, panel_units, time_units
 from .drawing import PANEL_TIME_BLOCKS, Drawn
 from .histograms import Histogram, fetch_histogram
 from .predicates import predicate
-from .scans import Cells, Scans, changed_table
-from .scoring import WEIGHT, ScoredFrame
+from .scans import Cells, Scans, changed_table, with_formulas
+from .scoring import OUTCOME, WEIGHT, ScoredFrame
 from .slices import ALL_ROWS, Slice
 from .totals import CellTotals, UnitKeys, cells_as_rows
 
@@ -135,6 +136,7 @@ class EngineRows(Measurable):
             cells_as_rows(cells, chosen, self._scans.sample.scored.pair),
             unit_keys.of(cells["unit"][chosen]),
             scans=self._scans,
+            members=members,
             histograms=partial(self._histograms, members),
             cells=cells,
             chosen=chosen,
@@ -159,6 +161,19 @@ class EngineRows(Measurable):
                 part = among(part, self.part(ALL_ROWS))
             self._parts[metric.name, members] = part
         return self._parts[metric.name, members]
+
+    def class_sizes(self) -> Ints:
+        cells = self._scans.cells(frozenset(), [self._metric])
+        return cells.class_sizes(cells.of(ALL_ROWS))
+
+    def extremes(self, part: Part, of: Callable[[PairedColumns], Floats], count: int) -> Extremes:
+        scans = self._scans
+        values: Any = of(self._metric.paired_columns(scans.scored.pair()))
+        frame, known = with_formulas(scans.rows_of(part.rows), [values.formula])
+        rows = frame.select(OUTCOME, value=scans.weighted(nw.col(known[values.formula])))
+        query = rows.sort("value", descending=True).head(count)
+        found = scans.scored.source.collect(query, "Finding extreme rows")
+        return Extremes(found["value"].to_numpy(), found[OUTCOME].to_numpy())
 
     def confusions(self, part: Part) -> list[Ints]:
         return confusion_counts(self.totals(part.rows, [self._metric]).pair)

@@ -53,6 +53,14 @@ class Cells:
         """Return the positions of a slice's cells."""
         return np.flatnonzero(members.evaluate(self._meeting))
 
+    def class_sizes(self, chosen: Ints) -> Ints:
+        """Return how many rows of some cells are in each of two classes."""
+        rows = self["rows"][chosen]
+        events = (
+            rows @ (self[OUTCOME][chosen] == 1) if self.by_label else self["events"][chosen].sum()
+        )
+        return np.array([rows.sum() - events, events])
+
     def _meeting(self, rule: Rule) -> Mask:
         if not rule:
             return np.ones(len(self["rows"]), bool)
@@ -160,6 +168,7 @@ class Scans:
                 keys[role] = as_number(model.predicted_labels.formula, {})
         elif pair.labelled and not self.sample.scored.spec.is_regression:
             before, after = (as_flag((m.predicted_labels == m.y).formula, {}) for m in pair.models)
+            sums["events"] = _counted(nw.col(OUTCOME) == 1)
             sums |= {"broken": _counted(before & ~after), "fixed": _counted(after & ~before)}
 
         arrays = self.grouped(frame, keys, sums)
@@ -191,7 +200,7 @@ class Scans:
             ]
         query = frame.select(**keys, **sums, **spans).group_by(*keys).agg(totals)
         found = self.scored.source.collect(query.sort(*keys), self._purpose)
-        counts = {"rows", "bad", "broken", "fixed"}.intersection(found.columns)
+        counts = {"rows", "bad", "events", "broken", "fixed"}.intersection(found.columns)
         found = found.with_columns(nw.col(*counts).cast(nw.Int64))
         arrays = {name: found[name].to_numpy() for name in found.columns}
         return {WEIGHT: arrays["rows"].astype(np.float64)} | arrays

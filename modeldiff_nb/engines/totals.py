@@ -15,9 +15,11 @@ from ..metrics.rows import ModelRows, PairedRows
 from ..stats.arrays import Floats, Ints
 from ..stats.resampling import ROUNDING, Resampler
 from ..stats.units import Tally
+from ..stats.unseen import FEW_EVENTS
 from .histograms import Histogram
 from .scans import Cells, Scans
 from .scoring import OUTCOME, WEIGHT
+from .slices import Slice
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class CellTotals(UnitTotals):
     """Each entry of `pair` is a cell: so many rows with the same labels, and their weight."""
 
     scans: Scans
+    members: Slice
     histograms: Callable[[], list[Histogram]]
     cells: Cells
     chosen: Ints
@@ -81,7 +84,22 @@ class CellTotals(UnitTotals):
             weights = denominator[0] if denominator else self.weights
             reason = None
         reason = reason if weights.any() else metric.undefined
-        return [Tally(s, weights, self.rows, reason) for s in (before, before + gap, gap)]
+        sums = zip((before, before + gap, gap), self._steps(metric), strict=True)
+        return [Tally(each, weights, self.rows, reason, step=step) for each, step in sums]
+
+    def _steps(self, metric: Metric) -> list[float]:
+        """Return how far one more row of a rare class would move each tally, by the sample."""
+        sample = self.scans.sample
+        pair = sample.scored.pair
+        if not (pair.is_binary and pair.labelled):
+            return [0, 0, 0]
+        sizes = self.cells.class_sizes(self.chosen)
+        if not metric.lacks_events(np.repeat([0, 1], np.minimum(sizes, FEW_EVENTS))):
+            return [0, 0, 0]
+        rows = np.flatnonzero(self.members.evaluate(self.scans.sampled))
+        pair = pair.take(sample.positions(rows if len(rows) else np.arange(len(sample))))
+        steps = metric.with_unseen_events(metric.paired_columns(pair), pair).steps
+        return [step * pair.rows / self.rows for step in steps]
 
     def _ranked(self, metric: RankingScore) -> tuple[Floats, Floats, Floats, str | None]:
         sums = []

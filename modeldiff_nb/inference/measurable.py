@@ -14,6 +14,7 @@ import numpy as np
 from ..data.predictions.scored import Scored
 from ..metrics.base import TableMetric, UnitTotals
 from ..metrics.catalog import main_metrics
+from ..metrics.columns import PairedColumns
 from ..metrics.estimation import approximated
 from ..rules.conditions import Conditions
 from ..rules.partition import partition
@@ -88,6 +89,18 @@ class Part(NamedTuple):
     candidate: Tally
     baseline_loss: float | None
     approximation: str | None = None
+
+
+class Extremes(NamedTuple):
+    """The highest of some `values`, from the top down, with those rows' `outcomes`.
+
+    Rows in memory also tell their `positions`, and the `median` of all the values.
+    """
+
+    values: Floats
+    outcomes: Floats
+    positions: Ints | None = None
+    median: float | None = None
 
 
 class Measurable(ABC):
@@ -193,6 +206,14 @@ class Measurable(ABC):
         if self.scored.metric.additive:
             return float(part.tally.sums.sum() / (self.total.weights.sum() or 1))
         return (part.tally.mean or 0.0) * self._share_of_weight(part)
+
+    @abstractmethod
+    def class_sizes(self) -> Ints:
+        """Return how many rows are in each of two classes."""
+
+    @abstractmethod
+    def extremes(self, part: Part, of: Callable[[PairedColumns], Floats], count: int) -> Extremes:
+        """Return a part's rows with the highest weighted values of a function of their losses."""
 
     @abstractmethod
     def confusions(self, part: Part) -> list[Ints]:

@@ -19,7 +19,7 @@ from ..stats.arrays import Floats, Ints, Mask, count, effective_units
 from ..stats.resampling import Resampler
 from ..stats.units import Tally, Units
 from ..threads import threads
-from .measurable import Measurable, Part, Result, among
+from .measurable import Extremes, Measurable, Part, Result, among
 
 
 @dataclass(frozen=True)
@@ -111,6 +111,18 @@ class Sample(Measurable):
     @property
     def identical(self) -> bool:
         return self.scored.identical
+
+    def class_sizes(self) -> Ints:
+        y = self.own(self.scored.y)
+        return np.bincount(y if self.weights is None else y[self.weights > 0], minlength=2)
+
+    def extremes(self, part: Part, of: Callable[[PairedColumns], Floats], count: int) -> Extremes:
+        values = weighted(of(self.columns), self.weights).take(part.rows)
+        top = np.argpartition(values, -count)[-count:]
+        top = top[np.argsort(-values[top])]
+        positions = self.positions(part.rows[top])
+        median = float(np.median(values[:: 1 + len(values) // 10_000]))
+        return Extremes(values[top], self.scored.y[positions], positions, median)
 
     def confusions(self, part: Part) -> list[Ints]:
         return confusion_counts(self.scored.pair.take(self.positions(part.rows)))

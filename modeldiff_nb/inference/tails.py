@@ -7,24 +7,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..data.predictions.scored import Scored
 from ..doubts import Doubt
 from ..metrics.rows import BINARY
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Floats
+from ..stats.resampling import ROUNDING
 from ..stats.unseen import FEW_EVENTS
+from .measurable import Measurable, Members
 
 _TAIL_ROWS = 20  # Enough to estimate a tail's index, and few enough to lie in the tail.
 _MISS_CHANCE = 0.025  # One side of a 95% interval.
 _FEWEST_ROWS = 100  # In fewer, any one row is a large part, and intervals allow for that.
+_MOST_OF_THE_LOSS = 0.9  # Beyond any honest outlier, where there are a hundred rows or more.
+_OVERWHELMING = 100  # No tail undoes a margin of so many times the most that any unit strays.
 
 
-def overall_tail_doubts(scored: Scored) -> Iterator[Doubt]:
+def overall_tail_doubts(rows: Measurable) -> Iterator[Doubt]:
     """Yield a doubt if a handful of rows decide every figure."""
+    scored = rows.scored
     if not scored.pair.labelled:
         return
     if scored.spec.task == BINARY:
-        counted = scored.y if scored.weights is None else scored.y[scored.weights > 0]
-        sizes = np.bincount(counted, minlength=2)
+        sizes = rows.class_sizes()
         if (fewest := sizes.min()) < FEW_EVENTS:
             label = (scored.spec.labels or (0, 1))[sizes.argmin()]
             yield Doubt(
@@ -34,31 +37,48 @@ def overall_tail_doubts(scored: Scored) -> Iterator[Doubt]:
                 "on more rows.",
                 subject=f"rows with the label {label!r}",
             )
-    elif scored.spec.is_regression and len(scored.y) >= _FEWEST_ROWS:
-        shared = np.minimum(scored.baseline_loss, scored.candidate_loss)
-        row = int(shared.argmax())
-        if shared.min() >= 0 and shared[row] > 0.9 * shared.sum():
+    elif scored.spec.is_regression and len(rows) >= _FEWEST_ROWS:
+        part = rows.part(rows.members(()))
+        shared = np.minimum(part.candidate.sums - part.tally.sums, part.candidate.sums)
+        most = _MOST_OF_THE_LOSS * shared.sum()
+        if shared.min() < -ROUNDING * most or shared.max() <= most:  # No unit, and so no row.
+            return
+        top = rows.extremes(part, lambda loss: np.minimum(loss.baseline, loss.candidate), 1)
+        if top.values[0] > most:
+            where = "" if top.positions is None else f" at position {top.positions[0]},"
             yield Doubt(
                 "heavy_tails",
-                f"The row at position {row}, where y is {scored.y[row]:g}, holds over 90% of both "
+                f"The row{where} where y is {top.outcomes[0]:g}{where[-1:]} holds over 90% of both "
                 "models' loss. If that value stands for a missing one, drop the row.",
                 subject="one extreme outcome",
             )
 
 
 def tail_doubts(
-    scored: Scored, rows: Ints, sign: int, claim: str, limit: float = 0, check_id: str | None = None
+    rows: Measurable,
+    members: Members,
+    sign: int,
+    claim: str,
+    limit: float = 0,
+    check_id: str | None = None,
 ) -> Iterator[Doubt]:
-    """Yield a doubt if the mean delta of `rows` is on the side `sign` of `limit` only by luck.
+    """Yield a doubt if the mean delta of some rows is on the side `sign` of `limit` only by luck.
 
     A bootstrap knows only the rows that it was given. Where rare rows go far the other way, most
     samples hold too few of them, and the interval is then on the wrong side and narrow.
     """
-    if scored.columns.denominator is not None:  # A score is bounded.
+    if rows.scored.columns.denominator is not None:  # A score is bounded.
         return
-    weights = 1.0 if scored.weights is None else scored.weights.take(rows)
-    against = (limit - scored.delta.take(rows)) * (sign * weights)
-    if 0 < -against.sum() < _extreme_row(against):
+    part = rows.part(members)
+    tally = part.tally
+    margin = sign * float(tally.sums.sum() - limit * tally.weights.sum())
+    strays = np.abs(tally.sums - (tally.mean or 0) * tally.weights).max()
+    if tally.rows < _FEWEST_ROWS or not 0 < margin < _OVERWHELMING * strays:
+        return
+    count = 1 + min(_TAIL_ROWS, math.isqrt(tally.rows))
+    top = rows.extremes(part, lambda loss: (limit - loss.delta) * sign, count)
+    centre = -margin / tally.rows if top.median is None else top.median
+    if top.values[0] > 0 and margin < _extreme_row(top.values - centre):
         yield Doubt(
             "heavy_tails",
             f"{claim} rests on how few extreme rows were sampled: one or two more could undo it. "
@@ -68,17 +88,13 @@ def tail_doubts(
         )
 
 
-def _extreme_row(values: Floats) -> float:
-    """Return how large the largest of so many values could plausibly have been.
+def _extreme_row(highest: Floats) -> float:
+    """Return how large the largest value could plausibly have been, from the highest ones.
 
     This is Weissman's (1978) extreme quantile, with Hill's (1975) estimate of the tail index.
     """
-    k = min(_TAIL_ROWS, math.isqrt(len(values)))
-    if len(values) < _FEWEST_ROWS or values.max() <= 0:
-        return 0.0
-    centre = np.median(values[:: 1 + len(values) // 10_000])
-    threshold, *tail = np.partition(values, -k - 1)[-k - 1 :] - centre
+    tail, threshold = highest[:-1], highest[-1]
     if threshold <= 0:  # Nearly all rows are alike, so there is no tail to extend.
         return 0.0
-    index = min(float(np.mean(np.log(np.array(tail) / threshold))), 1.0)
-    return float(threshold * (k / _MISS_CHANCE) ** index)
+    index = min(float(np.mean(np.log(tail / threshold))), 1.0)
+    return float(threshold * (len(tail) / _MISS_CHANCE) ** index)

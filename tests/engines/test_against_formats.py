@@ -130,7 +130,13 @@ def test_a_list_of_probabilities_is_one_column_a_class(tmp_path, task):
     )
     frame.with_columns(pl.col("old").arr.to_list()).write_parquet(tmp_path / "rows.parquet")
     exact = md.check_table(suite, table, **columns_of(task)).outcomes[0]
-    for lazy in (tmp_path, frame.lazy(), duckdb.from_arrow(frame.to_arrow())):
+    dense = {
+        "type": pl.lit(1),
+        "size": pl.lit(None, pl.Int32),
+        "indices": pl.lit(None, pl.List(pl.Int32)),
+    }
+    vectors = frame.with_columns(new=pl.struct(**dense, values=pl.col("new").arr.to_list()))
+    for lazy in (tmp_path, frame.lazy(), duckdb.from_arrow(vectors.to_arrow()), vectors.lazy()):
         found = md.check_table(suite, lazy, **COLUMNS).outcomes[0]
         assert found.loss_delta == pytest.approx(exact.loss_delta)
     ragged = frame.with_columns(pl.col("new").arr.to_list().list.head(1 + pl.int_range(300) % 2))

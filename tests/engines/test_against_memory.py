@@ -87,6 +87,16 @@ def test_predicted_labels_may_stand_beside_the_probabilities(lazily):
     assert_same_outcomes(suite_of("binary", "log_loss", [PRO]), lazily(table), table, **columns)
 
 
+def test_a_slice_without_events_has_the_interval_that_memory_gives(lazily):
+    table = scored("binary").assign(y=lambda t: t["y"].mask(t["plan"] == "pro", "no"))
+    suite = suite_of("binary", "log_loss", [[*PRO, ("x", ">", 2)]])
+    ours, exact = (md.check_table(suite, t, **COLUMNS).outcomes[0] for t in (lazily(table), table))
+    assert "widened for rare events" in ours.effect.method
+    assert ours.effect.high - ours.effect.low == pytest.approx(
+        exact.effect.high - exact.effect.low, rel=0.2
+    )
+
+
 def test_checks_need_no_labels(lazily):
     table = scored("binary").drop(columns="y")
     suite = suite_of("binary", "prediction_shift", [PRO], ["prediction_shift", "flip_rate"])

@@ -159,7 +159,7 @@ def test_tables_are_paired_by_key(spark, tmp_path):
             paired_check(tables | {"candidate_table": bad})
 
 
-def test_spark_ml_vectors_give_its_own_log_loss(spark, stored, tmp_path):
+def test_spark_ml_vectors_give_its_own_log_loss(stored):
     table = scored("multiclass", 1000)
     frame = stored(table.assign(y=pd.factorize(table["y"])[0].astype(float)), 1)
     frame = VectorAssembler(inputCols=["old_a", "old_c"], outputCol="features").transform(frame)
@@ -170,10 +170,8 @@ def test_spark_ml_vectors_give_its_own_log_loss(spark, stored, tmp_path):
     judge = MulticlassClassificationEvaluator(
         labelCol="y", probabilityCol="new", metricName="logLoss"
     )
-    frame.write.parquet(str(tmp_path / "scored"))
-    for rows in (frame, tmp_path / "scored"):
-        result = md.check_table(suite_of("multiclass", "log_loss", [[]]), rows, **COLUMNS)
-        assert result.outcomes[0].candidate_mean_loss == pytest.approx(judge.evaluate(frame))
+    result = md.check_table(suite_of("multiclass", "log_loss", [[]]), frame, **COLUMNS)
+    assert result.outcomes[0].candidate_mean_loss == pytest.approx(judge.evaluate(frame))
 
 
 @pytest.mark.parametrize(("zone", "rows"), [("+08", 8), ("Z", 16)])

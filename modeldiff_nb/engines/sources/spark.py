@@ -54,8 +54,9 @@ class SparkSource(Source):
             conversion = _CONVERSIONS.get(kind, "{}")
             if kind == "decimal":
                 conversion = "double({})" if field.is_float else "bigint({})"
-            if field.zone:
-                self.fields[field.name] = replace(field, zone=_zone_for_pandas(field.zone))
+            if field.zone:  # narwhals remembers a session's first zone.
+                zone = _zone_for_pandas(self._session.conf.get("spark.sql.session.timeZone"))
+                self.fields[field.name] = replace(field, zone=zone)
             columns.append(f"{conversion.format(field.alias)} AS {field.alias}")
         self.frame = nw.from_native(renamed.selectExpr(*columns))
 
