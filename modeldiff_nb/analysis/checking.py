@@ -15,7 +15,7 @@ from ..checks.suite import OWN
 from ..checks.tolerances import refuse_unfailing
 from ..data.comparison_data import ONLY, ComparisonData
 from ..data.predictions.doubts import own_decision_doubts
-from ..data.predictions.operating_points import SAME_RATE, at_same_rate, is_same_rate
+from ..data.predictions.operating_points import SAME_RATE, is_same_rate
 from ..data.predictions.scored import Scored
 from ..doubts import IDENTICAL, Doubt, after_acceptances
 from ..errors import InputError
@@ -65,8 +65,8 @@ def run_checks(
     thresholds: Any,
     strict: bool,
 ) -> CheckEvaluationResult:
-    """Run a suite on all rows. Doubts come from those of them that are in memory."""
-    suite, scored = _scored(suite, data, metric, thresholds)
+    """Run a suite on all rows."""
+    suite, scored = _scored(suite, data, location, metric, thresholds)
     scored, found = location.with_dependence(scored)
     policy, level = suite.decision_policy, check_level(suite.decision_policy, len(suite.checks))
     sample = whole_sample(
@@ -74,7 +74,7 @@ def run_checks(
     )
     measured = location.measurable(sample)
     outcomes = evaluate(suite, measured)
-    doubts, notes = _remarks(suite, outcomes, sample, measured)
+    doubts, notes = _remarks(suite, outcomes, sample, measured, location)
     doubts += unchecked_levels(suite.checks, [o.support_count for o in outcomes], len(measured))
     doubts += own_decision_doubts(scored, [data.baseline, data.candidates[ONLY]])
     judges_quality = any(not find_metric(o.metric or suite.metric).is_movement for o in outcomes)
@@ -94,7 +94,11 @@ def run_checks(
 
 
 def _scored(
-    suite: CheckSuite, data: ComparisonData, metric: CustomLoss | None, thresholds: Any
+    suite: CheckSuite,
+    data: ComparisonData,
+    location: InMemory,
+    metric: CustomLoss | None,
+    thresholds: Any,
 ) -> tuple[CheckSuite, Scored]:
     """Return the suite with the thresholds that apply, and the rows as it scores them."""
     if data.ranked:
@@ -113,29 +117,36 @@ def _scored(
     dependence = replace(data.dependence, by_time=suite.resampling_unit == "time")
     scored = replace(data, dependence=dependence).scored(candidate, spec)
     if suite.threshold_rule == SAME_RATE:
-        scored = at_same_rate(scored)
+        scored = location.at_same_rate(scored)
     suite = replace(suite, thresholds=scored.spec.thresholds)
     return suite, scored.with_true_class() if suite.slice_on_target else scored
 
 
 def _remarks(
-    suite: CheckSuite, outcomes: Sequence[CheckOutcome], sample: Sample, measured: Measurable
+    suite: CheckSuite,
+    outcomes: Sequence[CheckOutcome],
+    sample: Sample,
+    measured: Measurable,
+    location: InMemory,
 ) -> tuple[list[Doubt], list[str]]:
     scored = sample.scored
-    loss, metrics = overall_metrics(sample)
+    passed = all(each.status == "pass" or each.severity == "warn" for each in outcomes)
+    # Only a pass is worth an engine's further scans.
+    loss, metrics = overall_metrics(measured if passed else sample)
+    names = [condition.feature for check in suite.checks for condition in check.conditions]
+    table = location.with_every_value(scored.table, names) if passed else scored.table
     model_doubts, notes = diagnose(scored, metrics)
     # A metric that has a check on all rows is judged there, by the tolerance that was chosen.
     guarded = {check.metric or suite.metric for check in suite.checks if not check.conditions}
     unguarded = [metric for name, metric in metrics.items() if name not in guarded]
-    passed = all(each.status == "pass" or each.severity == "warn" for each in outcomes)
     doubts = [
-        *row_doubts(scored),
+        *row_doubts(measured),
         *disagreement_doubts(loss, unguarded, passed),
         *model_doubts,
         *settings_doubts(suite, scored),
     ]
     warn_only = {check.id for check in suite.checks if check.severity == "warn"}
-    for doubt in check_doubts(suite, outcomes, sample, measured):
+    for doubt in check_doubts(suite, outcomes, table, measured):
         if doubt.check_id in warn_only:
             notes.append(doubt.message)
         else:

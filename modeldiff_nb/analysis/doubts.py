@@ -21,12 +21,10 @@ def row_doubts(rows: Measurable) -> list[Doubt]:
 
 
 def claim_doubts(
-    loss: MetricComparison,
-    findings: Sequence[RegionResult],
-    whole: Measurable,
-    validation: Measurable,
+    loss: MetricComparison, findings: Sequence[RegionResult], validation: Measurable
 ) -> Iterator[Doubt]:
     """Yield what may undo the verdict or a finding."""
+    whole = validation.whole()
     if sign := {"worse": 1, "better": -1}.get(loss.verdict):
         yield from tail_doubts(whole, whole.members(()), sign, "The overall verdict")
     fragile: list[Doubt] = []

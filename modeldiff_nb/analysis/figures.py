@@ -43,7 +43,7 @@ def overall_figures(whole: Measurable, runs: Sequence[Sample] = ()) -> Overall:
         disagreement_rate=disagreement_rate(whole),
         relative_change=relative_change(whole, loss),
         doubts=[
-            *row_doubts(scored),
+            *row_doubts(whole),
             *disagreement_doubts(loss, contenders),
             *model_doubts,
         ],

@@ -10,7 +10,7 @@ from ..data.comparison_data import ComparisonData
 from ..data.models.asking import ModelRecord
 from ..data.predictions.doubts import inferred_task_doubts, own_decision_doubts
 from ..data.predictions.loss_spec import LossSpec
-from ..data.predictions.operating_points import at_same_rate, is_same_rate
+from ..data.predictions.operating_points import is_same_rate
 from ..data.predictions.outputs import Output
 from ..data.predictions.runs import score_runs
 from ..data.predictions.scored import Scored
@@ -73,7 +73,7 @@ def plan_jobs(data: ComparisonData, settings: Settings, location: InMemory) -> d
     for name, candidate in data.candidates.items():
         scored = replace(found[name][0], dependence=dependence)
         if is_same_rate(settings.thresholds):
-            scored = at_same_rate(scored)
+            scored = location.at_same_rate(scored)
         _refuse_undefined(scored)
         scored = scored.with_true_class() if settings.slice_on_target else scored
         jobs[name] = Job(

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.comparison_data import ComparisonData
+from ..data.predictions.operating_points import at_same_rate
 from ..data.predictions.scored import Scored
 from ..data.tables.table import Table
 from ..data.units.splits import SplitResult, split_rows
-from ..data.units.undeclared_dependence import dependence_doubts, with_found_dependence
+from ..data.units.undeclared_dependence import with_found_dependence
 from ..engines.drawing import Drawn
 from ..engines.sample import EngineRows
 from ..engines.scoring import ScoredFrame
+from ..engines.unsampled import found_dependence, same_rate_threshold, with_rare_values
 from ..inference.describing import Describer, RegionDescriber
 from ..inference.measurable import Measurable
 from ..inference.sample import Sample
@@ -35,6 +38,14 @@ class InMemory:
     def with_dependence(self, scored: Scored) -> tuple[Scored, list[str]]:
         """Return the rows with any dependence that shows in them, and notes that say so."""
         return with_found_dependence(scored)
+
+    def at_same_rate(self, scored: Scored) -> Scored:
+        """Return the rows with a candidate that flags as many of them all as the baseline."""
+        return at_same_rate(scored)
+
+    def with_every_value(self, table: Table, names: Iterable[str]) -> Table:
+        """Return a table in which these columns show each level that they have, however rare."""
+        return table
 
     def segments(self, segments: Any, table: Table) -> dict[str, Conditions]:
         return read_segments(segments, lambda name: table)
@@ -79,13 +90,29 @@ class InEngine(InMemory):
         return read_segments(segments, lambda name: self.drawn.levels(name, MAX_SEGMENTS))
 
     def with_dependence(self, scored: Scored) -> tuple[Scored, list[str]]:
-        return replace(scored, doubts=(*scored.doubts, *dependence_doubts(scored))), []
+        scored, notes = found_dependence(self.drawn, self._frame(scored), scored)
+        self.drawn = self.drawn.depending_on(scored.dependence.found)
+        return scored, notes
+
+    def at_same_rate(self, scored: Scored) -> Scored:
+        scored = at_same_rate(scored)
+        threshold = same_rate_threshold(self._frame(scored))
+        return scored.with_thresholds(scored.pair.baseline.threshold, threshold)
+
+    def with_every_value(self, table: Table, names: Iterable[str]) -> Table:
+        return with_rare_values(self.drawn, table, names)
+
+    def _frame(self, scored: Scored) -> ScoredFrame:
+        return ScoredFrame(self.drawn, scored, self.classes, self.slice_on_target)
 
     def measurable(self, sample: Sample) -> EngineRows:
-        side, where = ("all", None) if sample.rows is None else ("validation", ~self._discovers)
+        side = "all" if sample.rows is None else "validation"
         if side not in self._rows:
-            frame = ScoredFrame(self.drawn, sample.scored, self.classes, self.slice_on_target)
-            self._rows[side] = EngineRows(self.drawn, frame, sample, where)
+            self._rows[side] = (
+                EngineRows(self.drawn, self._frame(sample.scored), sample)
+                if sample.rows is None
+                else self._rows["all"].narrowed(sample, ~self._discovers)
+            )
         return self._rows[side].with_deltas_of(sample.scored.tested_by or sample.scored.metric)
 
     def describer(self, at_hand: Describer) -> RegionDescriber:

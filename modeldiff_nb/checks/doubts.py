@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ..data.predictions.scored import Scored
+from ..data.tables.table import Table
 from ..doubts import CLEAR_Z, Doubt
 from ..inference.measurable import Measurable
-from ..inference.sample import Sample
 from ..inference.tails import tail_doubts
 from ..messages import listed, option
 from ..metrics.catalog import metric_name
@@ -67,29 +65,31 @@ def custom_metrics(suite: Suite) -> set[str]:
 
 
 def check_doubts(
-    suite: Suite, outcomes: Sequence[CheckOutcome], sample: Sample, measured: Measurable
+    suite: Suite, outcomes: Sequence[CheckOutcome], table: Table, measured: Measurable
 ) -> Iterator[Doubt]:
-    """Yield the doubts that concern one check each. `sample` holds the `measured` rows at hand."""
+    """Yield the doubts that concern one check each. `table` shows the checked columns."""
     for check, outcome in zip(suite.checks, outcomes, strict=True):
         if outcome.drift:
             moved = abs(outcome.support_fraction - (outcome.saved_fraction or 0))
             yield Doubt("drift", outcome.drift, check.id, subject="share of the rows", size=moved)
-        yield from column_doubts(check, sample.scored.table, suite.columns)
+        yield from column_doubts(check, table, suite.columns)
         if outcome.status != "pass" or outcome.effect is None:
             continue
-        yield from _harm_in_missing_rows(check, suite, measured)
+        yield from _harm_in_missing_rows(check, suite, table, measured)
         by_interval, effect = outcome.decision_method == "confidence", outcome.effect
         if flaw := effect.reason if effect.low is None else by_interval and effect.caution:
             message = f"Check {check.name!r} passed, but {flaw}. Run it on more rows."
             yield Doubt("too_few_units", message, check.id, subject="interval")
         elif by_interval and outcome.max_loss_increase is not None:
-            rows = np.flatnonzero(sample.members(check.conditions))
             claim = f"The pass of check {check.name!r}"
-            scored = sample.scored.with_metric(check.metric or suite.metric)
-            yield from tail_doubts(scored, rows, -1, claim, outcome.max_loss_increase, check.id)
+            rows = measured.with_metric(check.metric or suite.metric)
+            members = rows.members(check.conditions)
+            yield from tail_doubts(rows, members, -1, claim, outcome.max_loss_increase, check.id)
 
 
-def _harm_in_missing_rows(check: SavedCheck, suite: Suite, measured: Measurable) -> Iterator[Doubt]:
+def _harm_in_missing_rows(
+    check: SavedCheck, suite: Suite, table: Table, measured: Measurable
+) -> Iterator[Doubt]:
     """Yield a doubt if rows that only a missing value keeps out of a slice would clearly fail."""
     guarded = {c.conditions for c in suite.checks if c.severity == "fail"}
     lacking = {
@@ -97,7 +97,7 @@ def _harm_in_missing_rows(check: SavedCheck, suite: Suite, measured: Measurable)
         for c in check.conditions
         if c.operator not in PRESENCE
         and (missing := (Condition(c.feature, "is_missing"),)) not in guarded
-        and measured.scored.table[c.feature].missing.any()
+        and table[c.feature].missing.any()
     }
     if not lacking:
         return

@@ -28,7 +28,7 @@ from ..stats.units import MOST_GROUP_BUCKETS
 from .sources.source import KEY_BITS, EngineLimitError, Field, Source
 
 ROW_KEY, SAMPLING_KEY, GROUP_KEY, TIME = "row_key", "sampling_key", "group_key", "time"
-SCORES_KEY = "scores_key"  # Of the predictions and the outcome alone, which copies of a row share.
+COPIES_KEY = "copies_key"  # What a row shares with its copies.
 # A key's lowest bits choose a row's bucket, its highest its side, and those between its sampling.
 BUCKETS, _SAMPLING_RANGE = 256, 2**40
 # Blocks of time are later joined to at most 48. A panel has fewer, since each meets every group.
@@ -60,20 +60,20 @@ class Drawn:
     keys: dict[str, Ints]
 
     @property
+    def is_partial(self) -> bool:
+        return len(self.sample) < self.rows
+
+    @property
     def has_few_groups(self) -> bool:
         return len(np.unique(self.keys[GROUP_KEY])) <= BUCKETS
 
     def depending_on(self, found: Mapping[str, str | None]) -> Drawn:
         """Return the table with the groups and times that were found: a column, or else copies."""
-        targets = {"groups": GROUP_KEY, "time_values": TIME}
-        sources = {
-            targets[argument]: SAMPLING_KEY
-            if name is None
-            else suspect_key(self.source.field(name))
-            for argument, name in found.items()
-        }
-        frame = self.frame.with_columns(**{key: nw.col(own) for key, own in sources.items()})
-        keys = self.keys | {key: self.keys[own] for key, own in sources.items()}
+        frame, keys = self.frame, dict(self.keys)
+        for argument, name in found.items():
+            key = GROUP_KEY if argument == "groups" else TIME
+            own = COPIES_KEY if name is None else suspect_key(self.source.field(name))
+            frame, keys[key] = frame.with_columns(nw.col(own).alias(key)), keys[own]
         return replace(self, frame=frame, keys=keys)
 
     def levels(self, name: str, most: int) -> Table:
@@ -132,7 +132,7 @@ def draw(source: Source, roles: Roles, features: Sequence[str], size: int, seed:
     _refuse_unusable(source, roles)
     seed %= 2**63
     frame, rows = _with_row_keys(source, roles, size, seed)
-    keys = [ROW_KEY, SAMPLING_KEY]
+    keys = [ROW_KEY, COPIES_KEY]
     for field in filter(is_suspect, dict.fromkeys(map(source.field, features))):
         if (key := suspect_key(field)) not in keys:
             frame = _with_suspect_key(source, frame, field, seed)
@@ -203,14 +203,16 @@ def _with_row_keys(source: Source, roles: Roles, size: int, seed: int) -> tuple[
             sampling = sampling or key
             if copies <= _MOST_DISPERSION:
                 break
-    return frame.with_columns(**{ROW_KEY: nw.col(key), SAMPLING_KEY: nw.col(sampling or key)}), rows
+    keys = {ROW_KEY: key, SAMPLING_KEY: sampling or key}
+    keys[COPIES_KEY] = "scores_key" if sampling == "scores_key" else "values_key"
+    return frame.with_columns(**{name: nw.col(own) for name, own in keys.items()}), rows
 
 
 def _keyed_frames(source: Source, roles: Roles, seed: int) -> Iterator[tuple[Frame, str]]:
     """Yield the frame with one more key each time, and that key's name."""
     scored = [source.field(n).alias for n in [*roles.prediction_names, roles.target] if n]
-    frame = source.with_key(source.frame, SCORES_KEY, list(dict.fromkeys(scored)), seed)
-    yield frame, SCORES_KEY
+    frame = source.with_key(source.frame, "scores_key", list(dict.fromkeys(scored)), seed)
+    yield frame, "scores_key"
     every = list(dict.fromkeys(f.alias for f in source.fields.values() if f.kind != "other"))
     frame = source.with_key(frame, "values_key", every, seed)
     yield frame, "values_key"

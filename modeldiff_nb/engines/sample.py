@@ -47,7 +47,7 @@ class EngineRows(Measurable):
         self.scored, self._scans = sample.scored, Scans(scored, frame, sample, units, purpose)
         self._drawn, self._metric = drawn, sample.scored.metric
         self._counted_rows = drawn.rows if where is None else None
-        self._validates = where is not None
+        self._whole: EngineRows | None = None
         self._shared: dict[str, UnitKeys] = {}  # With the same rows under other metrics.
         self._parts: dict[tuple[str, Slice], Part] = {}
         self._fetched: dict[tuple[Slice, bool], list[Histogram]] = {}
@@ -83,6 +83,15 @@ class EngineRows(Measurable):
         if any(metric.rests_on == "scores" for metric in metrics):
             self._histograms(ALL_ROWS)
 
+    def narrowed(self, sample: Sample, where: nw.Expr) -> EngineRows:
+        """Return the rows where an expression holds, for which `sample` stands."""
+        rows = EngineRows(self._drawn, self._scans.scored, sample, where)
+        rows._whole = self
+        return rows
+
+    def whole(self) -> EngineRows:
+        return self if self._whole is None else self._whole
+
     def with_metric(self, name: str) -> Self:
         other = copy.copy(self)
         other.scored = self.scored.with_metric(name)
@@ -114,7 +123,9 @@ class EngineRows(Measurable):
         self, families: Iterable[Sequence[Conditions]], metrics: Sequence[TableMetric] = ()
     ) -> None:
         rules = [frozenset(self.members(c).rule for c in family if c) for family in families]
-        if self._validates and not metrics:  # One scan then serves the tests and the findings.
+        if (
+            self._whole is not None and not metrics
+        ):  # One scan then serves the tests and the findings.
             every = frozenset().union(*rules)
             self._scans.expect_at_once(every, [self._metric, *self.slice_metrics()])
         self._scans.expect(rules, metrics or [self._metric])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -29,7 +29,7 @@ _SAFE_Z = 6  # A sample's share is never so many standard errors from the table'
 def found_dependence(drawn: Drawn, frame: ScoredFrame, scored: Scored) -> tuple[Scored, list[str]]:
     """Return the sample with the groups and times that the table's rows depend on, and notes."""
     found, notes = with_found_dependence(scored)
-    if not scored.dependence.independent or len(drawn.sample) == drawn.rows:
+    if not scored.dependence.independent or not drawn.is_partial:
         return found, notes
     dependence = found.dependence
     for name in suspects(scored.table):
@@ -98,17 +98,17 @@ def same_rate_threshold(frame: ScoredFrame) -> float:
         room *= 4  # Uneven weights made the sample less sure.
 
 
-def with_rare_levels(drawn: Drawn, table: Table, names: Iterable[str]) -> Table:
-    """Return some columns of the sample, with one more row for each level that it lacks."""
-    names = list(dict.fromkeys(names))
-    rows = [table.frame[names], *_unsampled_levels(drawn, table, names)]
+def with_rare_values(drawn: Drawn, table: Table, names: Iterable[str]) -> Table:
+    """Return these columns, with a row more for each level, or missing value, that they lack."""
+    frame = table.frame[list(dict.fromkeys(names))]
+    rows = [frame]
+    for name in frame.columns.intersection(drawn.sample.columns) if drawn.is_partial else ():
+        if table[name].kind == "category":
+            values = drawn.levels(name, MAX_LEVELS).frame[name]
+        else:
+            source, field = drawn.source, drawn.source.field(name)
+            query = source.frame.filter(field.missing).select(field.alias).head(1)
+            values = source.as_pandas(source.collect(query, "Listing levels"), [name])[name]
+        if len(rare := values[~values.isin(frame[name])]):
+            rows.append(frame.iloc[np.arange(len(rare)) % len(frame)].assign(**{name: rare.array}))
     return Table(pd.concat(rows, ignore_index=True)) if len(rows) > 1 else table
-
-
-def _unsampled_levels(drawn: Drawn, table: Table, names: list[str]) -> Iterator[pd.DataFrame]:
-    for name in names if len(drawn.sample) < drawn.rows else ():
-        if table[name].kind == "category" and name in drawn.sample:
-            levels = drawn.levels(name, MAX_LEVELS).frame[name]
-            if len(rare := levels[~levels.isin(drawn.sample[name])]):
-                others = table.frame[names].iloc[np.arange(len(rare)) % len(table)]
-                yield others.assign(**{name: rare.array})

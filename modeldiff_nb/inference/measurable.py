@@ -117,6 +117,10 @@ class Measurable(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
+    def whole(self) -> Measurable:
+        """Return all the table's rows, of which these may be some."""
+
+    @abstractmethod
     def with_metric(self, name: str) -> Self:
         """Return the same rows and units under another metric."""
 

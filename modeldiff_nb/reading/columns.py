@@ -20,7 +20,7 @@ from ..data.tables.loaded import LoadedTable
 from ..data.tables.names import find_name, is_unnamed
 from ..data.tables.table import TRUE_CLASS
 from ..doubts import Doubt
-from ..engines.drawing import draw
+from ..engines.drawing import draw, is_suspect
 from ..engines.scoring import refuse_custom
 from ..engines.sources.source import EngineLimitError, Source
 from ..errors import BadRowsError, InputError, MissingExtraError
@@ -134,7 +134,10 @@ class TableReader:
         self._refuse_what_needs_memory(source, roles)
         source.fields |= {name: source.fields[own] for name, own in checked.items()}
         unread = [name for name in features if source.field(name).kind == "other"]
-        features = list(checked) if self.is_check else [n for n in features if n not in unread]
+        features = [name for name in features if name not in unread]
+        if self.is_check:
+            suspects = (name for name in features if is_suspect(source.field(name)))
+            features = list(dict.fromkeys([*checked, *suspects]))
         size = self.sample_size or (_CHECKED_ROWS if self.is_check else _SEARCHED_ROWS)
         drawn = draw(source, roles, features, size, self.seed)
         values = roles.values(drawn.sample)
@@ -142,11 +145,11 @@ class TableReader:
         data = self._data(drawn.sample[features], values)
         if roles.sample_weight is not None and data.weights is None:  # Only the sample's are equal.
             data = replace(data, weights=np.ones(len(data.table)))
-        did, rest = "computed the metrics and the findings", "The search, doubts about single rows"
+        did, rest = "computed the metrics and the findings", "The search, some doubts"
         if self.is_check:
-            did, rest, unread = "ran the checks", "Doubts", []
+            did, rest, unread = "ran the checks", "Some doubts", []
         notes = [f"Not searched: {listed(unread)} (no numbers, text or dates)."] if unread else []
-        if len(drawn.sample) < drawn.rows:
+        if drawn.is_partial:
             notes.insert(
                 0,
                 f"{source.engine} {did} on all {drawn.rows:,} rows. {rest}, row listings and "

@@ -1,0 +1,108 @@
+"""What decides a gate in memory decides it in an engine, even if the sample lacks it."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import modeldiff_nb as md
+
+from .cases import COLUMNS, QUICK, assert_same_outcomes, folder_of, scored, suite_of
+
+ROWS = 30_000
+
+
+@pytest.fixture(params=["parquet", "polars"])
+def lazily(request, tmp_path):
+    if request.param == "polars":
+        return lambda table: pl.from_pandas(table).lazy()
+    return lambda table: folder_of(table, tmp_path / "rows")
+
+
+def improved(task):
+    """Return rows on which the candidate is as good as the baseline, or better."""
+    table = scored(task, ROWS).drop(columns="day")
+    return table.assign(new=table["old"], old=0.9 * table["old"] + 0.1 * table["old"].mean())
+
+
+def both_checked(suite, lazily, table, **options):
+    tables = lazily(table), table
+    return [md.check_table(suite, t, sample_size=1000, **COLUMNS, **options) for t in tables]
+
+
+def subjects(result):
+    return {doubt.subject for doubt in result.doubts}
+
+
+def lenient(task, metric, rule=()):
+    return suite_of(task, metric, []).with_check(rule, max_loss_increase=0.02)
+
+
+@pytest.mark.parametrize("fault", ["spelling", "sentinel", "missing"])
+def test_a_doubt_about_a_few_rows_stops_the_gate(lazily, fault):
+    table = improved("regression").assign(plan=lambda t: t["plan"].where(t["x"] < 0, "pro"))
+    if fault == "spelling":
+        table.loc[7, "plan"] = "Pro"
+    elif fault == "sentinel":
+        table.loc[7, "y"] = 9_999_999
+    else:
+        table.loc[:24, ["w", "new"]] = np.nan, 50
+    suite = lenient("regression", "mae", [("plan", "==", "pro"), ("w", ">", 0.1)])
+    ours, exact = both_checked(suite, lazily, table)
+    assert subjects(ours) == subjects(exact) != set()
+    assert ours.overall_status == exact.overall_status == "inconclusive"
+
+
+def test_rare_positives_are_counted_on_all_rows(lazily):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"y": np.arange(ROWS) < 60, "old": rng.beta(1, 500, ROWS)})
+    table.loc[:59, "old"] *= 3
+    suite = lenient("binary", "log_loss")
+    ours, exact = both_checked(suite, lazily, table.assign(new=1.01 * table["old"]))
+    assert ours.overall_status == exact.overall_status == "pass"
+
+
+def test_a_verdict_that_rests_on_extreme_rows_is_doubted(lazily):
+    table = improved("regression")
+    table["old"] = table["y"] + 2
+    table["new"] = table["y"] + 0.3 * np.random.default_rng(1).pareto(1.15, ROWS)
+    ours, exact = (
+        md.compare_table(t, sample_size=1000, config=QUICK, **COLUMNS)
+        for t in (lazily(table), table)
+    )
+    assert "extreme rows" in subjects(ours) & subjects(exact)
+
+
+@pytest.mark.parametrize("cause", ["user_id", "day", "copies"])
+def test_dependence_is_found_and_respected(lazily, cause):
+    rng, table = np.random.default_rng(0), improved("regression")
+    shared = np.arange(ROWS) // (100 if cause == "day" else 4)
+    table["new"] = table["y"] + 9 + rng.normal(size=ROWS) + rng.normal(size=ROWS)[shared]
+    if cause == "copies":
+        table = table.iloc[shared]
+    else:
+        table[cause] = pd.to_datetime(shared, unit="D") if cause == "day" else shared
+    table = table.sample(frac=1, random_state=0, ignore_index=True)
+    lazy = lazily(table)
+    ours, exact = both_checked(lenient("regression", "mae"), lambda _: lazy, table)
+    assert exact.notes[0] in ours.notes
+    found, wanted = (result.outcomes[0].suggested_tolerance for result in (ours, exact))
+    assert found == pytest.approx(wanted, rel=0.25)
+    report = md.compare_table(lazy, sample_size=2000, config=QUICK, **COLUMNS)
+    assert report.split["strategy"] == ("time" if cause == "day" else "group")
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_flag_rates_are_matched_on_all_rows(lazily, weight):
+    table, suite = scored("binary", ROWS), suite_of("binary", "recall", [[]])
+    options = {"thresholds": "same_rate", "sample_weight": weight, "sample_size": 1000}
+    assert_same_outcomes(suite, lazily(table), table, **options, **COLUMNS)
+
+
+def test_one_mismatch_is_counted(lazily):
+    table = scored("regression", ROWS).assign(new=lambda t: t["old"] + 1e-9).drop(columns="y")
+    table.loc[7, "new"] += 1
+    options = {"baseline": "old", "candidate": "new", "sample_size": 1000}
+    report = md.compare_table(lazily(table), metric="mismatch_rate:1e-6", config=QUICK, **options)
+    assert report.loss.difference.value == pytest.approx(1 / ROWS)
+    assert report.regions(significant_only=True)
