@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..inference.measurable import Extremes, Measurable, Part, among
 from ..inference.sample import Sample, confusion_counts, decision_counts, share_of_weight
+from ..inference.tails import overall_tail_doubts
 from ..metrics.base import Metric, TableMetric
 from ..metrics.catalog import find_metric, table_metrics
 from ..metrics.columns import PairedColumns
@@ -29,6 +30,7 @@ from .predicates import predicate
 from .scans import Cells, Scans, changed_table, with_formulas
 from .scoring import OUTCOME, WEIGHT, ScoredFrame
 from .slices import ALL_ROWS, Slice
+from .symbolic import Formula
 from .totals import CellTotals, UnitKeys, cells_as_rows
 
 _STAND_IN_ROWS = 20_000  # Enough to give each fine block of time its share.
@@ -50,6 +52,7 @@ class EngineRows(Measurable):
         self._whole: EngineRows | None = None
         self._shared: dict[str, UnitKeys] = {}  # With the same rows under other metrics.
         self._parts: dict[tuple[str, Slice], Part] = {}
+        self._extremes: dict[tuple[Slice, Formula, int], Extremes] = {}
         self._fetched: dict[tuple[Slice, bool], list[Histogram]] = {}
 
     def __len__(self) -> int:
@@ -82,6 +85,7 @@ class EngineRows(Measurable):
         self.totals(ALL_ROWS, [*metrics, *self.movements])
         if any(metric.rests_on == "scores" for metric in metrics):
             self._histograms(ALL_ROWS)
+        list(overall_tail_doubts(self))
 
     def narrowed(self, sample: Sample, where: nw.Expr) -> EngineRows:
         """Return the rows where an expression holds, for which `sample` stands."""
@@ -180,11 +184,14 @@ class EngineRows(Measurable):
     def extremes(self, part: Part, of: Callable[[PairedColumns], Floats], count: int) -> Extremes:
         scans = self._scans
         values: Any = of(self._metric.paired_columns(scans.scored.pair()))
-        frame, known = with_formulas(scans.rows_of(part.rows), [values.formula])
-        rows = frame.select(OUTCOME, value=scans.weighted(nw.col(known[values.formula])))
-        query = rows.sort("value", descending=True).head(count)
-        found = scans.scored.source.collect(query, "Finding extreme rows")
-        return Extremes(found["value"].to_numpy(), found[OUTCOME].to_numpy())
+        key = part.rows, values.formula, count
+        if key not in self._extremes:
+            frame, known = with_formulas(scans.rows_of(part.rows), [values.formula])
+            rows = frame.select(OUTCOME, value=scans.weighted(nw.col(known[values.formula])))
+            query = rows.sort("value", descending=True).head(count)
+            found = scans.scored.source.collect(query, "Finding extreme rows")
+            self._extremes[key] = Extremes(found["value"].to_numpy(), found[OUTCOME].to_numpy())
+        return self._extremes[key]
 
     def confusions(self, part: Part) -> list[Ints]:
         return confusion_counts(self.totals(part.rows, [self._metric]).pair)

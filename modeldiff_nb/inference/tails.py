@@ -15,6 +15,7 @@ from ..stats.unseen import FEW_EVENTS
 from .measurable import Measurable, Members
 
 _TAIL_ROWS = 20  # Enough to estimate a tail's index, and few enough to lie in the tail.
+_COMPARED_ROWS = 5  # Enough that one row does not decide which of two tails is the heavier.
 _MISS_CHANCE = 0.025  # One side of a 95% interval.
 _FEWEST_ROWS = 100  # In fewer, any one row is a large part, and intervals allow for that.
 _MOST_OF_THE_LOSS = 0.9  # Beyond any honest outlier, where there are a hundred rows or more.
@@ -78,7 +79,11 @@ def tail_doubts(
     count = 1 + min(_TAIL_ROWS, math.isqrt(tally.rows))
     top = rows.extremes(part, lambda loss: (limit - loss.delta) * sign, count)
     centre = -margin / tally.rows if top.median is None else top.median
-    if top.values[0] > 0 and margin < _extreme_row(top.values - centre):
+    if top.values[0] <= 0 or margin >= _extreme_row(top.values - centre):
+        return
+    # Where the extreme rows mostly favour the claim, an unseen one would likely favour it too.
+    favouring = rows.extremes(part, lambda loss: (loss.delta - limit) * sign, _COMPARED_ROWS)
+    if (top.values[:_COMPARED_ROWS] - centre).sum() > (favouring.values + centre).sum():
         yield Doubt(
             "heavy_tails",
             f"{claim} rests on how few extreme rows were sampled: one or two more could undo it. "

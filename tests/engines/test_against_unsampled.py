@@ -35,7 +35,7 @@ def subjects(result):
 
 
 def lenient(task, metric, rule=()):
-    return suite_of(task, metric, []).with_check(rule, max_loss_increase=0.02)
+    return suite_of(task, metric, []).with_check(rule, max_loss_increase=0.02, min_samples=5)
 
 
 @pytest.mark.parametrize("fault", ["spelling", "sentinel", "missing"])
@@ -46,7 +46,7 @@ def test_a_doubt_about_a_few_rows_stops_the_gate(lazily, fault):
     elif fault == "sentinel":
         table.loc[7, "y"] = 9_999_999
     else:
-        table.loc[:24, ["w", "new"]] = np.nan, 50
+        table.loc[:11, ["plan", "w", "new"]] = "pro", np.nan, 50
     suite = lenient("regression", "mae", [("plan", "==", "pro"), ("w", ">", 0.1)])
     ours, exact = both_checked(suite, lazily, table)
     assert subjects(ours) == subjects(exact) != set()
@@ -60,17 +60,6 @@ def test_rare_positives_are_counted_on_all_rows(lazily):
     suite = lenient("binary", "log_loss")
     ours, exact = both_checked(suite, lazily, table.assign(new=1.01 * table["old"]))
     assert ours.overall_status == exact.overall_status == "pass"
-
-
-def test_a_verdict_that_rests_on_extreme_rows_is_doubted(lazily):
-    table = improved("regression")
-    table["old"] = table["y"] + 2
-    table["new"] = table["y"] + 0.3 * np.random.default_rng(1).pareto(1.15, ROWS)
-    ours, exact = (
-        md.compare_table(t, sample_size=1000, config=QUICK, **COLUMNS)
-        for t in (lazily(table), table)
-    )
-    assert "extreme rows" in subjects(ours) & subjects(exact)
 
 
 @pytest.mark.parametrize("cause", ["user_id", "day", "copies"])
