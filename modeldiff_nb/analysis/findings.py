@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..errors import blaming
@@ -10,7 +11,7 @@ from ..inference.measurable import Measurable, Measure, union_of
 from ..inference.result import RegionResult
 from ..inference.retraining import describer_of
 from ..inference.sample import Sample
-from ..inference.validation import Validated, confirm_segments
+from ..inference.validation import Validated, confirm_segments, rank
 from ..rules.conditions import Conditions
 from ..search.discovery import Proposal
 from .job import Job
@@ -49,20 +50,34 @@ def finished_segments(
 
 def finished_regions(
     job: Job, validated: Validated, describer: RegionDescriber, margin: float | None
-) -> tuple[list[tuple[Proposal, RegionResult]], Measure | None]:
-    """Return the regions as a report lists them, and how the rows outside all findings fare."""
+) -> list[tuple[Proposal, RegionResult]]:
+    """Return the regions as a report lists them."""
     sample, objective = describer.sample, job.objective
-    sample.expect(([rule] for rule in _local_findings(validated.regions)), sample.slice_metrics())
+    findings = _local_findings(region for _, region in validated.regions)
+    sample.expect(([rule] for rule in findings), sample.slice_metrics())
     regions = sample.each(
         lambda pair: (pair[0], objective.finished(pair[1], describer, margin)),
         [pair for pair in validated.regions if objective.is_listed(pair[1], sample.scored.metric)],
     )
-    regions.sort(key=lambda pair: not pair[1].significant)
+    return sorted(regions, key=lambda pair: not pair[1].significant)
+
+
+def in_order(regions: list[RegionResult], further: list[RegionResult]) -> list[RegionResult]:
+    """Return regions in their order, with each further finding before the first weaker one."""
+    merged = list(regions)
+    for finding in further:
+        weaker = (i for i, r in enumerate(merged) if r.sign > 0 and rank(r) > rank(finding))
+        merged.insert(next(weaker, len(merged)), finding)
+    return merged
+
+
+def outside_findings(regions: list[RegionResult], sample: Measurable) -> Measure | None:
+    """Return how the rows outside all findings fare, if there are findings."""
     if not (findings := _local_findings(regions)):
-        return regions, None
+        return None
     rest = sample.part(~union_of(map(sample.members, findings)))
-    return regions, sample.measure(rest, sample.resampler.means([rest.tally])[0])
+    return sample.measure(rest, sample.resampler.means([rest.tally])[0])
 
 
-def _local_findings(regions: list[tuple[Proposal, RegionResult]]) -> list[Conditions]:
-    return [region.conditions for _, region in regions if region.significant and region.conditions]
+def _local_findings(regions: Iterable[RegionResult]) -> list[Conditions]:
+    return [region.conditions for region in regions if region.significant and region.conditions]

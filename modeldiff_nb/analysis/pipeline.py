@@ -14,10 +14,18 @@ from ..inference.sample import Sample, whole_sample
 from ..inference.validation import validate
 from ..reports.report import ModelDiffReport
 from ..search.discovery import Extent
+from ..stability.recurrence import FOUND_ONCE
 from ..threads import threads
+from .beyond_split import BeyondSplit
 from .doubts import design_notes
 from .figures import overall_figures
-from .findings import declared_segments, finished_regions, finished_segments
+from .findings import (
+    declared_segments,
+    finished_regions,
+    finished_segments,
+    in_order,
+    outside_findings,
+)
 from .job import Job
 from .power import Power
 from .progress import progress_bar
@@ -59,8 +67,10 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     baseline_figure = overall.metrics[scored.metric.name].baseline.value
     margin = settings.margin and settings.margin.in_units(baseline_figure)
     segments = finished_segments(job, segments, measured, describer, margin)
-    judged, remainder = finished_regions(job, validated, describer, margin)
+    judged = finished_regions(job, validated, describer, margin)
     regions = [proposer.annotated(region, found[proposal], whole) for proposal, region in judged]
+    regions, further = BeyondSplit(job, whole, tested, margin).merged(regions)
+    regions = in_order(regions, [proposer.annotated(each, FOUND_ONCE, whole) for each in further])
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
     power = Power(describer.sample, len(validated.p_values), level)
@@ -91,7 +101,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         improvement_regions=[region for region in regions if region.sign < 0],
         segments=segments,
         all_rows=all_rows,
-        remainder=remainder,
+        remainder=outside_findings(regions, describer.sample),
         search=_search_summary(extent, validated.p_values, power, all_rows),
         models=job.models,
         doubts=(

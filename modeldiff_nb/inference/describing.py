@@ -11,9 +11,10 @@ from typing import Self
 import numpy as np
 
 from ..metrics.rows import MULTICLASS
-from ..rules.conditions import Conditions, bind, select
+from ..rules.conditions import Conditions, bind, column_of, select
 from ..rules.expressions import clauses
 from ..stats.arrays import Ints
+from .confined import on_own_units
 from .measurable import Measurable, Measure, Members, Part
 from .result import Confusion, Origin, RegionResult, Step, measured_region
 from .sample import Sample
@@ -30,7 +31,7 @@ class RegionDescriber:
 
     def bound(self, conditions: Conditions) -> Conditions:
         """Return a user's conditions with the types of their columns."""
-        return tuple(bind(c, self.sample.scored.table[c.feature]) for c in conditions)
+        return tuple(bind(c, column_of(c, self.sample.scored.table)) for c in conditions)
 
     def under(self, metric: str) -> Self:
         """Return what measures the same rows in another metric."""
@@ -153,6 +154,13 @@ class Describer(RegionDescriber):
 
     sample: Sample
     table: Measurable | None = None
+
+    def explored(self, conditions: Conditions) -> RegionResult:
+        """Groups or times that the validation rows cannot judge are measured on all rows."""
+        rule, sample = self.bound(conditions), self.sample
+        if on_own_units(sample, rule) is sample:
+            return super().explored(rule)
+        return Describer(on_own_units(sample.whole(), rule)).in_full([rule], "exploratory")[0]
 
 
 def prefixes(conditions: Conditions) -> list[Conditions]:

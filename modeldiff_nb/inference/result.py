@@ -150,6 +150,26 @@ class RegionResult(Selection):
     alternatives: tuple[RegionResult, ...] = ()
 
     @property
+    def description(self) -> str:
+        """The conditions in words. Each threshold is printed exactly as it is applied."""
+        words, rows = super().description, self.validation.rows
+        if self._far_shift is None:
+            return words
+        subject, verb = ("1 row", "is") if rows == 1 else (f"{rows:,} rows", "are")
+        has_moved = self.metric and find_metric(self.metric).is_movement
+        return f"{subject} {'moved far more' if has_moved else f'{verb} far worse'} ({words})"
+
+    @property
+    def _far_shift(self) -> float | None:
+        """For a handful of disastrous rows, the shift in the prediction that picks them out."""
+        if self.origin != "discovered" or len(self.conditions) != 1:
+            return None
+        (condition,) = self.conditions
+        return (
+            condition.value if condition.derived and condition.derived.source == "shift" else None
+        )
+
+    @property
     def sign(self) -> int:
         """1 for a regression, and -1 for an improvement."""
         return 1 if self.direction == "regression" else -1

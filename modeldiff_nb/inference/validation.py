@@ -43,7 +43,7 @@ def validate(proposals: Sequence[Proposal], describer: RegionDescriber, level: f
         for proposal, region, mask in zip(proposals, judged, validator.masks, strict=True)
         if region.conditions or region.significant
     ]
-    regions.sort(key=lambda pair: _rank(pair[1]))
+    regions.sort(key=lambda pair: rank(pair[1]))
     return Validated(regions, tuple(r.p_value for r in judged if r.p_value is not None))
 
 
@@ -77,7 +77,7 @@ class Validator:
         self._test_outside([key for key in keys if len(key) > 1 and key not in self._outside])
         regions = [self._tested(key) for key in keys]
         q_values = benjamini_hochberg([region.p_value for region in regions])
-        return [_decided(r, q, level) for r, q in zip(regions, q_values, strict=True)]
+        return [decided(r, q, level) for r, q in zip(regions, q_values, strict=True)]
 
     def _overlapped(self, index: int, findings: set[int]) -> list[int]:
         return [
@@ -111,7 +111,7 @@ class Validator:
         return replace(region, p_value=None if p_value is None else max(p_value, proposal.least_p))
 
 
-def _rank(region: RegionResult) -> tuple[bool, bool, float]:
+def rank(region: RegionResult) -> tuple[bool, bool, float]:
     """Findings come first, but last among them those that are no different from the rest.
 
     Within each kind the order is by `delta * sqrt(share)`, which weighs a rare disaster fairly
@@ -121,15 +121,18 @@ def _rank(region: RegionResult) -> tuple[bool, bool, float]:
     like_the_rest = region.contrast is not None and region.contrast.sign != region.sign
     own = region.outside or region.validation
     least = own.delta.low if region.sign > 0 else own.delta.high
+    if least is None and region.significant:  # A few rows that are far worse have no interval.
+        least = own.delta.value
     strength = region.sign * (least or 0) * math.sqrt(own.share)
     return not region.significant, like_the_rest, -strength
 
 
 def _looks_real(region: RegionResult, level: float) -> bool:
-    return _decided(region, region.p_value, level).significant
+    return decided(region, region.p_value, level).significant
 
 
-def _decided(region: RegionResult, q_value: float | None, level: float) -> RegionResult:
+def decided(region: RegionResult, q_value: float | None, level: float) -> RegionResult:
+    """Return a region as a finding, or with the reason why it is none."""
     note = None
     if q_value is None:
         note = f"not tested: {region.effect.reason or 'it does not go this way'}"
@@ -173,6 +176,6 @@ def confirm_segments(
     regions = describer.in_full(list(segments.values()), "segment")
     adjusted = holm([region.p_value for region in regions])
     return [
-        _decided(replace(region, name=name), p_value, level)
+        decided(replace(region, name=name), p_value, level)
         for name, region, p_value in zip(segments, regions, adjusted, strict=True)
     ]

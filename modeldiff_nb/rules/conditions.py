@@ -5,16 +5,18 @@ from __future__ import annotations
 import datetime as dt
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
 from operator import ge, gt, le, lt
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
 
 from ..data.tables.columns import Column, Level, as_level
+from ..data.tables.derived import PART_LEVELS, Derived, derivation, derived_by_name
+from ..data.tables.names import matching_names
 from ..data.tables.table import Table
 from ..errors import InputError, InputTypeError
 from ..messages import listed
@@ -36,17 +38,20 @@ class Condition:
     Parameters
     ----------
     feature : str
-        The column's name.
+        A column's name, or a derived feature: "weekday of at" (or hour, day, month) for a column
+        of dates, "prediction" for the mean of both models' predictions, or "prediction shift".
     operator : {"<", "<=", ">", ">=", "==", "!=", "in", "not_in", "is_missing", "is_present"}
         How the column is tested.
     value : number, str, bool, date, duration or list, optional
         What it is compared with: a list for ``in`` and ``not_in``, and nothing for the last two.
     value_type : {"date", "duration"}, optional
-        Marks such values in JSON. It is filled in for you, as are the next two.
+        Marks such values in JSON. It is filled in for you, as are the next three.
     order : tuple, optional
         An ordered category's levels.
     cast : str, optional
         The type that a pandas query must cast the column to.
+    derived : dict, optional
+        How a derived feature is worked out, such as ``{"part": "hour", "zone": "Asia/Tokyo"}``.
 
     Examples
     --------
@@ -61,8 +66,11 @@ class Condition:
     value_type: Literal["date", "duration"] | None = None
     order: tuple[str | bool | int | float, ...] | None = None
     cast: str | None = field(default=None, compare=False)
+    derived: Derived | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(given := cast(Any, self.derived), dict):
+            object.__setattr__(self, "derived", Derived(**given))
         object.__setattr__(self, "feature", str(self.feature))
         if self.operator not in OPERATORS:
             raise InputError(
@@ -93,6 +101,9 @@ class Condition:
             )
         object.__setattr__(self, "value", values if many else values[0])
         object.__setattr__(self, "value_type", kinds.pop())
+        names = PART_LEVELS.get(str(self.derived and self.derived.part))
+        if names and (self.operator in ORDERING or not set(values) <= set(names)):
+            raise InputError(f"{self.feature} is tested by name: {listed(names, 12)}.", "value")
         if self.order is not None:
             object.__setattr__(self, "order", tuple(self.order))
             if self.operator not in ORDERING or self.value not in self.order:
@@ -120,8 +131,8 @@ class Condition:
         cut, passes = self.order.index(self.value), _COMPARISONS[self.operator]
         levels = [level for rank, level in enumerate(self.order) if passes(rank, cut)]
         if not levels:
-            return Condition(self.feature, "not_in", self.order, cast=self.cast)
-        return Condition(self.feature, "in", levels, cast=self.cast)
+            return replace(self, operator="not_in", value=self.order, order=None)
+        return replace(self, operator="in", value=levels, order=None)
 
     def apply(self, X: Any) -> Mask:
         """Return whether each row meets this condition.
@@ -147,7 +158,8 @@ class Condition:
         values = [value.isoformat() if self.value_type else value for value in self.values]
         value = values if isinstance(self.value, tuple) else next(iter(values), None)
         order = None if self.order is None else list(self.order)
-        extras = {"value_type": self.value_type, "order": order, "cast": self.cast}
+        extras: dict[str, Any] = {"value_type": self.value_type, "order": order, "cast": self.cast}
+        extras["derived"] = self.derived and self.derived.to_dict()
         core = {"feature": self.feature, "operator": self.operator, "value": value}
         return core | {key: extra for key, extra in extras.items() if extra is not None}
 
@@ -222,12 +234,35 @@ def select(conditions: Sequence[Condition], table: Table) -> Mask:
     """Return whether each row meets all the conditions."""
     mask = np.ones(len(table), bool)
     for condition in conditions:
-        mask &= column_mask(condition, table[condition.feature])
+        mask &= column_mask(condition, column_of(condition, table))
     return mask
 
 
+def column_of(condition: Condition, table: Table) -> Column:
+    """Return the values that a condition tests."""
+    return table.column(condition.feature, condition.derived)
+
+
+def column_needed(condition: Condition, held: Collection[str]) -> str | None:
+    """Return the column that a condition reads in a table of these, unless it reads predictions."""
+    name, derived = condition.feature, condition.derived
+    if derived is None and not matching_names(name, held):
+        derived = derived_by_name(name)
+    if derived is None:
+        return name
+    return None if derived.from_predictions else derived.stem(name)
+
+
+def numbered(condition: Condition) -> tuple[Any, ...]:
+    """Return a condition's values, with weekdays and months as their numbers from 1 up."""
+    names = PART_LEVELS.get(str(condition.derived and condition.derived.part))
+    return tuple(names.index(v) + 1 for v in condition.values) if names else condition.values
+
+
 def bind(condition: Condition, column: Column) -> Condition:
-    """Return the condition with what its column adds: a date's type and zone, an order, a cast."""
+    """Return the condition with what its column adds: a date's type, an order, a derivation."""
+    if condition.derived is None and (derived := derivation(column)):
+        condition = replace(condition, derived=derived)
     if condition.operator in PRESENCE:
         return condition
     changes: dict[str, Any] = {"cast": column.cast}

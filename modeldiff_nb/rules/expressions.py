@@ -10,9 +10,10 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.tables.derived import FORMULAS
 from ..data.tables.table import Table
 from ..stats.arrays import Mask
-from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, select
+from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, numbered, select
 from .sql import where
 
 ALL_ROWS = "all rows"
@@ -51,7 +52,8 @@ class Selection:
         Parameters
         ----------
         X : DataFrame or 2-D array
-            The rows to test.
+            The rows to test. A condition on the groups or times needs their column, and one on
+            the predictions needs both, under the names that `to_query` uses.
         y : array-like, optional
             Their labels, which a condition on ``true_class`` needs.
 
@@ -83,8 +85,8 @@ class Selection:
         ----------
         dialect : str, optional
             One of "bigquery", "duckdb", "mysql", "postgresql", "snowflake", "spark" and "sqlite".
-            It needs the extra ``sql``. The default is standard SQL, with dates as ISO text and
-            durations as whole nanoseconds. Spark, MySQL and BigQuery misread its quoted names.
+            It needs the extra ``sql``. The default is standard SQL, written so that an engine
+            that would select other rows gives an error instead. Name the dialect then.
 
         Returns
         -------
@@ -118,7 +120,8 @@ def _clause(clause: tuple[Condition, ...]) -> str:
     name = _name_text(condition.feature)
     if condition.operator in PRESENCE:
         return f"{name} {condition.operator.replace('_', ' ')}"
-    values = ", ".join(map(value_text, condition.values))
+    is_name = condition.derived and condition.derived.part and isinstance(condition.values[0], str)
+    values = ", ".join(map(str if is_name else value_text, condition.values))
     if isinstance(condition.value, tuple):
         values = f"{{{values}}}"
     start = "".join(f"{value_text(c.value)} {'<' if c.operator == '>' else '≤'} " for c in lower)
@@ -162,19 +165,34 @@ def _kept_in_order(text: str) -> str:
     return text if last == "L" else text + _LEFT_TO_RIGHT_MARK
 
 
-def _query(condition: Condition) -> str:
-    name = condition.feature
+def _query_name(name: str) -> str:
     if name in _PANDAS_NAMES:
-        name += _PANDAS_TAG
-    elif not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
-        name = f"`{name.replace('`', '``')}`"
+        return name + _PANDAS_TAG
+    is_plain = name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+    return name if is_plain else f"`{name.replace('`', '``')}`"
+
+
+def _query(condition: Condition) -> str:
+    derived = condition.derived
+    name = _query_name(derived.stem(condition.feature) if derived else condition.feature)
+    if derived and derived.from_predictions:
+        operands = [_query_name(own) for own in derived.columns]
+        name, column = operands[0], FORMULAS[str(derived.source)].format(*operands)
+    else:
+        column = f"{name}.astype({condition.cast!r})" if condition.cast else name
     if condition.operator in PRESENCE:
         return f"{name}.isna()" if condition.operator == "is_missing" else f"{name}.notna()"
-    column = f"{name}.astype({condition.cast!r})" if condition.cast else name
-    literals = [_python(v.isoformat() if condition.value_type else v) for v in condition.values]
+    values = numbered(condition)
+    if derived and derived.part:
+        column += f".dt.tz_convert({derived.zone!r})" if derived.zone else ""
+        column += ".dt.day_of_week" if derived.part == "weekday" else f".dt.{derived.part}"
+        values = tuple(v - 1 for v in values) if derived.part == "weekday" else values
+    literals = [_python(v.isoformat() if condition.value_type else v) for v in values]
     if condition.operator in ORDERING:
         return f"{column} {condition.operator} {literals[0]}"
-    if condition.value_type or condition.cast or any(type(v) is float for v in condition.values):
+    if derived and derived.from_predictions:
+        test = f"({' or '.join(f'{column} == {literal}' for literal in literals)})"
+    elif condition.value_type or condition.cast or any(type(v) is float for v in condition.values):
         # `==` parses dates and takes a float32 column's precision; `in` does neither.
         test = f"({' or '.join(f'{column}.eq({literal})' for literal in literals)})"
     elif len(literals) == 1:

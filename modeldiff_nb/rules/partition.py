@@ -40,7 +40,7 @@ def partition(column: Column) -> list[Stratum]:
             f"Column {column.name!r} has {len(labelled):,} levels, and the limit is "
             f"{MAX_LEVELS:,}. Group them first."
         )
-    labelled.append((MISSING_LABEL, (Condition(column.name, "is_missing"),)))
+    labelled.append((MISSING_LABEL, (bind(Condition(column.name, "is_missing"), column),)))
     codes = np.where(column.missing, len(labelled) - 1, codes).astype(np.uint16)
     ends = np.cumsum(np.bincount(codes, minlength=len(labelled)))
     rows = np.split(np.argsort(codes, kind="stable"), ends[:-1])

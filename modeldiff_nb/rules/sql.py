@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..data.tables.derived import FORMULAS
 from ..errors import InputError
 from ..extras import import_extra
 from ..messages import suggestion
-from .conditions import PRESENCE, Condition
+from .conditions import PRESENCE, Condition, numbered
 
 if TYPE_CHECKING:
     from sqlglot import exp
@@ -28,6 +29,25 @@ DIALECTS = {
 }
 _WITH_INTERVAL_COLUMNS = ("duckdb", "postgres", "spark")
 _OPERATORS = {"==": "=", "!=": "<>", "in": "IN", "not_in": "NOT IN"}
+
+# Each engine's weekday from 1 for Monday, and its clock in a named zone.
+_WEEKDAYS = {
+    "bigquery": "(MOD(EXTRACT(DAYOFWEEK FROM {0}) + 5, 7) + 1)",
+    "duckdb": "EXTRACT(ISODOW FROM {0})",
+    "mysql": "(WEEKDAY({0}) + 1)",
+    "postgres": "EXTRACT(ISODOW FROM {0})",
+    "snowflake": "DAYOFWEEKISO({0})",
+    "spark": "(WEEKDAY({0}) + 1)",
+    "sqlite": "((strftime('%w', {0}) + 6) % 7 + 1)",
+}
+_IN_ZONE = {
+    "bigquery": "DATETIME({0}, '{1}')",
+    "duckdb": "({0} AT TIME ZONE '{1}')",
+    "postgres": "({0} AT TIME ZONE '{1}')",
+    "snowflake": "CONVERT_TIMEZONE('{1}', {0})",
+    "spark": "CONVERT_TIMEZONE('{1}', {0})",
+}
+_SQLITE_PARTS = {"hour": "%H", "day": "%d", "month": "%m"}
 
 # A name that needs no quotes: in lower case, and not like the functions that take no brackets.
 _BARE_NAME = re.compile(r"(?!current_|utc_|session_user|system_user)[a-z_][a-z0-9_]*")
@@ -68,7 +88,7 @@ def where(conditions: Sequence[Condition], dialect: str | None = None) -> str:
 
 def _without_spark_variables(sql: str, conditions: Sequence[Condition]) -> str:
     """Spark fills in `${name}` before it parses, even between quotes. Only text has an escape."""
-    for name in (condition.feature for condition in conditions):
+    for name in (name for condition in conditions for name in _columns(condition)):
         if "${" in name:
             raise InputError(f"Spark SQL reads '${{' in column {name!r} as a variable. Rename it.")
     return sql.replace("${", r"$\u007b")
@@ -77,8 +97,8 @@ def _without_spark_variables(sql: str, conditions: Sequence[Condition]) -> str:
 def _portable(conditions: Sequence[Condition]) -> str:
     """Return standard SQL, written to fail on an engine that would select other rows."""
     sql = " AND ".join(map(_standard, conditions)) or "1 = 1"
-    values = [value for condition in conditions for value in condition.values]
-    quoted_names = any(_name(c.feature) != c.feature for c in conditions)
+    values = [value for condition in conditions for value in numbered(condition)]
+    quoted_names = any(_name(name) != name for c in conditions for name in _columns(c))
     if quoted_names or any(isinstance(v, str) and ("'" in v or "${" in v) for v in values):
         return f"{_STANDARD_QUOTES_ONLY} AND {sql}"
     if any(isinstance(value, str | pd.Timedelta) for value in values):
@@ -93,11 +113,50 @@ def _name(feature: str) -> str:
     return '"' + feature.replace('"', '""') + '"'
 
 
+def _columns(condition: Condition) -> tuple[str, ...]:
+    if (derived := condition.derived) is None:
+        return (condition.feature,)
+    return derived.columns if derived.from_predictions else (derived.stem(condition.feature),)
+
+
+def _feature(condition: Condition, dialect: str, quoted: Callable[[str], str]) -> str:
+    """Return a column's name, or the expression that works out a derived feature."""
+    derived, names = condition.derived, [quoted(name) for name in _columns(condition)]
+    if derived and derived.from_predictions:
+        formula = FORMULAS[str(derived.source)].replace("/ 2", "/ 2.0")  # Not a whole division.
+        return f"({formula.format(*names)})"
+    if not (derived and derived.part):
+        return names[0]
+    moment = _local_time(names[0], derived.zone, dialect) if derived.zone else names[0]
+    if derived.part == "weekday":
+        return _WEEKDAYS[dialect].format(moment)
+    if dialect == "sqlite":
+        return f"CAST(strftime('{_SQLITE_PARTS[derived.part]}', {moment}) AS INTEGER)"
+    return f"EXTRACT({derived.part.upper()} FROM {moment})"
+
+
+def _local_time(name: str, zone: str, dialect: str) -> str:
+    offset = pd.Timestamp(0, tz=zone).tzinfo.utcoffset(None)  # type: ignore[union-attr]
+    if offset is None:
+        if dialect not in _IN_ZONE:  # MySQL gives NULL unless its tables of zones are loaded.
+            raise InputError(f"{dialect} may not know the time zone {zone!r}. Use mask.", "dialect")
+        return _IN_ZONE[dialect].format(name, zone)
+    # Engines differ on the sign of a zone such as '+01:00', so the offset is added to UTC.
+    minutes = round(offset.total_seconds() / 60)
+    if dialect == "sqlite":
+        return f"datetime({name}, '{minutes:+} minutes')"
+    if dialect == "mysql":
+        seconds = f"UNIX_TIMESTAMP({name}) + {60 * minutes}"
+        return f"(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL {seconds} SECOND)"
+    interval = f"{minutes} MINUTE" if dialect == "bigquery" else f"'{minutes} minutes'"
+    return f"({_IN_ZONE[dialect].format(name, 'UTC')} + INTERVAL {interval})"
+
+
 def _standard(condition: Condition) -> str:
-    name = _name(condition.feature)
+    name = _feature(condition, "postgres", _name)  # Other engines agree with it, or fail.
     if condition.operator in PRESENCE:
         return f"{name} IS NULL" if condition.operator == "is_missing" else f"{name} IS NOT NULL"
-    literals = ", ".join(map(_standard_literal, condition.values))
+    literals = ", ".join(map(_standard_literal, numbered(condition)))
     if isinstance(condition.value, tuple):
         literals = f"({literals})"
     return f"{name} {_OPERATORS.get(condition.operator, condition.operator)} {literals}"
@@ -121,7 +180,7 @@ def _test(condition: Condition, dialect: str) -> exp.Expr:
     from sqlglot import exp
 
     column, operator = _operand(condition, dialect), condition.operator
-    literals = [_literal(value, dialect) for value in condition.values]
+    literals = [_literal(value, dialect) for value in numbered(condition)]
     comparisons = {"<": exp.LT, "<=": exp.LTE, ">": exp.GT, ">=": exp.GTE}
     if comparison := (comparisons | {"==": exp.EQ, "!=": exp.NEQ}).get(operator):
         return comparison(this=column, expression=literals[0])
@@ -135,8 +194,8 @@ def _operand(condition: Condition, dialect: str) -> exp.Expr:
     """Return the column in the form in which the engine compares it as `mask` does."""
     from sqlglot import exp
 
-    column, values = exp.column(condition.feature, quoted=True), condition.values
-    name = column.sql(dialect)
+    name = _feature(condition, dialect, lambda own: exp.column(own, quoted=True).sql(dialect))
+    column, values = exp.var(name), numbered(condition)
     if dialect == "sqlite" and condition.value_type == "date":
         # Any ISO text becomes one layout in UTC. `datetime` would round the second's fraction.
         tail = f"substr({name}, 20)"

@@ -46,6 +46,11 @@ def find_causes(
     return {first: causes, -first: _cover(task, -first, parts, on_search)}
 
 
+def find_regressions(task: SearchTask, scope: Mask) -> list[Subgroup]:
+    """Return the causes of harm alone."""
+    return _cover(task, 1, [scope], lambda: None) if task.space.features else []
+
+
 def _sharper_direction(task: SearchTask, scope: Mask) -> int:
     """Return the direction in which one selector's rows are furthest from the mean."""
     mean = task.evidence.mean(task.evidence.softened, scope)
@@ -119,18 +124,24 @@ class Round:
 
     def strongest(self) -> Subgroup | None:
         """Return the most harmed subgroup, or None if all is noise."""
-        if seed := self._loss_seed():
-            # Predictions also differ for harmless reasons, and may have led away from the harm.
-            for rule in dict.fromkeys([self.followed(seed), seed]):
-                found = self._finished(rule)
-                if min(self._z_scores(found.mask)) > math.sqrt(self.task.space.cost(found.rule)):
-                    return found
+        if found := self.harmed():
+            return found
         # A rule that was chosen without the losses has not had its pick of them, so it needs less.
         if seed := self._shift_seed():
             found = self._finished(self.followed(seed))
             harm, contrast = self._z_scores(found.mask)
             if harm > WEAK_Z and contrast > STRONG_Z:
                 return found
+        return None
+
+    def harmed(self) -> Subgroup | None:
+        """Return the subgroup that the losses themselves point to, if there is one."""
+        if seed := self._loss_seed():
+            # Predictions also differ for harmless reasons, and may have led away from the harm.
+            for rule in dict.fromkeys([self.followed(seed), seed]):
+                found = self._finished(rule)
+                if min(self._z_scores(found.mask)) > math.sqrt(self.task.space.cost(found.rule)):
+                    return found
         return None
 
     def followed(self, seed: Rule) -> Rule:

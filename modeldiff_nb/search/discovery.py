@@ -5,25 +5,28 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..data.predictions.scored import Scored
+from ..data.tables.derived import derivation
 from ..errors import InputError
 from ..metrics.base import Score
 from ..metrics.columns import PairedColumns
 from ..metrics.losses import LOG_LOSS
 from ..metrics.rows import BINARY, MULTICLASS
 from ..rules.conditions import Conditions
-from ..stats.arrays import Floats, Ints, Mask, stream
+from ..stats.arrays import Floats, Ints, Mask, count, stream
 from .binning import Feature, bin_column
 from .config import ModelDiffConfig
-from .covering import find_causes
+from .covering import find_causes, find_regressions
+from .derived_features import derived_columns
 from .evidence import Evidence, gather
 from .leaks import leaks
 from .noise import noise_ratio
+from .prediction_size import with_prediction_causes
 from .refinements import FEWEST_REGION_ROWS, Limits
 from .relatives import alternatives, hot_spots
 from .space import RuleSpace, jaccard
@@ -85,13 +88,14 @@ class Discovery:
     """The discovery rows, ready to be searched whole or in subsamples.
 
     `binned` holds each column's bins, or the reason why it has none. `skipped` adds the reasons
-    that depend on the models.
+    that depend on the models. `by_prediction` is the search whose only feature is the prediction.
     """
 
     scored: Scored
     task: SearchTask
     binned: dict[str, Feature | str]
     skipped: dict[str, str]
+    by_prediction: SearchTask | None
 
     @property
     def rows(self) -> Ints:
@@ -101,9 +105,9 @@ class Discovery:
     @property
     def extent(self) -> Extent:
         """What a report says of this search."""
-        task = self.task
+        task, further = self.task, self.by_prediction.space.features if self.by_prediction else ()
         return Extent(
-            feature_names=tuple(feature.column.name for feature in task.space.features),
+            feature_names=tuple(each.column.name for each in (*task.space.features, *further)),
             skipped=self.skipped,
             rows=len(self.rows),
             smallest_region=task.limits.fewest_rows,
@@ -118,7 +122,18 @@ class Discovery:
 
     def search(self, on_search: Callable[[], object]) -> list[Proposal]:
         """Return what all the discovery rows propose."""
-        return self.proposals(find_causes(self.task, np.ones(len(self.rows), bool), on_search))
+        return self.proposals(self.causes(np.ones(len(self.rows), bool), on_search))
+
+    def causes(self, scope: Mask, on_search: Callable[[], object]) -> dict[int, list[Subgroup]]:
+        """Return the causes among some rows: regressions under 1, improvements under -1."""
+        causes = find_causes(self.task, scope, on_search)
+        if self.by_prediction is not None and count(scope) > self.task.limits.fewest_rows:
+            causes[1] = with_prediction_causes(self.by_prediction, causes[1], scope)
+        return causes
+
+    def regressions(self) -> list[Subgroup]:
+        """Return the causes of harm that the columns describe."""
+        return find_regressions(self.task, np.ones(len(self.rows), bool))
 
     def proposals(self, causes: Mapping[int, Sequence[Subgroup]]) -> list[Proposal]:
         """Return each direction's causes, less near-copies, then "all rows" for each direction."""
@@ -134,13 +149,20 @@ class Discovery:
             for cause in kept[: task.config.max_regions]:
                 others = union((other for other in kept if other is not cause), everything)
                 spots = hot_spots(task, sign, cause.conditions, cause.mask & ~others)
-                proposals.append(Proposal(sign, cause.conditions, spots, alternatives(task, cause)))
+                derived = cause.conditions[0].derived
+                alike = () if derived and derived.from_predictions else alternatives(task, cause)
+                proposals.append(Proposal(sign, cause.conditions, spots, alike))
         rest = ~union([*causes[1], *causes[-1]], everything)
         return proposals + [Proposal(sign, (), hot_spots(task, sign, (), rest)) for sign in (1, -1)]
 
 
-def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor) -> Discovery:
-    """Bin the discovery `rows`. Nothing from here on reads any other row."""
+def prepare(
+    scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor, with_units: bool = False
+) -> Discovery:
+    """Bin the discovery `rows`. Nothing from here on reads any other row.
+
+    The groups and times themselves are features too, if it is `with_units`.
+    """
     if scored.weights is not None:
         rows = rows[scored.weights[rows] > 0]
         if not len(rows):
@@ -149,8 +171,14 @@ def prepare(scored: Scored, rows: Ints, config: ModelDiffConfig, pool: Executor)
             )
     table, sample = scored.table, _grid_sample(len(rows), config.random_state)
     columns = [table[name] for name in table.names]
+    columns += derived_columns(scored, rows.take(sample), with_units)
     binning = pool.map(lambda column: bin_column(column, rows, sample, config), columns)
-    return _discovery(scored, rows, dict(zip(table.names, binning, strict=True)), config)
+    binned = {
+        column.name: feature
+        for column, feature in zip(columns, binning, strict=True)
+        if isinstance(feature, Feature) or derivation(column) is None
+    }
+    return _discovery(scored, rows, binned, config)
 
 
 def _discovery(
@@ -168,7 +196,21 @@ def _discovery(
     limits = Limits(fewest, config.max_region_fraction * n, config.max_depth)
     space = RuleSpace(features, n)
     task = SearchTask(scored.table, rows, space, evidence, limits, config, surrogate)
-    return Discovery(scored, task, binned, skipped)
+    return Discovery(scored, task, binned, skipped, _by_prediction(scored, task))
+
+
+def _by_prediction(scored: Scored, task: SearchTask) -> SearchTask | None:
+    """A decision changes only near its threshold, so a smooth loss must lead this search."""
+    name = scored.table.sources.get("prediction")
+    if name is None or (scored.metric.uses_threshold and task.surrogate is None):
+        return None
+    sample = _grid_sample(len(task.rows), task.config.random_state)
+    feature = bin_column(scored.table[name], task.rows, sample, task.config)
+    if isinstance(feature, str):
+        return None
+    space = RuleSpace([feature], len(task.rows), rivals=len(task.space.features))
+    limits = replace(task.limits, depth=min(task.limits.depth, 2))
+    return replace(task.by_surrogate or task, space=space, limits=limits)
 
 
 def _grid_sample(n: int, seed: int) -> Ints:
@@ -188,7 +230,7 @@ def _read_evidence(
     if scored.weights is not None:
         weights = scored.weights[rows] / scored.weights[rows].mean()
     if not scored.dependence.independent:
-        units = scored.dependence.units(scored.delta, seed, rows).index
+        units = scored.dependence.units(scored.delta, seed, rows).clusters
     shift = _shift(scored, rows)
 
     def evidence(columns: PairedColumns) -> Evidence:

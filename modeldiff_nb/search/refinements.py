@@ -137,6 +137,8 @@ class Refinements:
         for selector in rule:
             if selector.operator in ("in", "not_in"):  # One list a feature is enough to read.
                 self.viable[catalogue.lists] &= self.features[catalogue.lists] != selector.feature
+            for other in space.calendar_clashes[selector.feature]:
+                self.viable &= self.features != other
         self.allowed = self.viable & (self.rows <= limits.most_rows)
 
     def leaders(self, scores: Floats, count: int) -> list[int]:

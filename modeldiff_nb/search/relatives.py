@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def _narrowed(conditions: Conditions, added: Condition) -> Conditions:
             kept.append(own)
         elif added.operator in ("!=", "not_in") and own.operator == "in":
             left = [value for value in own.values if value not in added.values]
-            added = Condition(own.feature, "in", left, cast=own.cast)
+            added = replace(own, value=left)
         elif added.operator not in ("==", "in") and not own.operator == added.operator in ORDERING:
             kept.append(own)
     return (*kept, added)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.tables.derived import derivation
 from ..stats.arrays import Ints, Mask, count
 from .binning import Codes, Feature
 
@@ -59,15 +60,16 @@ def list_cost(listed: int, levels: int) -> float:
 
 @dataclass(frozen=True)
 class RuleSpace:
-    """Binned features over `n` rows."""
+    """Binned features over `n` rows. So many `rivals` are searched apart, and add to the cost."""
 
     features: Sequence[Feature]
     n: int
+    rivals: int = 0
 
     @cached_property
     def penalty(self) -> float:
         """The squared z-score that the best of all single selectors reaches by chance."""
-        return 2 * math.log(_EFFECTIVE_CUTS * max(len(self.features), 2))
+        return 2 * math.log(_EFFECTIVE_CUTS * max(len(self.features) + self.rivals, 2))
 
     @cached_property
     def offsets(self) -> Ints:
@@ -86,6 +88,19 @@ class RuleSpace:
             else:
                 packs.append(Pack([index], [bins], feature.codes))
         return packs
+
+    @cached_property
+    def calendar_clashes(self) -> list[list[int]]:
+        """For each feature, those that would only sharpen its cut: a date, its day and month."""
+        names = [feature.column.name for feature in self.features]
+        clashes: list[list[int]] = [[] for _ in names]
+        for index, feature in enumerate(self.features):
+            derived = derivation(feature.column)
+            if derived and derived.part in ("day", "month") and derived.stem(names[index]) in names:
+                date = names.index(derived.stem(names[index]))
+                clashes[index].append(date)
+                clashes[date].append(index)
+        return clashes
 
     def cost(self, rule: Rule) -> float:
         """Return the squared z-score, or twice the log-likelihood, that a rule must exceed."""

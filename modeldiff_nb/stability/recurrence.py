@@ -47,6 +47,9 @@ class Stability:
     threshold_ranges: tuple[tuple[Condition, Condition], ...] = ()
 
 
+FOUND_ONCE = Stability(1.0, 1, 1, sign_consistency=1.0)  # By a search that is not repeated.
+
+
 def recurring(
     picks: Sequence[Pick], table: Table, rows: Ints, settings: StabilityConfig
 ) -> list[list[Pick]]:

@@ -14,7 +14,6 @@ from ..errors import InputError
 from ..inference.sample import Sample
 from ..rules.conditions import select
 from ..search.config import ModelDiffConfig, StabilityConfig
-from ..search.covering import find_causes
 from ..search.discovery import Discovery, Proposal, prepare
 from ..search.space import jaccard
 from ..search.subgroups import Subgroup, union
@@ -165,7 +164,7 @@ def _folds(scored: Scored, n_folds: int, seed: int) -> Ints:
 def _picks(discovery: Discovery, scope: Mask, repeat: int) -> Iterator[Pick]:
     """Yield the causes among the rows in `scope`, and "all rows" where the rest leans one way."""
     evidence, everything = discovery.task.evidence, Subgroup((), (), np.ones(len(scope), bool))
-    for sign, causes in find_causes(discovery.task, scope, lambda: None).items():
+    for sign, causes in discovery.causes(scope, lambda: None).items():
         rest = scope & ~union(causes, scope)
         leans = sign * evidence.z(evidence.delta, rest) > _EVERYWHERE
         for cause in [*causes, everything] if leans else causes:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from typing import Any
+from collections.abc import Callable
+from typing import Any, get_args
 
 import narwhals.stable.v1 as nw
 import numpy as np
@@ -11,9 +12,10 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ...errors import InputError, InputTypeError
-from ...messages import listed, suggestion
+from ...messages import listed, option, suggestion
 from ...stats.arrays import UNLABELLED
 from .columns import Column, read_column
+from .derived import Derived, Part, Source, date_part, derived_by_name, prediction_column
 from .polars import polars_frame
 from .snapshot import Snapshot
 
@@ -23,6 +25,9 @@ TRUE_CLASS = "true_class"
 
 class Table:
     """Named columns, each read on first use. The user's data is never changed.
+
+    `names` are the columns of X. Derived features can be asked for by name too: the parts of any
+    date, and each of the `sources`, which maps to its name.
 
     A later edit of that data either leaves the table as it was, or is refused: see `Snapshot`.
     """
@@ -44,7 +49,10 @@ class Table:
         self._snapshot = Snapshot(frame, X)
         self._frame = self._snapshot.frame
         self.names: list[str] = names.tolist()
+        self.sources: dict[Source, str] = {}
+        self._readers: dict[str, Callable[[], Column]] = {}
         self._columns: dict[str, Column] = {}
+        self._parts: dict[tuple[str, Derived], Column] = {}
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -52,16 +60,67 @@ class Table:
         self._snapshot.verify()
         return self._frame
 
+    @property
+    def features(self) -> list[str]:
+        """The names of the columns, and then those of the derived features."""
+        own = list(dict.fromkeys([*self.names, *self.sources.values()]))
+        dates = [name for name in own if self[name].kind == "date"]
+        return list(dict.fromkeys([*own, *(f"{p} of {n}" for n in dates for p in get_args(Part))]))
+
     def __len__(self) -> int:
         return len(self._frame)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._frame.columns or name in self._readers
+
     def __getitem__(self, name: str) -> Column:
         self._snapshot.spot_check(name)
+        if name in self._readers:  # These are quick to work out, and large to keep for each model.
+            return self._readers[name]()
         if name not in self._columns:
             if name not in self._frame.columns:
+                if derived := derived_by_name(name):
+                    return self.column(name, derived)
                 raise InputError(f"X has no column {name!r}. {suggestion(name, self.names)}", "X")
             self._columns[name] = read_column(name, self._frame[name])
         return self._columns[name]
+
+    def column(self, name: str, derived: Derived | None) -> Column:
+        """Return a feature as a condition names it, which may have been made on another table."""
+        if derived is None:
+            return self[name]
+        if derived.from_predictions:
+            return self._from_predictions(name, derived)
+        stem = derived.stem(name)
+        if derived.source and stem not in self:
+            if derived.source not in self.sources:
+                fix = f"Add it, or pass it as {option(derived.source)}."
+                raise InputError(f"X has no column {stem!r}. {fix}", "X")
+            stem = self.sources[derived.source]
+        if derived.part is None:
+            return self[stem]
+        if (stem, derived) not in self._parts:
+            self._parts[stem, derived] = date_part(self[stem], derived.part, derived.zone)
+        return self._parts[stem, derived]
+
+    def _from_predictions(self, name: str, derived: Derived) -> Column:
+        if derived.source in self.sources:
+            return self[self.sources[derived.source]]
+        if not all(own in self.names and self[own].kind == "number" for own in derived.columns):
+            raise InputError(
+                f"X has no column {name!r}. To work it out takes one predicted number a row from "
+                f"each model, as in the columns {listed(derived.columns)} of X.",
+                "X",
+            )
+        baseline, candidate = (self[own].values.astype(np.float64) for own in derived.columns)
+        return prediction_column(name, derived, baseline, candidate)
+
+    def with_source(self, source: Source, name: str, read: Callable[[], Column] | None) -> Table:
+        """Return this table with a source of features: its own column, or else one to `read`."""
+        table = copy.copy(self)
+        table.sources = self.sources | {source: name}
+        table._readers = self._readers | ({} if read is None else {name: read})
+        return table
 
     def with_true_class(self, labels: Any) -> Table:
         """Return this table with each row's true label as one more feature."""

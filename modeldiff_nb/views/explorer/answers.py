@@ -87,7 +87,9 @@ class Answers:
         pages = math.ceil(len(rows) / _PAGE_ROWS)
         page = max(0, min(question.page, pages - 1))
         shown = worst_first(scored, rows, (page + 1) * _PAGE_ROWS)[page * _PAGE_ROWS :]
-        features = list(dict.fromkeys([*(c.feature for c in conditions), *scored.table.names]))
+        named = (c.derived.stem(c.feature) if c.derived else c.feature for c in conditions)
+        held = scored.table.names
+        features = list(dict.fromkeys([*(name for name in named if name in held), *held]))
         kept = features[:_SHOWN_FEATURES]
         frame = frame_of(self.describer, shown, kept)
         frame = frame.drop(columns=["baseline_loss", "candidate_loss"], errors="ignore")

@@ -25,7 +25,7 @@ def as_typed(condition: Condition) -> payload.TypedCondition:
 
 
 def from_typed(conditions: Sequence[payload.TypedCondition], table: Table) -> Conditions:
-    return as_conditions([_condition(typed, table[typed.feature]) for typed in conditions])
+    return as_conditions([_condition(typed, table) for typed in conditions])
 
 
 def editable(value: Any) -> str:
@@ -37,12 +37,12 @@ def editable(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _condition(typed: payload.TypedCondition, column: Column) -> Condition:
+def _condition(typed: payload.TypedCondition, table: Table) -> Condition:
     if typed.key is not None:
         return conditions_in(typed.key)[0]
     if typed.operator in PRESENCE:
         return Condition(typed.feature, typed.operator)
-    values = [_parsed(text, column) for text in typed.values]
+    values = [_parsed(text, table[typed.feature]) for text in typed.values]
     if typed.operator in ORDERING:
         return Condition(typed.feature, typed.operator, *values)
     one, many = ("==", "in") if typed.operator in ("==", "in") else ("!=", "not_in")

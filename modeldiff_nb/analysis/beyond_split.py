@@ -1,0 +1,172 @@
+"""Harm that one side of the split cannot confirm for the other.
+
+That is harm in a few groups, since some moment, in a level that only one side holds, or in a
+handful of rows. All of it is judged on the rows in memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..data.units.dependence import Dependence
+from ..data.units.splits import SplitResult, choose_rows
+from ..inference.confined import chance_among_peers, is_confined, outlying_groups, with_finer_units
+from ..inference.describing import Describer
+from ..inference.disasters import disasters
+from ..inference.result import RegionResult
+from ..inference.retraining import describer_of
+from ..inference.sample import Sample
+from ..inference.validation import decided
+from ..rules.conditions import Conditions
+from ..search.discovery import prepare
+from ..search.space import jaccard
+from ..search.subgroups import NEGLIGIBLE_SHARE
+from ..stats.arrays import Ints, Mask, count, stream
+from ..threads import threads
+from .job import Job
+
+_SEARCHES = 3  # Groups, one-sided regions and disasters share one significance level.
+
+
+@dataclass(frozen=True)
+class BeyondSplit:
+    """Looks at `whole`, which are all rows in memory, and `tested`, the same as tests see them."""
+
+    job: Job
+    whole: Sample
+    tested: Sample
+    margin: float | None
+
+    def merged(
+        self, regions: Sequence[RegionResult]
+    ) -> tuple[list[RegionResult], list[RegionResult]]:
+        """Return the split's regions that still hold, and the further findings."""
+        further = list(self._groups())
+        further += self._one_sided(~self._rows_of(further))
+        same, members = self.job.config.jaccard_threshold, self.whole.members
+        known = [members(r.conditions) for r in _local_findings(regions)] if further else []
+        further = [
+            finding
+            for finding in further
+            if all(jaccard(members(finding.conditions), rows) <= same for rows in known)
+        ]
+        regions = self._holding_outside(regions, further)
+        claimed = self._rows_of(_local_findings(regions))
+        further = [f for f in further if not _is_within(members(f.conditions), claimed)]
+        further += self._disasters(~claimed & ~self._rows_of(further))
+        return regions, further
+
+    @property
+    def _level(self) -> float:
+        return self.job.config.significance_level / _SEARCHES
+
+    def _rows_of(self, regions: Sequence[RegionResult]) -> Mask:
+        rows = np.zeros(len(self.whole), bool)
+        for region in regions:
+            rows |= self.whole.members(region.conditions)
+        return rows
+
+    def _groups(self) -> Iterator[RegionResult]:
+        if found := outlying_groups(self.tested.scored, self._level):
+            yield from self._confirmed(*found, np.arange(len(self.whole)), None)
+
+    def _one_sided(self, among: Mask) -> Iterator[RegionResult]:
+        """Search a random half of every group and time, and confirm on the other half."""
+        split, config, scored = self.job.proposer.split, self.job.config, self.tested.scored
+        if split.strategy == "random":
+            return
+        rng = stream(config.random_state, "second split")
+        searched = choose_rows(len(among), config.discovery_fraction, rng)
+        rows, held_out = np.flatnonzero(searched & among), np.flatnonzero(~searched)
+        if not len(rows) or (scored.weights is not None and not scored.weights[rows].any()):
+            return
+        with threads(2) as pool:
+            discovery = prepare(replace(scored, dependence=Dependence()), rows, config, pool, True)
+        rules = [
+            cause.conditions
+            for cause in discovery.regressions()
+            if is_confined(cause.conditions, scored)
+            or _is_on_one_side(self.whole.members(cause.conditions), split)
+        ]
+        for rule in rules:
+            if (p_value := len(rules) * chance_among_peers(scored, rule)) <= self._level:
+                yield from self._confirmed(rule, p_value, held_out, rows, len(rules))
+
+    def _confirmed(
+        self,
+        rule: Conditions,
+        among_peers: float,
+        rows: Ints,
+        searched: Ints | None,
+        tests: int = 1,
+    ) -> Iterator[RegionResult]:
+        """Yield a region that stands out among its peers, if it is also harmed on its own rows."""
+        tested = with_finer_units(self.tested.narrowed(rows), rule)
+        (region,) = self._describer(tested, searched).in_full([rule], "discovered")
+        if region.p_value is not None:
+            method = f"{region.test_method}, and the spread between groups or times"
+            q_value = max(tests * region.p_value, _SEARCHES * among_peers)
+            p_value = max(region.p_value, among_peers / tests)
+            region = replace(region, direction="regression", p_value=p_value, test_method=method)
+            region = decided(region, q_value, self.job.config.significance_level)
+            yield from self._finished(region, tested, searched)
+
+    def _disasters(self, among: Mask) -> Iterator[RegionResult]:
+        if not (found := disasters(self.whole.scored, among, self._level)):
+            return
+        rule, p_value = found
+        describer = self._describer(with_finer_units(self.whole, rule), None)
+        (region,) = describer.in_full([rule], "discovered")
+        if (region.effect.value or 0) > 0:
+            method, q_value = "the gap to the tail of all other rows", _SEARCHES * p_value
+            region = replace(region, p_value=p_value, q_value=q_value, test_method=method)
+            yield replace(describer.with_metrics(region), significant=True)
+
+    def _describer(self, sample: Sample, searched: Ints | None) -> Describer:
+        return describer_of(sample, searched, self.job.runs, self.job.config.significance_level)
+
+    def _finished(
+        self, region: RegionResult, tested: Sample, searched: Ints | None
+    ) -> Iterator[RegionResult]:
+        scored = replace(self.whole.scored, dependence=tested.scored.dependence)
+        objective, describer = (
+            self.job.objective,
+            self._describer(replace(tested, scored=scored), searched),
+        )
+        if region.significant and objective.is_listed(region, scored.metric):
+            region = objective.finished(region, describer, self.margin)
+            yield from [region] if region.significant else []
+
+    def _holding_outside(
+        self, regions: Sequence[RegionResult], further: Sequence[RegionResult]
+    ) -> list[RegionResult]:
+        """Return the regions less the regressions that owe their harm to further findings."""
+        if not further:
+            return list(regions)
+        claimed, delta = self._rows_of(further), self.tested.scored.delta
+        validation = self.tested.narrowed(self.job.proposer.sides.validation_indices)
+
+        def holds(region: RegionResult) -> bool:
+            rows = self.whole.members(region.conditions)
+            if delta[rows & claimed].sum() <= max(delta[rows & ~claimed].sum(), 0):
+                return True
+            rest = validation.part(validation.own(rows & ~claimed))
+            return validation.measure(rest).delta.sign > 0
+
+        return [region for region in regions if region.sign < 0 or holds(region)]
+
+
+def _local_findings(regions: Sequence[RegionResult]) -> list[RegionResult]:
+    return [r for r in regions if r.significant and r.sign > 0 and r.conditions]
+
+
+def _is_within(part: Mask, whole: Mask) -> bool:
+    return count(part & ~whole) <= NEGLIGIBLE_SHARE * count(part)
+
+
+def _is_on_one_side(rows: Mask, split: SplitResult) -> bool:
+    discovery = count(rows[split.discovery_indices])
+    return min(discovery, count(rows) - discovery) <= NEGLIGIBLE_SHARE * count(rows)

@@ -1,0 +1,180 @@
+"""Harm that is confined to a few groups or to a stretch of time.
+
+Other groups and times cannot confirm it. So it is tested on its own rows, and it must also stand
+out from the spread between groups or times, or a model that is merely uneven would be accused.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr
+
+from ..data.predictions.scored import Scored
+from ..data.tables.derived import Source
+from ..data.units.dependence import Dependence
+from ..metrics.losses import LOG_LOSS
+from ..metrics.rows import weighted
+from ..rules.conditions import Condition, Conditions, bind, select
+from ..search.refinements import FEWEST_REGION_ROWS, MOST_LISTED
+from ..stats.arrays import Floats, Ints, Mask, count
+from ..stats.units import FEWEST_TIME_BLOCKS
+from .sample import Sample
+
+_FEWEST_GROUP_ROWS = 6  # The signs of fewer rows give no p-value under 0.05.
+_FEWEST_PEERS = 3  # Fewer have no spread to speak of.
+# However many peers there are, their tails are taken to be as heavy as Student's with so many
+# degrees of freedom. Groups differ in kind, and stretches of time by averages of many shocks.
+_GROUP_TAILS, _TIME_TAILS = 5, 10
+
+
+class _Changes(NamedTuple):
+    """Each unit's log ratio of the two losses, its sampling variance, and its count of rows."""
+
+    ratios: Floats
+    variances: Floats
+    rows: Floats
+
+    def take(self, units: Ints | Mask) -> _Changes:
+        return _Changes(*(values[units] for values in self))
+
+
+def unit_column(scored: Scored, source: Source) -> str | None:
+    """Return the feature that holds the groups or the times, if one does."""
+    return scored.table.sources.get(source) or scored.dependence.found.get(source)
+
+
+def _names_unit(condition: Condition, scored: Scored, source: Source) -> bool:
+    """Return whether a condition tests the groups or the times themselves."""
+    if derived := condition.derived:
+        return derived.source == source and derived.part is None
+    return condition.feature == unit_column(scored, source)
+
+
+def is_confined(conditions: Conditions, scored: Scored) -> bool:
+    """Return whether a rule picks groups or a stretch of time."""
+    return any(_names_unit(c, scored, s) for c in conditions for s in ("groups", "time_values"))
+
+
+def on_own_units(sample: Sample, conditions: Conditions) -> Sample:
+    """Return `with_finer_units` for a rule that picks groups or times, and else the sample."""
+    return (
+        with_finer_units(sample, conditions) if is_confined(conditions, sample.scored) else sample
+    )
+
+
+def with_finer_units(sample: Sample, conditions: Conditions) -> Sample:
+    """Return the same rows in units of which a rule's rows span enough.
+
+    One group is resampled by time, and one moment by group. Failing that, rows are the units.
+    """
+    own, inside = sample.scored.dependence, np.flatnonzero(sample.members(conditions))
+    choices = [own, Dependence(None, own.timeline), Dependence(own.groups), Dependence()]
+    for dependence in choices:
+        if dependence is not own:
+            scored = replace(sample.scored, dependence=dependence)
+            units = dependence.units(scored.delta, sample.resampler.seed, sample.rows)
+            sample = Sample(scored, sample.rows, replace(sample.resampler, units=units))
+        units = sample.resampler.units
+        index = units.index.take(inside)
+        ways = [clusters[index] for clusters, _ in units.ways] if dependence.is_panel else [index]
+        if min(len(np.unique(way)) for way in ways) >= FEWEST_REGION_ROWS:
+            break
+    return sample
+
+
+def outlying_groups(scored: Scored, level: float) -> tuple[Conditions, float] | None:
+    """Return the groups that are far worse than the others, with a p-value for all groups.
+
+    Several could hide one another, so each is set against those below it, as in Rosner (1983).
+    """
+    groups, name = scored.dependence.groups, unit_column(scored, "groups")
+    if groups is None or name is None:
+        return None
+    changes = _changes(scored, groups, np.arange(len(groups)))
+    codes = np.flatnonzero(changes.rows >= _FEWEST_GROUP_ROWS)
+    if len(codes) <= _FEWEST_PEERS:
+        return None
+    codes = codes[np.argsort(-_scores(changes.take(codes), changes.take(codes)), kind="stable")]
+    for size in range(min(MOST_LISTED, len(codes) // 4), 0, -1):
+        last, peers = changes.take(codes[size - 1 : size]), changes.take(codes[size:])
+        p_value = len(codes) * _tail_chance(last, peers, _GROUP_TAILS)
+        if p_value <= level and last.ratios[0] > 0:
+            column = scored.table[name]
+            values = [column.typed(column.values[np.argmax(groups == c)]) for c in codes[:size]]
+            values.sort(key=lambda value: (isinstance(value, str), value))
+            test = ("==", values[0]) if size == 1 else ("in", values)
+            return (bind(Condition(name, *test), column),), p_value
+    return None
+
+
+def chance_among_peers(scored: Scored, conditions: Conditions) -> float:
+    """Return how often one of as many groups or stretches of time would stand out so far.
+
+    The peers are other groups' or times' rows that meet the rule's other conditions.
+    """
+    groups, timeline = scored.dependence.groups, scored.dependence.timeline
+    inside = select(conditions, scored.table)
+    times = None if timeline is None else timeline.ranks
+    dimensions = [codes for codes in (times, groups) if codes is not None]
+    if not dimensions:
+        return 0.0
+    codes = min(dimensions, key=lambda own: _spanned(own, inside) / (own.max() + 1))
+    others = tuple(c for c in conditions if not is_confined((c,), scored))
+    control = select(others, scored.table) & ~inside
+    control = control if _spanned(codes, control) > _FEWEST_PEERS else ~inside
+    if (available := _spanned(codes, control)) < _FEWEST_PEERS:
+        return 1.0
+    own = _changes(scored, np.zeros(len(codes), np.intp), np.flatnonzero(inside))
+    length = _spanned(codes, inside)
+    width = max(min(length, available // FEWEST_TIME_BLOCKS), 1) if codes is times else 1
+    dense = np.cumsum(np.bincount(codes, control) > 0)[codes] - 1
+    peers = _changes(scored, dense * (available // width) // available, np.flatnonzero(control))
+    if codes is not times:
+        return available * _tail_chance(own, peers, _GROUP_TAILS)
+    # A longer stretch averages several blocks, which count for less if neighbours are alike.
+    centred = peers.ratios - peers.ratios.mean()
+    alike = max(centred[1:] @ centred[:-1] / (centred @ centred or 1), 0)
+    blocks = max(length / width * (1 - alike) / (1 + alike), 1)
+    return (1 + available / length) * _tail_chance(own, peers, _TIME_TAILS, blocks)
+
+
+def _spanned(codes: Ints, rows: Mask) -> int:
+    return count(np.bincount(codes, rows) > 0)
+
+
+def _changes(scored: Scored, units: Ints, rows: Ints) -> _Changes:
+    """Ratios put series of all sizes on one scale. A ranking has no loss of a unit's own."""
+    columns, metric = scored.columns, scored.metric
+    if not metric.additive and not any(model.only_labels for model in scored.pair.models):
+        columns, metric = LOG_LOSS.paired_columns(scored.pair), LOG_LOSS
+    units, weights = units.take(rows), None if scored.weights is None else scored.weights.take(rows)
+    before, after = (weighted(c.take(rows), weights) for c in (columns.baseline, columns.candidate))
+    sizes = np.bincount(units)
+    gap, squares = (np.bincount(units, (after - before) ** power) for power in (1, 2))
+    losses = np.array([np.bincount(units, np.abs(values)) for values in (before, after)])
+    # A unit in which one model is never wrong would have an endless ratio.
+    one_row = 1.0 if weights is None else weights.mean()
+    losses = losses + (one_row if metric.uses_threshold else 1e-3 * losses.sum(axis=0)) + 1e-300
+    ratios = np.sign(gap) * np.log1p(np.abs(gap) / losses.min(axis=0))
+    scatter = np.sqrt(np.maximum(squares - gap**2 / np.maximum(sizes, 1), 0))
+    return _Changes(ratios, (scatter / losses.mean(axis=0)) ** 2, sizes.astype(np.float64))
+
+
+def _scores(own: _Changes, peers: _Changes) -> Floats:
+    """Return ratios less the peers' median, scaled so that small units do not stand out."""
+    centre = np.median(peers.ratios)
+    typical = np.median(np.abs(peers.ratios - centre))
+    return np.asarray((own.ratios - centre) / np.sqrt(typical**2 + own.variances + 1e-18))
+
+
+def _tail_chance(own: _Changes, peers: _Changes, tails: int, blocks: float = 1) -> float:
+    """Return the chance that the mean of so many further peers is as high as this unit."""
+    scores = _scores(peers, peers)
+    typical = np.median(peers.variances) / blocks
+    own = own._replace(variances=np.maximum(own.variances, typical) * blocks)
+    error = max(scores.std(ddof=1), 1e-9) * math.sqrt(1 / blocks + 1 / len(scores))
+    return float(stdtr(min(len(scores) - 1, tails), -_scores(own, peers)[0] / error))

@@ -1,0 +1,64 @@
+"""Harm that goes with the size of the prediction, such as a cap or a wrong scale.
+
+Any bug moves the prediction, which would therefore describe most bugs' worst rows, and explain
+none. So it is searched apart, and named only where the columns describe the harm less well.
+"""
+
+from __future__ import annotations
+
+from ..stats.arrays import Mask
+from .covering import Round
+from .evidence import STRONG_Z, Evidence
+from .subgroups import SAME_CAUSE_RATIO, SearchTask, Subgroup, union
+
+_MOST_SEARCHES = 3  # For the top of the range, for its bottom, and to widen one of them.
+_MIN_GAIN_RATIO = 1.25  # A rule on the columns says more about the cause, so it wins a near tie.
+
+
+def with_prediction_causes(task: SearchTask, causes: list[Subgroup], scope: Mask) -> list[Subgroup]:
+    """Return the regressions, with ranges of the prediction in place of rules that imitate them.
+
+    The only feature of `task` is the prediction.
+    """
+    evidence, unclaimed = task.evidence, scope
+    named: list[Subgroup] = []
+    for _ in range(_MOST_SEARCHES):
+        if (found := Round(task, 1, unclaimed).harmed()) is None:
+            break
+        inside, added, unclaimed = (
+            found.mask & scope,
+            found.mask & unclaimed,
+            unclaimed & ~found.mask,
+        )
+        imitations = [c for c in causes if _imitates(evidence, c.mask & scope, inside)]
+        others = [cause for cause in causes if cause not in imitations]
+        free = scope & ~union(others, scope)
+        own, rest = inside & free, unclaimed & free
+        rivals = [union(imitations, free), *(cause.mask & free for cause in imitations)]
+        is_better = all(_gain(evidence, own) > _MIN_GAIN_RATIO * _gain(evidence, r) for r in rivals)
+        here, there = (evidence.relative_delta(rows) for rows in (added & free, rest))
+        if not (
+            (is_better or any(cause in named for cause in imitations))  # Or it widens a range.
+            and here > SAME_CAUSE_RATIO * there
+            and evidence.z(evidence.delta, added & free) > STRONG_Z
+            and 2 * evidence.total(evidence.delta, own) > evidence.total(evidence.delta, inside)
+        ):
+            break
+        first = min(map(causes.index, imitations), default=len(others))
+        causes, named = [*others[:first], found, *others[first:]], [*named, found]
+    return causes
+
+
+def _imitates(evidence: Evidence, rows: Mask, inside: Mask) -> bool:
+    """Return whether some rows are harmed only where they are `inside` the range."""
+    within, outside = rows & inside, rows & ~inside
+    if evidence.total(evidence.delta, within) <= evidence.total(evidence.delta, outside):
+        return False
+    is_slight = SAME_CAUSE_RATIO * evidence.relative_delta(outside) < evidence.relative_delta(
+        within
+    )
+    return is_slight or evidence.z(evidence.delta, outside) < STRONG_Z
+
+
+def _gain(evidence: Evidence, rows: Mask) -> float:
+    return max(evidence.mean(evidence.delta, rows), 0) ** 2 * evidence.weight(rows)
