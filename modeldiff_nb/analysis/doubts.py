@@ -58,5 +58,5 @@ def interval_doubts(all_rows: RegionResult, scored: Scored) -> Iterator[Doubt]:
         message = f"On the validation rows, {effect.reason}. Compare on more rows."
         yield Doubt("too_few_units", message, subject=f"the interval of {scored.metric.label}")
     if effect.caution and not scored.identical:
-        message = f"On the validation rows, {effect.caution}."
+        message = f"On the validation rows, {effect.caution}. Ask for more."
         yield Doubt("too_few_units", message, subject="resamples")

@@ -13,6 +13,7 @@ from ..inference.measurable import Measurable
 from ..inference.result import RegionResult
 from ..messages import option, short
 from ..rules.conditions import Conditions
+from ..stats.clusters import is_positive_in_each
 from ..stats.resampling import FEWEST_UNITS
 
 _REMEDIES = {"time blocks": "distinct times"}
@@ -38,6 +39,38 @@ class Power:
         noun = sample.resampler.units.noun
         return f"only {count} {noun[:-1] if count == 1 else noun}" if count < self.needed else None
 
+    def _is_worse_throughout(self, conditions: Conditions) -> bool:
+        """Return whether a slice of a panel is worse in each of its few groups or times."""
+        ways = self.sample.resampler.units.ways
+        short_ways = [way for way in ways if way.clusters.max() + 1 < self.needed]
+        if len(ways) < 2 or not short_ways:
+            return False
+        columns = self.sample.part(self.sample.members(conditions)).tally.columns
+        return any(is_positive_in_each(columns, way.clusters) for way in short_ways)
+
+    def _panel_doubts(self, regions: Sequence[RegionResult]) -> Iterator[Doubt]:
+        if any(region.significant and region.sign > 0 for region in regions):
+            return
+        unconfirmed = {
+            f"where {region.description}": (region.conditions, region.effect)
+            for region in regions
+            if region.conditions and region.sign > 0 and (region.q_value or 0) > self.level
+        }
+        if not (overall := self.sample.resampler.t_interval(self.sample.total)).sign:
+            unconfirmed = {"on all rows": ((), overall), **unconfirmed}
+        for place, (conditions, effect) in unconfirmed.items():
+            if self._is_worse_throughout(conditions):
+                yield Doubt(
+                    "too_few_units",
+                    f"The candidate is worse {place} in each of the panel's few groups or times, "
+                    "but by amounts too unequal to confirm it for others. Compare on more, or "
+                    f"pass only one of {option('groups')} and {option('time_values')} to judge "
+                    "just these.",
+                    subject=f"harm {place}",
+                    size=effect.value,
+                )
+                return
+
     def doubts(self, regions: Sequence[RegionResult]) -> Iterator[Doubt]:
         noun = self.sample.resampler.units.noun
         if shortage := self.shortage():
@@ -48,6 +81,7 @@ class Power:
                 f"{_REMEDIES.get(noun, noun)}, or lower {option('discovery_fraction')}.",
                 subject=f"validation {noun}",
             )
+        yield from self._panel_doubts(regions)
         for region in regions:
             effect = region.effect
             looks_worse = effect.sign > 0 or (effect.low is None and (effect.value or 0) > 0)

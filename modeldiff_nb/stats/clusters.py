@@ -97,6 +97,16 @@ def _choices(held: Mask) -> int:
     return max(math.comb(len(held) + 1, 2), 0 if is_run else math.comb(len(held), len(places)))
 
 
+def is_positive_in_each(columns: Floats, clusters: Ints) -> bool:
+    """Return whether a mean, as sums and weights by unit, is clearly positive in every cluster."""
+    for cluster in np.unique(clusters):
+        own = columns[clusters == cluster]
+        (total, weight), part = own.sum(axis=0), jackknife(np.divide, own)
+        if not (part.df and total > weight * reach([part], _USUAL_LEVEL)):
+            return False
+    return True
+
+
 def reach(parts: Sequence[Component], level: float) -> float:
     """Return the half-width of the interval that misses with this chance."""
     summed = math.hypot(*(part.error * stdtrit(part.df, level / 2) for part in parts))

@@ -27,9 +27,9 @@ WIDE = 0.6  # So may those of one sign whose spread is above this share of their
 # A resample that misses the few unusual units has almost no spread, and so a boundless t. Its
 # standard error is therefore at least this share of the sample's.
 LEAST_ERROR = 1 / 3
-MANY_UNITS = 200
-COSTLY_RESAMPLES = 2000
-ROUNDING = 1e-10
+MANY_UNITS = 200  # From so many, a resample's weights vary too little to matter.
+COSTLY_RESAMPLES = 2000  # Where each takes long. It leaves 50 in each tail of a 95% interval.
+ROUNDING = 1e-10  # A relative difference that summing in another order can make.
 # Threads share draws, which can take 200 MB. A lock of its own would stop a resampler pickling.
 _DRAWING = threading.Lock()
 

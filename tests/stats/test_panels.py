@@ -66,3 +66,15 @@ def test_every_score_of_a_panel_respects_both_ways():
     group, time = np.divmod(np.arange(2400), 24)
     report = md.compare_predictions(baseline, candidate, X, y, groups=group, time_values=time)
     assert all("groups and times" in row.difference.method for row in report.metrics.values())
+
+
+def test_harm_that_grows_over_too_few_months_is_no_pass():
+    group, time, errors = shocked(np.random.default_rng(0), 400, 4, 0)
+    X, y = pd.DataFrame({"x": np.sin(np.arange(len(group)))}), np.zeros(len(group))
+    report = md.compare_predictions(
+        y + 10, 10 + errors + 3.0**time, X, y, "regression", groups=group, time_values=time
+    )
+    assert report.verdict == "inconclusive"
+    assert [doubt.subject for doubt in report.doubts if doubt.kind == "too_few_units"] == [
+        "harm on all rows"
+    ]
