@@ -11,12 +11,12 @@ export const statusTone = (status: Status): Tone =>
   status === "pass" ? "better" : status === "fail" ? "worse" : "caution";
 
 /** The loss that a figure stands for. */
-export const lossOf = (figure: number, { is_root, greater_is_better }: Metric) =>
-  is_root ? Math.max(figure, 0) ** 2 : greater_is_better ? 1 - figure : figure;
+export const lossOf = (figure: number, { greater_is_better }: Metric) =>
+  greater_is_better ? 1 - figure : figure;
 
 /** The figure that people know. */
-export const figureOf = (loss: number, { is_root, greater_is_better }: Metric) =>
-  is_root ? Math.sqrt(Math.max(loss, 0)) : greater_is_better ? 1 - loss : loss;
+export const figureOf = (loss: number, { greater_is_better }: Metric) =>
+  greater_is_better ? 1 - loss : loss;
 
 /** By how much a check lets the loss rise, if it sets such a bound. */
 export function allowedRise({ settings, slice: { losses } }: Check): number | null {

@@ -3,9 +3,7 @@
 export interface Metric {
   name: string;
   label: string;
-  loss_label: string;
   greater_is_better: boolean;
-  is_root: boolean;
   is_rate: boolean;
   is_movement: boolean;
   least: number | null;

@@ -19,7 +19,7 @@ from ..storage.strict_json import convert, plain
 
 DEFAULT_MIN_SAMPLES = 30
 Severity = Literal["fail", "warn"]
-_IN_METRIC_UNITS = ("noise", "baseline_loss", "hot_spot")  # Keys of `provenance`.
+_IN_METRIC_UNITS = ("noise", "baseline_loss", "unit", "hot_spot")  # Keys of `provenance`.
 
 
 @dataclass(frozen=True)
@@ -252,20 +252,23 @@ def check_of(region: RegionResult, **settings: Any) -> SavedCheck:
         "source": region.origin,
         "direction": region.direction,
         "discovery_support": region.discovery_support,
-    } | provenance_of(region.held_out or region.validation)  # A segment's own are on all rows.
+    }
+    # A segment's own figures are on all rows.
+    provenance |= provenance_of(region.held_out or region.validation, region.metric)
     settings.setdefault("name", region.name or "")
     return SavedCheck(
         conditions=region.conditions, provenance=provenance, _measured_by=region.metric, **settings
     )
 
 
-def provenance_of(measure: Measure) -> dict[str, Any]:
+def provenance_of(measure: Measure, metric: str | None) -> dict[str, Any]:
     """Return what a check remembers of its slice, to notice drift and to know its noise."""
     return {
         "validation_support": measure.rows,
         "share": measure.share,
         "noise": measure.noise,
         "baseline_loss": measure.baseline_loss,
+        "unit": metric and find_metric(metric).unit,
     }
 
 

@@ -83,8 +83,12 @@ def check_doubts(
         elif by_interval and outcome.max_loss_increase is not None:
             claim = f"The pass of check {check.name!r}"
             rows = measured.with_metric(check.metric or suite.metric)
-            members = rows.members(check.conditions)
-            yield from tail_doubts(rows, members, -1, claim, outcome.max_loss_increase, check.id)
+            allowed = outcome.max_loss_increase
+            if rows.scored.metric.is_root:  # Rows hold squared errors.
+                allowed *= allowed + 2 * (outcome.baseline_mean_loss or 0)
+            yield from tail_doubts(
+                rows, rows.members(check.conditions), -1, claim, allowed, check.id
+            )
 
 
 def _harm_in_missing_rows(

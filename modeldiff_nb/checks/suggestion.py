@@ -59,7 +59,11 @@ def suggested_checks(
         return [_allowing_the_move(check, found, scored.metric) for check, found in measured]
     noises = _noises(describer, whole, measured)
     return [
-        replace(check, provenance={"source": "suggested"} | provenance_of(replace(m, noise=noise)))
+        replace(
+            check,
+            provenance={"source": "suggested"}
+            | provenance_of(replace(m, noise=noise), check.metric or scored.spec.metric),
+        )
         for (check, m), noise in zip(measured, noises, strict=True)
     ]
 
@@ -132,7 +136,7 @@ def _between_fits(describer: Describer, check: SavedCheck, suite_metric: str) ->
 
 
 def _allowing_the_move(check: SavedCheck, measure: Measure, metric: Movement) -> SavedCheck:
-    check = replace(check, provenance={"source": "suggested"} | provenance_of(measure))
+    check = replace(check, provenance={"source": "suggested"} | provenance_of(measure, metric.name))
     if isinstance(metric, Mismatch):
         return check
     return widened(check, metric, rounded_up(_NEXT_MOVE * (measure.delta.high or 0)), None)

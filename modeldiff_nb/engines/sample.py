@@ -170,7 +170,7 @@ class EngineRows(Measurable):
         metric = self._metric
         if (metric.name, members) not in self._parts:
             totals = self.totals(members, [metric])
-            before, after, gap = totals.tallies(metric)
+            before, after, gap = metric.in_own_unit(*totals.tallies(metric))
             part = Part(members, gap, after, before.mean, totals.approximation(metric))
             if members != ALL_ROWS and self.resampler.units.ways:
                 part = among(part, self.part(ALL_ROWS))

@@ -38,7 +38,7 @@ def breakdown(sample: Sample, feature: str) -> Iterator[LevelFigures]:
 
 def _figures(sample: Measurable, part: Part) -> tuple[float | None, float | None, Estimate]:
     metric, losses = sample.scored.metric, (part.baseline_loss, part.candidate.mean)
-    change = metric.figure_change(part.baseline_loss or 0, sample.resampler.t_interval(part.tally))
+    change = metric.figure_change(sample.resampler.t_interval(part.tally))
     before, after = (None if loss is None else metric.figure(loss) for loss in losses)
     worse_if_positive = (
         transformed(change, lambda v: 0.0 - v) if metric.greater_is_better else change

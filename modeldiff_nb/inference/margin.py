@@ -49,7 +49,7 @@ def lies_within(change: Estimate, margin: float | None) -> bool:
 
 def beyond_margin(region: RegionResult, metric: Metric, margin: float | None) -> RegionResult:
     """Return a region as no finding if all that its interval allows is too small to matter."""
-    change = metric.figure_change(region.baseline_mean_loss or 0, region.effect)
+    change = metric.figure_change(region.effect)
     if region.significant and lies_within(change, margin):
         return replace(region, significant=False, note="its interval lies within the margin")
     return region

@@ -41,7 +41,7 @@ class Measure:
     delta : Estimate
         The candidate's loss minus the baseline's, with its interval.
     contribution : float
-        What they add to the delta of all rows: their share of the weight times their delta.
+        What they add to the delta of all rows.
     noise : float or None
         The delta's standard error, widened by Student's factor where there are few units. None
         for a movement.
@@ -201,14 +201,22 @@ class Measurable(ABC):
             return sums / weights - (all_sums - sums) / rest
 
         tally, total = part.tally, self.total
-        if not self.scored.metric.additive:
+        if not self.scored.metric.additive or self.scored.metric.is_root:
             rest = self._rest(part).tally
             total = Tally(tally.sums + rest.sums, tally.weights + rest.weights, len(self))
         return Statistic(gap, [tally.sums, tally.weights, total.sums, total.weights], len(self))
 
     def _contribution(self, part: Part) -> float:
         if self.scored.metric.additive:
-            return float(part.tally.sums.sum() / (self.total.weights.sum() or 1))
+            share = float(part.tally.sums.sum() / (self.total.weights.sum() or 1))
+            if not self.scored.metric.is_root:
+                return share
+            # Squares add up, and a difference of squares is that of the roots times their sum.
+            own, of_all = (
+                (each.baseline_loss or 0) + (each.candidate.mean or 0)
+                for each in (part, self.part(self.members(())))
+            )
+            return share * own / (of_all or 1)
         return (part.tally.mean or 0.0) * self._share_of_weight(part)
 
     @abstractmethod

@@ -29,17 +29,15 @@ def relative_change(sample: Measurable, loss: MetricComparison) -> Estimate | No
     baseline = metric.figure(part.baseline_loss)
     if baseline <= 0:
         return None
-    if metric.greater_is_better:
-        gap = metric.figure_change(part.baseline_loss, gap)
+    gap = metric.figure_change(gap)
     value, low, high = gap.value or 0.0, gap.low, gap.high
     if low is None or high is None or gap.degenerate:
         return transformed(gap, lambda change: change / baseline)
 
     def errors(sums: Floats, mean: float) -> Floats:
         """Return each unit's part of a figure's error, by the delta method."""
-        slope = 0.5 / (metric.figure(mean) or 1) if metric.is_root else 1
         weights = part.tally.weights
-        return np.asarray(slope * (sums - mean * weights) / weights.sum())
+        return np.asarray((sums - mean * weights) / weights.sum())
 
     before = errors(part.candidate.sums - part.tally.sums, part.baseline_loss)
     change = errors(part.candidate.sums, part.candidate.mean) - before

@@ -159,11 +159,11 @@ class Sample(Measurable):
         columns = metric.qualified(columns, weights)
         sums, before = (units.sums(weighted(c, weights)) for c in (columns.delta, columns.baseline))
         totals = units.sums(columns.row_weights(weights))
-        tally = Tally(sums, totals, len(rows), columns.reason, step=columns.steps[2])
-        baseline_loss = replace(tally, sums=before).mean
-        return Part(
-            rows, tally, replace(tally, sums=before + sums, step=columns.steps[1]), baseline_loss
+        gap = Tally(sums, totals, len(rows), columns.reason, step=columns.steps[2])
+        baseline, candidate, gap = metric.in_own_unit(
+            replace(gap, sums=before), replace(gap, sums=before + sums, step=columns.steps[1]), gap
         )
+        return Part(rows, gap, candidate, baseline.mean)
 
     @cached_property
     def _everything(self) -> Part:

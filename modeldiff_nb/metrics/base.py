@@ -87,7 +87,7 @@ class Metric(TableMetric):
 
     # Whether a row's paired columns are the same in every slice, so that totals merge exactly.
     additive: ClassVar[bool] = False
-    # Whether the figure that people know is the square root of the loss.
+    # Whether its loss is the square root of its columns' mean.
     is_root: ClassVar[bool] = False
     # Whether it measures change alone, and so says nothing of better or worse.
     is_movement: ClassVar[bool] = False
@@ -148,23 +148,20 @@ class Metric(TableMetric):
         return replace(columns, steps=tuple(math.sqrt(move) / len(rarer) for move in moves))
 
     def figure(self, loss: float) -> float:
-        """Return a loss as the figure that people know: a score, a root, or the loss itself."""
-        if self.is_root:
-            return math.sqrt(max(loss, 0))
+        """Return a loss as the figure that people know: a score, or the loss itself."""
         return 1 - loss if self.greater_is_better else loss
 
     def loss(self, figure: float) -> float:
         """Return the loss that a figure stands for."""
-        if self.is_root:
-            return max(figure, 0) ** 2
         return 1 - figure if self.greater_is_better else figure
 
-    def figure_change(self, baseline_loss: float, delta: Estimate) -> Estimate:
+    def figure_change(self, delta: Estimate) -> Estimate:
         """Return a difference in loss as the candidate's figure minus the baseline's."""
-        if self.is_root:
-            before = self.figure(baseline_loss)
-            return transformed(delta, lambda gap: self.figure(baseline_loss + gap) - before)
         return transformed(delta, lambda gap: 0.0 - gap) if self.greater_is_better else delta
+
+    def in_own_unit(self, before: Tally, after: Tally, gap: Tally) -> tuple[Tally, Tally, Tally]:
+        """Return the sums of its columns as those whose means are the losses and their delta."""
+        return before, after, gap
 
     def with_parameters(self, text: str) -> Metric:
         """Return the metric that `name:text` stands for."""
@@ -178,11 +175,13 @@ class Metric(TableMetric):
         return Plan(before, after, replace(gap, sums=-gap.sums), self.limits)
 
     def on_slice(self, totals: UnitTotals) -> MetricComparison:
-        before, after, gap = map(totals.resampler.t_interval, totals.tallies(self))
+        before, after, gap = map(
+            totals.resampler.t_interval, self.in_own_unit(*totals.tallies(self))
+        )
         first, second = (
             clipped(transformed(e, self.figure), *self.limits) for e in (before, after)
         )
-        change = self.figure_change(before.value or 0, gap)
+        change = self.figure_change(gap)
         return MetricComparison(
             self.name, self.label, self.greater_is_better, first, second, change
         )

@@ -25,9 +25,18 @@ _REGRESSION = (REGRESSION,)
 
 @dataclass(frozen=True, kw_only=True)
 class RootMeanSquaredError(MeanLoss):
-    """Slices and checks work on squared errors, whose means add up; views take the root."""
+    """Its columns are squared errors, which add up and so can be searched."""
 
     is_root: ClassVar[bool] = True
+
+    def in_own_unit(self, before: Tally, after: Tally, gap: Tally) -> tuple[Tally, Tally, Tally]:
+        def rooted(squares: Tally) -> Tally:
+            """Return sums whose mean is the root, and varies as that does (the delta method)."""
+            root = math.sqrt(max(squares.mean or 0, 0))
+            return replace(squares, sums=(squares.sums / (root or 1) + root * squares.weights) / 2)
+
+        before, after = rooted(before), rooted(after)
+        return before, after, replace(gap, sums=after.sums - before.sums)
 
     def plan(self, totals: UnitTotals) -> Plan:
         def root(errors: Floats, weight: Floats) -> Floats:
@@ -173,8 +182,8 @@ METRICS = (
         role="aside",
         main=True,
         label="RMSE",
-        loss_label=MSE.loss_label,
-        unit=MSE.unit,
+        loss_label="RMSE",
+        unit="root_mean_squared_error",
         tasks=_REGRESSION,
         listed_for=_REGRESSION,
         row_losses=_squared_error,

@@ -130,7 +130,7 @@ class Comparison:
         rest, found = self.remainder, [*self.regression_regions, *self.segments]
         if rest is None or self.reseeding or any(r.significant and r.sign > 0 for r in found):
             return False
-        change = find_metric(self.metric).figure_change(rest.baseline_loss or 0, rest.delta)
+        change = find_metric(self.metric).figure_change(rest.delta)
         return rest.delta.sign > 0 and not lies_within(change, self.margin)
 
     def _is_known(self, conditions: Conditions) -> bool:
@@ -166,12 +166,7 @@ class Comparison:
 
     def _is_within_noise(self) -> bool:
         """Return whether reseeding the baseline explains the overall difference."""
-        metric, before, after = find_metric(self.metric), self.loss.baseline, self.loss.candidate
-        if self.reseeding is None or before.value is None or after.value is None:
-            return False
-        if metric.is_root:
-            return self.reseeding.explains(metric.loss(after.value) - metric.loss(before.value))
-        return self.reseeding.explains(self.loss.difference.value)
+        return self.reseeding is not None and self.reseeding.explains(self.loss.difference.value)
 
     def _worse_regions(self) -> list[RegionResult]:
         worse: dict[frozenset[Condition], RegionResult] = {}

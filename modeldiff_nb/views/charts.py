@@ -91,7 +91,7 @@ def _slice_record(
     if baseline_loss is not None and delta.value is not None:
         before, after = map(metric.figure, (baseline_loss, baseline_loss + delta.value))
         figures = "" if metric.is_movement else from_to(before, after, metric.is_rate)
-    change = metric.figure_change(baseline_loss or 0, delta)
+    change = metric.figure_change(delta)
     return _record(name, change, _verdict(worse, metric), figures)
 
 

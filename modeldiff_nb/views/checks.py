@@ -227,7 +227,7 @@ def _change(outcome: CheckOutcome, metric: Metric) -> tuple[Estimate | None, flo
     if not metric.greater_is_better:
         return outcome.effect, outcome.max_loss_increase
     allowed = outcome.max_loss_increase
-    return outcome.effect and metric.figure_change(0, outcome.effect), allowed and -allowed
+    return outcome.effect and metric.figure_change(outcome.effect), allowed and -allowed
 
 
 def _axis(outcomes: Sequence[CheckOutcome], metric: Metric) -> Axis:

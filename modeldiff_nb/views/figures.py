@@ -45,7 +45,7 @@ def relative_with_interval(change: Estimate) -> str:
 
 def change_of(measure: Measure, metric: Metric) -> Estimate:
     """Return the candidate's figure minus the baseline's on some rows."""
-    return metric.figure_change(measure.baseline_loss or 0, measure.delta)
+    return metric.figure_change(measure.delta)
 
 
 def figures_of(measure: Measure, metric: Metric) -> tuple[str, str]:
@@ -65,7 +65,9 @@ def move_of(measure: Measure, metric: Metric) -> str:
 
 def harm_of(delta: float, baseline_loss: float | None, metric: Metric) -> str:
     """Return a delta as `a rise in MAE of 0.31` or `a fall in recall of 4 points`."""
-    before = baseline_loss or 0
-    size = float(f"{abs(metric.figure(before + delta) - metric.figure(before)):.2g}")
+    if metric.is_root:  # The search works on squared errors.
+        before = baseline_loss or 0
+        delta = math.sqrt(max(before**2 + delta, 0)) - before
+    size = float(f"{abs(delta):.2g}")
     amount = f"{100 * size:.2g} points" if metric.is_rate and size < 1 else number(size, width=size)
     return f"a {'fall' if metric.greater_is_better else 'rise'} in {metric.label} of {amount}"

@@ -124,8 +124,6 @@ def _retraining(report: Comparison) -> str:
 
 def _design(report: Comparison) -> Iterator[str]:
     loss, split = loss_label(report.metric), report.split
-    is_root = find_metric(report.metric).is_root
-    rooted = " Views show its root, and checks use it as it is." if is_root else ""
     weighted = " Means use sample_weight." if report.weighted else ""
     sign = f"Delta is the candidate's {loss} minus the baseline's, so positive is worse."
     margin = (
@@ -138,7 +136,7 @@ def _design(report: Comparison) -> Iterator[str]:
         )
         if not metric.uses_threshold:
             sign += f" For a broad region, that falls to {CLEARLY_MORE:g} times."
-    yield sign + rooted + weighted + margin
+    yield sign + weighted + margin
     if not find_metric(report.metric).is_movement:
         yield _retraining(report)
     seed = f", seed {split['random_state']}" if "random_state" in split else ""

@@ -98,7 +98,7 @@ def facts(region: RegionResult) -> Iterator[str]:
     adds, contrast, label = region.contribution, region.contrast, metric.loss_label
     if metric.greater_is_better:  # A fall in a score is negative, as it is in the table.
         adds, label = 0.0 - adds, metric.label
-        contrast = contrast and metric.figure_change(0, contrast)
+        contrast = contrast and metric.figure_change(contrast)
     parts = [f"Adds {number(adds, signed=True)} to the overall {label}"]
     if region.broken is not None:
         parts.append(f"{counted(region.broken, 'row')} broken, {region.fixed:,} fixed")

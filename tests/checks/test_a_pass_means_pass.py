@@ -98,6 +98,49 @@ def test_a_relative_tolerance_is_a_share_of_the_score(before, after, status):
     assert md.evaluate_checks(reopened, old, new, X).outcomes[0].status == was
 
 
+def doubled_errors():
+    errors = np.resize([0.05, -0.05], len(X))
+    y = X.age.to_numpy(float)
+    return y + errors, y + 2 * errors, X, y
+
+
+def test_rmse_is_judged_in_rmse():
+    suite = md.CheckSuite("regression", "rmse").with_check(PRO, max_loss_increase=0.01)
+    [outcome] = md.evaluate_checks(suite, *doubled_errors()).outcomes
+    assert outcome.status == "fail"
+    assert (outcome.baseline_mean_loss, outcome.loss_delta) == pytest.approx((0.05, 0.05))
+
+
+def test_a_regions_rmse_is_rmse_and_its_parts_add_up():
+    old, new, _, y = harmed(X, 2 * IS_PRO)
+    report = md.compare_predictions(old, new, X, y, metric="rmse", config=quick())
+    region, rest = report.regressions()[0], report.remainder
+    rows = report.rows(region).query("used_for == 'validation'").index
+    before, after = (np.sqrt(np.mean((p - y)[rows] ** 2)) for p in (old, new))
+    assert (region.baseline_mean_loss, region.candidate_mean_loss) == pytest.approx((before, after))
+    assert region.effect.low < after - before < region.effect.high
+    assert region.discovery_delta == pytest.approx(after - before, rel=0.2)
+    assert region.contribution + rest.contribution == pytest.approx(report.all_rows.effect.value)
+
+
+@pytest.mark.parametrize(
+    ("bound", "status"),
+    [
+        ({"max_loss_increase": 0.008}, "pass"),
+        ({"max_loss_increase": 0.007}, "fail"),
+        ({"max_loss_increase": None, "max_relative_increase": 2.9}, "fail"),
+        ({"max_loss_increase": 0.008, "limit": 0.09}, "fail"),
+        ({"max_loss_increase": 0.008, "limit": 0.11}, "pass"),
+    ],
+)
+def test_a_saved_rmse_suite_decides_as_before(bound, status):
+    saved = md.CheckSuite("regression", "rmse").with_check(PRO).to_dict()
+    saved["checks"][0] |= bound
+    suite = md.CheckSuite.from_dict(saved | {"schema_version": "3.0"})
+    for each in (suite, md.CheckSuite.from_json(suite.to_json())):
+        assert md.evaluate_checks(each, *doubled_errors()).outcomes[0].status == status
+
+
 def test_a_tolerance_that_cannot_fail_is_refused():
     recall = md.CheckSuite("binary_classification", "recall")
     with pytest.raises(md.InputError, match=r"can never fail.*write 0\.02"):

@@ -49,6 +49,10 @@ def test_a_suite_gives_the_same_outcomes_in_both(writer, arguments, task, metric
     )
     suite = suite.with_check_settings(suite.checks[-1].id, min_samples=150)
     suite.to_json(tmp_path / "suite.json")
+    if (writer, metric) == (ours, "rmse"):  # It would take the tolerance for a squared error.
+        with pytest.raises(ValueError, match="schema"):
+            theirs.evaluate_checks(tmp_path / "suite.json", *arguments)
+        return
     expected, found = (
         p.evaluate_checks(tmp_path / "suite.json", *arguments) for p in (theirs, ours)
     )

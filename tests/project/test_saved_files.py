@@ -11,6 +11,7 @@ import modeldiff_nb as md
 from modeldiff_nb.storage import migrations
 
 FILES = sorted((Path(__file__).parents[1] / "fixtures").glob("*.json"))
+SQUARED = FILES[0].with_name("report-2.0-rmse.json")
 LOADERS = {
     "report": md.load_report,
     "suite": md.CheckSuite.load,
@@ -43,7 +44,20 @@ def test_every_version_has_a_file():
     assert kept == {(kind, version) for kind in versions for version in versions[kind]}
 
 
-@each_file
+def test_slices_that_were_saved_in_squared_error_open_in_rmse(tmp_path):
+    saved, report = json.loads(SQUARED.read_text(encoding="utf-8")), open_file(SQUARED)
+    assert leaves(saved).keys() <= leaves(report.to_dict()).keys()
+    assert (report.metric, report.headline) == ("rmse", saved["headline"])
+    assert report.overall["absolute_delta"] == saved["overall"]["absolute_delta"]
+    region, before = report.regressions()[0], saved["regression_regions"][0]
+    assert region.candidate_mean_loss**2 == pytest.approx(before["candidate_mean_loss"])
+    assert region.validation_delta == pytest.approx(0.116 - 0.052, abs=1e-3)
+    assert "+0.064 (+0.056 to +0.071)" in report.summary()  # As the release that saved it showed.
+    report.to_json(tmp_path / "again.json")
+    assert md.load_report(tmp_path / "again.json").to_dict() == report.to_dict()
+
+
+@pytest.mark.parametrize("file", [f for f in FILES if f != SQUARED], ids=lambda file: file.stem)
 def test_a_saved_file_opens_whole(file):
     opened = open_file(file)
     saved, now = leaves(json.loads(file.read_text(encoding="utf-8"))), leaves(opened.to_dict())

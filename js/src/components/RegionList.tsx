@@ -84,11 +84,7 @@ export function RegionList(props: Browsing) {
             <Cell class="mdn-bars">
               <Ticks axis={axis} about={2} />
             </Cell>
-            {heading(
-              "adds",
-              "Adds",
-              `What it adds to the overall ${metric.is_root ? `mean ${metric.loss_label}` : metric.label}`,
-            )}
+            {heading("adds", "Adds", `What it adds to the overall ${metric.label}`)}
             {kind === "report" &&
               heading("q", "q", "p-value corrected for the number of regions tested")}
             <Cell role="columnheader">Check</Cell>

@@ -25,11 +25,9 @@ function mapped(bounds: Bounds, monotone: (value: number) => number): Bounds {
   return { ...bounds, value, low, high };
 }
 
-function harmOf({ label, loss_label, greater_is_better, is_root, is_movement }: Metric) {
+function harmOf({ label, greater_is_better, is_movement }: Metric) {
   if (is_movement) return capitalised(label);
-  return greater_is_better
-    ? `Fall in ${label}`
-    : `Rise in ${is_root ? `mean ${loss_label}` : label}`;
+  return greater_is_better ? `Fall in ${label}` : `Rise in ${label}`;
 }
 
 export function ToleranceTuner(props: Props & { check: Check; suggested: number | null }) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -89,8 +90,13 @@ class Scored:
         columns = self.columns_of(rows)
         weights = None if self.weights is None else self.weights.take(rows)
         row_weights = columns.row_weights(weights)
-        total = len(rows) if row_weights is None else row_weights.sum()
-        return float(weighted(columns.delta, weights).sum() / total) if total else None
+        if not (total := len(rows) if row_weights is None else row_weights.sum()):
+            return None
+        delta = float(weighted(columns.delta, weights).sum() / total)
+        if not self.metric.is_root:
+            return delta
+        before = float(weighted(columns.baseline, weights).sum() / total)
+        return math.sqrt(max(before + delta, 0)) - math.sqrt(before)
 
     def with_metric(self, name: str) -> Scored:
         """Return the same rows under another metric."""

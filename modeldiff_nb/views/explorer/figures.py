@@ -23,9 +23,7 @@ def pack_metric(metric: Metric) -> payload.Metric:
     return payload.Metric(
         name=metric.name,
         label=metric.label,
-        loss_label=metric.loss_label,
         greater_is_better=metric.greater_is_better,
-        is_root=metric.is_root,
         is_rate=metric.is_rate,
         is_movement=metric.is_movement,
         least=least,
@@ -60,7 +58,7 @@ def pack_delta(baseline_loss: float | None, delta: Estimate, metric: Metric) -> 
     """Return a difference in loss as one in the figure that people know."""
     loss = baseline_loss or 0
     before, after = metric.figure(loss), metric.figure(loss + (delta.value or 0))
-    return pack_difference(before, after, metric.figure_change(loss, delta), metric)
+    return pack_difference(before, after, metric.figure_change(delta), metric)
 
 
 def pack_figures(measure: Measure, metric: Metric) -> payload.Figures:

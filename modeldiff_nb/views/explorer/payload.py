@@ -25,9 +25,7 @@ class Metric:
 
     name: str
     label: str
-    loss_label: str
     greater_is_better: bool
-    is_root: bool
     is_rate: bool
     is_movement: bool
     least: float | None
