@@ -84,8 +84,6 @@ def check_doubts(
             claim = f"The pass of check {check.name!r}"
             rows = measured.with_metric(check.metric or suite.metric)
             allowed = outcome.max_loss_increase
-            if rows.scored.metric.is_root:  # Rows hold squared errors.
-                allowed *= allowed + 2 * (outcome.baseline_mean_loss or 0)
             yield from tail_doubts(
                 rows, rows.members(check.conditions), -1, claim, allowed, check.id
             )

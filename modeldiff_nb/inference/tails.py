@@ -70,6 +70,9 @@ def tail_doubts(
     """
     if rows.scored.columns.denominator is not None:  # A score is bounded.
         return
+    if rows.scored.metric.is_root:  # Single rows have squared errors.
+        limit *= limit + 2 * (rows.part(members).baseline_loss or 0)
+        rows = rows.with_metric("mse")
     part = rows.part(members)
     tally = part.tally
     margin = sign * float(tally.sums.sum() - limit * tally.weights.sum())
