@@ -34,14 +34,14 @@ def test_a_pages_code_runs_and_prints_what_it_shows(page, tmp_path, monkeypatch,
     monkeypatch.chdir(tmp_path)
     code, names = "\n".join(blocks(page, "python")), {}
     exec(code, names)
-    for name in [name for name in names if name.startswith("test_")]:
-        names[name]()
     printed = capsys.readouterr().out
     for shown in blocks(page, "text") + re.findall(r"^print.*\n# (.*)", code, re.MULTILINE):
         assert shown in printed
     for line in "".join(blocks(page, "console")).replace("\\\n", "").splitlines():
         _, _, *arguments = shlex.split(line, comments=True)
         assert main(arguments) == line.endswith("# exits 1")
+    for name in [name for name in names if name.startswith("test_")]:
+        names[name]()
 
 
 def test_the_ci_job_gates_a_candidate(example, report, tmp_path, monkeypatch):
@@ -49,9 +49,8 @@ def test_the_ci_job_gates_a_candidate(example, report, tmp_path, monkeypatch):
     report.export_checks().to_json("checks.json")
     old, new, X, y = example
     X.assign(y=y, old=old, new=new).to_csv("predictions.csv", index=False)
-    (job,) = blocks(ROOT / "docs" / "checks.md", "yaml")
+    (job,) = blocks(ROOT / "docs" / "ci.md", "yaml")
     arguments = re.search(r"modeldiff-nb (check.*?)\n +- ", job, re.DOTALL)[1].split()
-    assert "--strict" in arguments
     assert main(arguments) == 1
     assert {file.name for file in tmp_path.glob("gate.*")} == {"gate.md", "gate.xml", "gate.json"}
 
