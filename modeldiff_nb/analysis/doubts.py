@@ -36,7 +36,7 @@ def claim_doubts(
         doubts = list(tail_doubts(rows, rows.members(region.conditions), region.sign, claim))
         if not doubts:
             return  # The models surely differ, and a lesser finding then decides nothing.
-        if region.sign > 0:  # A fragile improvement should stop no gate.
+        if region.sign > 0 or not region.conditions:  # A local improvement decides no gate.
             fragile += doubts
     yield from fragile
 

@@ -79,7 +79,7 @@ class LossChange:
         loss: MetricComparison,
         all_rows: RegionResult,
         findings: Sequence[RegionResult],
-        sample: Sample,
+        sample: Measurable,
     ) -> Iterator[Doubt]:
         """Yield what may undo the verdict or a finding. `sample` holds the validation rows."""
         yield from interval_doubts(all_rows, sample.scored)
@@ -129,7 +129,7 @@ class PredictionChange(LossChange):
         loss: MetricComparison,
         all_rows: RegionResult,
         findings: Sequence[RegionResult],
-        sample: Sample,
+        sample: Measurable,
     ) -> Iterator[Doubt]:
         yield from ()  # No tail of moves can go the other way.
 

@@ -108,7 +108,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
             *job.doubts,
             *overall.doubts,
             *sides.doubts,
-            *objective.doubts(overall.loss, all_rows, findings, at_hand.sample),
+            *objective.doubts(overall.loss, all_rows, findings, describer.sample),
             *power.doubts(regions),
         ),
         notes=(*overall.notes, *job.notes, *sides.notes, *design_notes(scored, extent)),

@@ -39,6 +39,7 @@ def overall_tail_doubts(rows: Measurable) -> Iterator[Doubt]:
                 subject=f"rows with the label {label!r}",
             )
     elif scored.spec.is_regression and len(rows) >= _FEWEST_ROWS:
+        rows = rows.with_metric("mse") if scored.metric.is_root else rows
         part = rows.part(rows.members(()))
         shared = np.minimum(part.candidate.sums - part.tally.sums, part.candidate.sums)
         most = _MOST_OF_THE_LOSS * shared.sum()

@@ -62,6 +62,17 @@ def test_rare_positives_are_counted_on_all_rows(lazily):
     assert ours.overall_status == exact.overall_status == "pass"
 
 
+def test_a_verdict_that_rests_on_extreme_rows_is_doubted(lazily):
+    table = improved("regression")
+    table["old"] = table["y"] + 2
+    table["new"] = table["y"] + 0.3 * np.random.default_rng(1).pareto(1.15, ROWS)
+    ours, exact = (
+        md.compare_table(t, sample_size=1000, config=QUICK, **COLUMNS)
+        for t in (lazily(table), table)
+    )
+    assert "extreme rows" in subjects(ours) & subjects(exact)
+
+
 @pytest.mark.parametrize("cause", ["user_id", "day", "copies"])
 def test_dependence_is_found_and_respected(lazily, cause):
     rng, table = np.random.default_rng(0), improved("regression")
