@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.forecasts.quantiles import with_quantiles
 from ..data.predictions.doubts import outcome_doubts
 from ..data.predictions.loss_spec import LossSpec
 from ..data.predictions.outputs import Output, read_output
@@ -78,6 +79,7 @@ def compare_series(
         warnings.append(f"The first {rows} left out for both, for want of a flat forecast.")
     kept, step = np.unique(steps[usable], return_inverse=True)
     outputs = [_rows_of(read_output(name, values), usable) for name, values in named.items()]
+    outputs = [with_quantiles(output, metric) for output in outputs]
     in_time = timeline and replace(timeline, ranks=timeline.ranks[usable])
     scored = _scored(actual.iloc[usable], outputs, metric, Dependence(timeline=in_time))
 

@@ -18,7 +18,7 @@ def evaluate_checks(
     checks: CheckSuite | PathLike,
     baseline_predictions: Any,
     candidate_predictions: Any,
-    X: Any,
+    X: Any = None,
     y: Any = None,
     decision_policy: CheckDecisionPolicy | None = None,
     *,
@@ -38,7 +38,7 @@ def evaluate_checks(
         The suite, which knows its task, metrics, labels and thresholds.
     baseline_predictions, candidate_predictions : array-like or model
         As `baseline` and `candidate` of `compare`.
-    X : table
+    X : table, optional
         The features that the checks' conditions name, and any that a model needs.
     y : array-like, optional
         Each row's outcome. Leave it out only if no check needs one.

@@ -19,7 +19,7 @@ from ..storage.writing import PathLike
 def compare(
     baseline: Any,
     candidate: Any,
-    X: Any,
+    X: Any = None,
     y: Any = None,
     task: str | None = None,
     metric: str | CustomLoss | None = None,
@@ -52,9 +52,11 @@ def compare(
         A fitted model, or its predictions: a regressor's values or, for a classifier, the positive
         class's probability, one probability column a class, or predicted labels. A model gets its
         own copy of `X`, with only the columns that it was fitted on, and a classifier's own tuned
-        threshold is used. To rank several candidates, pass a dict of them by name.
-    X : DataFrame or 2-D array
-        A pandas, Polars or Arrow table of the features that regions are made of.
+        threshold is used. A quantile forecast has one column a level, for a metric such as
+        "pinball:0.1,0.5,0.9". To rank several candidates, pass a dict of them by name.
+    X : DataFrame or 2-D array, optional
+        A pandas, Polars or Arrow table of the features that regions are made of. Without it, only
+        `groups` and `time_values` are searched.
     y : array-like, optional
         The true value or label of each row. Without it, the report says where predictions moved.
     task : {"binary_classification", "multiclass_classification", "regression"}, optional

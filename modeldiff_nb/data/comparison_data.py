@@ -15,6 +15,7 @@ from ..messages import listed
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.rows import REGRESSION
 from ..stats.arrays import Floats, whole_number
+from .forecasts.quantiles import with_quantiles
 from .models.asking import ModelRecord, is_model, predict, record_model
 from .predictions.loss_spec import LossSpec
 from .predictions.outputs import Output, read_output
@@ -87,9 +88,6 @@ def read_data(
     metric: Any = None,
 ) -> ComparisonData:
     """Return the user's rows. Models are asked last, for what the `task` and the `metric` need."""
-    table = Table(X)
-    if not len(table):
-        raise InputError("X has 0 rows. Pass the rows to compare on.", "X")
     baseline = baseline if isinstance(baseline, Named) else Named("baseline", baseline)
     candidate = candidate if isinstance(candidate, Named) else Named("candidate", candidate)
     ranked, runs = isinstance(candidate.value, Mapping), named_runs(baseline_runs)
@@ -101,8 +99,11 @@ def read_data(
     given |= {arguments[name]: value for name, value in candidates.items()}
     models = {name: value for name, value in given.items() if is_model(value)}
     ready = {name: value for name, value in given.items() if name not in models}
+    table = Table(_without_features(ready, models) if X is None else X)
+    if not len(table):
+        raise InputError("X has 0 rows. Pass the rows to compare on.", "X")
     rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
-    check_aligned(X=table.frame, y=y, **ready, **rows)
+    check_aligned(X=None if X is None else table.frame, y=y, **ready, **rows)
     weights, dependence = as_weights(sample_weight), read_dependence(groups, time_values)
 
     outputs = {name: read_output(name, values, classes) for name, values in ready.items()}
@@ -110,6 +111,7 @@ def read_data(
     labels_suffice = isinstance(metric, str) and find_metric(metric_name(metric)).uses_threshold
     for name, model in models.items():
         outputs[name] = predict(name, model, X, task, classes, labels_suffice)
+    outputs = {name: with_quantiles(output, metric) for name, output in outputs.items()}
     return ComparisonData(
         table,
         y,
@@ -121,6 +123,16 @@ def read_data(
         dependence,
         {outputs[name].name: record_model(model) for name, model in models.items()},
     )
+
+
+def _without_features(ready: Mapping[str, Any], models: Mapping[str, Any]) -> pd.DataFrame:
+    """Return a table without columns, on the rows of the predictions."""
+    for name in models:
+        raise InputError(f"X is None, and {name} is a model. Pass X, or its predictions.", "X")
+    check_aligned(**ready)
+    first = next(iter(ready.values()))
+    is_indexed = isinstance(first, pd.Series | pd.DataFrame)
+    return pd.DataFrame(index=first.index if is_indexed else range(len(first)))
 
 
 def by_name(candidates: Any, argument: str) -> dict[str, Any]:

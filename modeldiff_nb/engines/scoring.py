@@ -5,6 +5,7 @@ The sample was read as any rows are, and so has settled the task, the labels and
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -15,7 +16,9 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from ..data.forecasts.quantiles import median
 from ..data.predictions.class_columns import labels_from_names
+from ..data.predictions.doubts import MODELS
 from ..data.predictions.labels import Labels, as_labels, in_order
 from ..data.predictions.layouts import split_predictions
 from ..data.predictions.scored import Scored
@@ -84,8 +87,12 @@ class ScoredFrame:
                 [roles.sample_weight], weight < 0, "a negative value", "Weights are 0 or more."
             )
         self._predictions = []
-        for role, model in zip(("baseline", "candidate"), scored.pair.models, strict=True):
+        for role, model in zip(MODELS, scored.pair.models, strict=True):
             read = self._read_model(drawn, roles.by_argument[role], model, classes)
+            if model.quantiles:  # They are held in the order of their columns.
+                by_level = dict(zip(model.quantiles, read, strict=True))
+                self._columns |= {_extra(role, level): each for level, each in by_level.items()}
+                read = [median(by_level)]
             named = {f"{role}_{position}": values for position, values in enumerate(read)}
             self._columns |= named
             self._predictions.append(columns(*named))
@@ -106,9 +113,10 @@ class ScoredFrame:
                 model.threshold,
                 model.epsilon,
                 model.only_labels,
-                collected,
+                guards=collected,
+                quantiles={level: columns(_extra(role, level)) for level in model.quantiles},
             )
-            for model, predictions in zip(own.models, self._predictions, strict=True)
+            for role, model, predictions in zip(MODELS, own.models, self._predictions, strict=True)
         )
         return _SymbolicPair(baseline, candidate, None, own.labelled, None, own.typical_outcome)
 
@@ -129,11 +137,13 @@ class ScoredFrame:
         scored, y = self.scored, found[OUTCOME].to_numpy()
         y = y if scored.spec.is_regression else np.nan_to_num(y).astype(np.int16)
         models = []
-        for model, symbolic in zip(scored.pair.models, self._predictions, strict=True):
+        for role, model, symbolic in zip(
+            MODELS, scored.pair.models, self._predictions, strict=True
+        ):
             values = found.select(name for _, name in symbolic.formulas).to_numpy()
-            models.append(
-                replace(model, y=y, predictions=values[:, 0] if symbolic.ndim == 1 else values)
-            )
+            values = values[:, 0] if symbolic.ndim == 1 else values
+            quantiles = {level: found[_extra(role, level)].to_numpy() for level in model.quantiles}
+            models.append(replace(model, y=y, predictions=values, quantiles=quantiles))
         weights = found[WEIGHT].to_numpy() if self.is_weighted else None
         pair = replace(scored.pair, baseline=models[0], candidate=models[1], weights=weights)
         table = Table(self.source.as_pandas(found, names))
@@ -154,7 +164,7 @@ class ScoredFrame:
                 model.name,
             )
         if spec.labels is None:
-            return [self._number(fields[0])]
+            return [self._number(each) for each in fields]
         if len(fields) > 1:
             read = self._by_class(fields, spec.labels, classes)
         elif spec.task == BINARY and _reads_as(drawn.sample[names[0]], model.predictions):
@@ -208,6 +218,11 @@ class ScoredFrame:
 
     def _guard(self, names: Sequence[str], bad: nw.Expr, problem: str, fix: str) -> None:
         self.guards.append(Guard(f"Column {listed(names)}", bad, problem, fix))
+
+
+def _extra(role: str, key: object) -> str:
+    """Return the name of a column that a model has beside its predictions."""
+    return re.sub(r"\W", "_", f"{role}_at_{key}")
 
 
 def _missing_guards(drawn: Drawn) -> list[Guard]:

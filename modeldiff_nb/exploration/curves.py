@@ -1,4 +1,4 @@
-"""A classifier's curves: its mistakes over the threshold, and its calibration."""
+"""A classifier's mistakes over the threshold, and the calibration of probabilities or quantiles."""
 
 from __future__ import annotations
 
@@ -60,8 +60,8 @@ class ReliabilityBin:
 
 def why_no_calibration(scored: Scored) -> str | None:
     """Return what calibration curves need that these rows lack."""
-    if scored.spec.task not in CLASSIFICATION:
-        return f"a classifier, but task is {scored.spec.task!r}"
+    if scored.spec.task not in CLASSIFICATION and not scored.pair.baseline.quantiles:
+        return f"a classifier or several quantiles, but task is {scored.spec.task!r}"
     if not scored.pair.labelled:
         return "each row's outcome, and this comparison has none"
     for model in scored.pair.models:
@@ -101,10 +101,25 @@ def operating_curve(model: ModelRows, weights: Floats | None) -> OperatingCurve:
 def reliability_curves(sample: Sample) -> list[list[ReliabilityBin]]:
     """Return each model's curve on a sample of all rows, in ten bins of equally many rows.
 
-    With several classes, the probability is that of the predicted class.
+    With several classes, the probability is that of the predicted class. A quantile forecast
+    has a point for each level: the share of outcomes at or below that quantile.
     """
     totals = UnitTotals(sample.scored.pair, sample.resampler)
-    return [_reliability(model, totals) for model in totals.pair.models]
+    curve = _coverage if totals.pair.baseline.quantiles else _reliability
+    return [curve(model, totals) for model in totals.pair.models]
+
+
+def _coverage(model: ModelRows, totals: UnitTotals) -> list[ReliabilityBin]:
+    return [
+        _bin(level, Tally(totals.sums(model.y <= quantile), totals.weights, totals.rows), totals)
+        for level, quantile in zip(sorted(model.quantiles), model.outputs, strict=True)
+    ]
+
+
+def _bin(predicted: float, observed: Tally, totals: UnitTotals) -> ReliabilityBin:
+    rate = totals.rate(observed)
+    estimate = totals.resampler.t_interval(rate) if isinstance(rate, Tally) else rate
+    return ReliabilityBin(predicted, clipped(estimate, 0, 1))
 
 
 def _reliability(model: ModelRows, totals: UnitTotals) -> list[ReliabilityBin]:
@@ -121,7 +136,6 @@ def _reliability(model: ModelRows, totals: UnitTotals) -> list[ReliabilityBin]:
     curve = []
     for i, rows in enumerate(np.bincount(bins, minlength=_BINS).tolist()):
         if total := weights[i].sum():
-            rate = totals.rate(Tally(observed[i], weights[i], rows))
-            estimate = totals.resampler.t_interval(rate) if isinstance(rate, Tally) else rate
-            curve.append(ReliabilityBin(float(predicted[i].sum() / total), clipped(estimate, 0, 1)))
+            tally = Tally(observed[i], weights[i], rows)
+            curve.append(_bin(float(predicted[i].sum() / total), tally, totals))
     return curve

@@ -53,7 +53,9 @@ def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.Da
 
 def _predictions(name: str, model: ModelRows, scored: Scored, rows: Ints) -> dict[str, Any]:
     if scored.spec.task != MULTICLASS and not model.only_labels:
-        return {name: model.predictions[rows]}
+        ends = (min(model.quantiles), max(model.quantiles)) if model.quantiles else ()
+        quantiles = {f"{name}_q{level:g}": model.quantiles[level][rows] for level in ends}
+        return {name: model.predictions[rows], **quantiles}
     columns = {name: scored.labels_of(model.predicted_labels[rows])}
     if scored.pair.labelled and not model.only_labels:
         columns[f"{name}_p_true"] = model.predictions[rows, scored.y[rows]]

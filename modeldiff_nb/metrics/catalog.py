@@ -15,6 +15,7 @@ from . import (
     macro,
     movement,
     precomputed,
+    quantiles,
     ranking,
     regression,
 )
@@ -28,6 +29,7 @@ _ALL: tuple[TableMetric, ...] = (
     *losses.METRICS,
     *ranking.METRICS,
     *regression.METRICS,
+    *quantiles.METRICS,
     *calibration.METRICS,
     *cost.METRICS,
     *precomputed.METRICS,

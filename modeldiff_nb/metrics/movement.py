@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import ClassVar
 
 import numpy as np
@@ -57,14 +58,20 @@ class Mismatch(Movement):
         )
 
 
+def _gaps(baseline: ModelRows, candidate: ModelRows) -> list[Floats]:
+    return [np.abs(b - a) for a, b in zip(baseline.outputs, candidate.outputs, strict=True)]
+
+
 def _mismatched(baseline: ModelRows, candidate: ModelRows, most: float = 0.0) -> Floats:
-    gaps = np.abs(candidate.predictions - baseline.predictions)
+    gaps = reduce(np.maximum, _gaps(baseline, candidate))
     return np.where((gaps if gaps.ndim == 1 else gaps.max(axis=1)) > most, 1.0, 0.0)
 
 
 def _shift(baseline: ModelRows, candidate: ModelRows) -> Floats:
     """With several classes, this is the probability that moved between them (total variation)."""
-    moves = np.abs(candidate.predictions - baseline.predictions)
+    moves: Floats = reduce(add, _gaps(baseline, candidate))
+    if baseline.quantiles:
+        return moves / len(baseline.quantiles)
     return moves if moves.ndim == 1 else moves.sum(axis=1) / 2
 
 

@@ -5,14 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import xlogy
 
-from ..errors import InputError
-from ..stats.arrays import Floats, real_number
+from ..stats.arrays import Floats
 from ..stats.units import Tally
 from .base import Metric, TableMetric, UnitTotals
 from .columns import Columns
@@ -67,56 +65,6 @@ class RSquared(TableMetric):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coverage(TableMetric):
-    """The share of outcomes at or below a predicted quantile."""
-
-    quantile: float
-
-    def summands(self, pair: PairedRows) -> list[Floats]:
-        return [np.less_equal(model.y, model.predictions) for model in pair.models]
-
-    def plan(self, totals: UnitTotals) -> Plan:
-        before, after = (Tally(sums, totals.weights, totals.rows) for sums in totals.summed(self))
-        gap = replace(after, sums=after.sums - before.sums)
-        return Plan(totals.rate(before), totals.rate(after), gap, (0, 1), ideal=self.quantile)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pinball(MeanLoss):
-    quantile: float = 0.5
-
-    @property
-    def companions(self) -> tuple[TableMetric, ...]:
-        return (
-            Coverage(
-                name="coverage",
-                role="aside",
-                label="coverage",
-                tasks=_REGRESSION,
-                quantile=self.quantile,
-            ),
-        )
-
-    def with_parameters(self, text: str) -> Metric:
-        try:
-            quantile = real_number("quantile", float(text or 0.5))
-        except ValueError:
-            raise InputError(
-                f"metric 'pinball:{text}' needs a quantile between 0 and 1, as in 'pinball:0.9'.",
-                "metric",
-            ) from None
-        label, losses = f"pinball loss at {quantile:g}", partial(_pinball, quantile=quantile)
-        return replace(
-            self,
-            name=f"pinball:{text}",
-            label=label,
-            loss_label=label,
-            quantile=quantile,
-            row_losses=losses,
-        )
-
-
-@dataclass(frozen=True, kw_only=True)
 class WeightedAbsolutePercentageError(Metric):
     additive: ClassVar[bool] = True
 
@@ -146,11 +94,6 @@ def _poisson_deviance(model: ModelRows) -> Floats:
     model.refuse(model.name, mean <= 0, "a value of 0 or less", fix)
     deviance: Floats = 2 * (xlogy(y, y / mean) - y + mean)
     return deviance
-
-
-def _pinball(model: ModelRows, quantile: float = 0.5) -> Floats:
-    shortfall = model.y - model.predictions
-    return np.maximum(quantile * shortfall, (quantile - 1) * shortfall)
 
 
 MAE = MeanLoss(
@@ -221,13 +164,5 @@ METRICS = (
         tasks=_REGRESSION,
         is_rate=True,
         undefined="y is zero in every row, so there is no WAPE",
-    ),
-    Pinball(
-        name="pinball",
-        label="pinball loss at 0.5",
-        loss_label="pinball loss at 0.5",
-        unit="mean_pinball_loss",
-        tasks=_REGRESSION,
-        row_losses=_pinball,
     ),
 )

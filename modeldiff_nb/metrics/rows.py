@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +26,8 @@ class ModelRows:
     """One model's predictions beside the outcomes. `name` is the argument that they came from.
 
     A classifier's predictions are the positive class's probability, or one column a class. Where
-    it gave `only_labels`, they are 1 for the class predicted and 0 otherwise.
+    it gave `only_labels`, they are 1 for the class predicted and 0 otherwise. A forecast of several
+    `quantiles` has those by level, and its predictions are their median.
     """
 
     name: str
@@ -34,6 +36,7 @@ class ModelRows:
     threshold: float = 0.5
     epsilon: float = 1e-15
     only_labels: bool = False
+    quantiles: Mapping[float, Floats] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def predicted_labels(self) -> Target:
@@ -58,6 +61,20 @@ class ModelRows:
         if self.predictions.ndim == 1:
             return self.predictions, self.y
         return self.predictions.max(axis=1), self.predicted_labels == self.y
+
+    @property
+    def outputs(self) -> list[Floats]:
+        """All that the model said: its quantiles by rising level, or else its predictions."""
+        return [self.quantiles[level] for level in sorted(self.quantiles)] or [self.predictions]
+
+    def take(self, rows: Ints, y: Target) -> ModelRows:
+        """Return some rows, whose outcomes are `y`."""
+        return replace(
+            self,
+            y=y,
+            predictions=self.predictions.take(rows, axis=0),
+            quantiles={level: values.take(rows) for level, values in self.quantiles.items()},
+        )
 
     def at_outcome(self, by_class: Floats) -> Floats:
         """Return each row's entry for its true class."""
@@ -111,10 +128,7 @@ class PairedRows:
 
     def take(self, rows: Ints) -> PairedRows:
         y = self.y.take(rows)
-        baseline, candidate = (
-            replace(model, y=y, predictions=model.predictions.take(rows, axis=0))
-            for model in self.models
-        )
+        baseline, candidate = (model.take(rows, y) for model in self.models)
         weights = None if self.weights is None else self.weights.take(rows)
         counts = None if self.counts is None else self.counts.take(rows)
         return PairedRows(baseline, candidate, weights, self.labelled, counts)

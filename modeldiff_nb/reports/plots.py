@@ -122,10 +122,11 @@ class Plots(Comparison):
         return profile_chart(bars, "time", sample.scored.metric, rows)
 
     def plot_calibration(self) -> alt.LayerChart:
-        """Draw both classifiers' reliability curves with their intervals, on all rows.
+        """Draw both models' reliability curves with their intervals, on all rows.
 
         Each model's rows are put in ten bins of equal size by their probability. With several
-        classes, that is the probability of the predicted class. Weights are used.
+        classes, that is the probability of the predicted class. For quantile forecasts, this is
+        the coverage of each level. Weights are used.
 
         Returns
         -------

@@ -45,7 +45,7 @@ def _figures(scored: Scored, rows: Ints) -> Iterator[tuple[str, NDArray[Any]]]:
     losses = scored.baseline_loss.take(rows), scored.candidate_loss.take(rows)
     for role, model, loss in zip(("baseline", "candidate"), pair.models, losses, strict=True):
         prediction, error = f"the {role}'s prediction", f"the {role}'s error"
-        for values in np.atleast_2d(model.predictions.T):
+        for values in np.vstack([each.T for each in model.outputs]):
             yield prediction, values
         if not is_regression:
             yield prediction, model.predicted_labels

@@ -18,7 +18,7 @@ from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS
 from ..metrics.cost import Cost
 from ..metrics.estimation import MetricComparison
-from ..metrics.rows import BINARY
+from ..metrics.rows import BINARY, MULTICLASS, REGRESSION
 from ..results.experiments import Forecasts, Runs
 from ..stats.estimate import Estimate
 from .figures import from_to
@@ -227,9 +227,15 @@ def calibration_chart(
     frame = frame.astype(dict.fromkeys(figures, float))
     top = float(frame[figures].max().max())
     scale = alt.Scale(domain=[0, top], nice=True)
-    across, up = "Mean predicted probability", "Share that are positive"
-    if task != BINARY:
-        across, up = "Mean probability of the predicted class", "Share that are right"
+    subject, across, up = {
+        BINARY: ("Calibration", "Mean predicted probability", "Share that are positive"),
+        MULTICLASS: (
+            "Calibration",
+            "Mean probability of the predicted class",
+            "Share that are right",
+        ),
+        REGRESSION: ("Coverage", "Level of the quantile", "Share of outcomes at or below it"),
+    }[task]
     base = _by_model().encode(x=alt.X("predicted:Q", title=across, scale=scale))
     observed = base.encode(y=alt.Y("observed:Q", title=up, scale=scale))
     diagonal = alt.Chart().mark_rule(color=COLOURS["neutral"], strokeWidth=0.6)
@@ -242,7 +248,7 @@ def calibration_chart(
         observed.mark_circle(opacity=1).encode(tooltip=[f"{c}:Q" for c in [*figures, "rows"]]),
     ]
     estimates = [b.observed for curve in curves for b in curve]
-    title = _title(f"Calibration on {rows}", estimates, "A calibrated model lies on the diagonal")
+    title = _title(f"{subject} on {rows}", estimates, "A calibrated model lies on the diagonal")
     return _OfflineLayers(data=frame, layer=layers, title=title, width=320, height=320)
 
 

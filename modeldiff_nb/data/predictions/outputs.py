@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ class Output:
     Where the output is predicted `labels`, `values` says nothing. A fitted classifier also gives
     `own_labels`, the result of its `predict`. One with a tuned
     cut-off gives `threshold`: it predicts `threshold_label` from that probability of it upward.
-    `precision` is the type that the values came in.
+    `precision` is the type that the values came in. `quantiles` are as in `ModelRows`.
     """
 
     name: str
@@ -38,6 +38,7 @@ class Output:
     column_names: tuple[str, ...] | None = None
     labels: pd.Series[Any] | None = None
     precision: type[np.floating[Any]] = np.float64
+    quantiles: Mapping[float, Floats] = field(default_factory=dict)
 
     @property
     def role(self) -> str:

@@ -75,7 +75,7 @@ class Scored:
     @property
     def identical(self) -> bool:
         """Whether the two models give the same predictions and make the same decisions."""
-        if not np.array_equal(self.baseline, self.candidate):
+        if not all(map(np.array_equal, self.pair.baseline.outputs, self.pair.candidate.outputs)):
             return False
         return self.spec.is_regression or np.array_equal(*self.predicted_labels)
 

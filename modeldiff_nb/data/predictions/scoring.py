@@ -91,6 +91,7 @@ def score(
             float(output.precision(threshold)),  # In float32, 0.7 is a little less than 0.7.
             spec.epsilon,
             _only_labels(output, values, metric),
+            quantiles=output.quantiles,
         )
         for output, values, threshold in zip(outputs, predictions, thresholds, strict=True)
     )
