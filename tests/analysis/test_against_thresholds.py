@@ -25,7 +25,7 @@ def test_a_tuned_threshold_is_used_and_saved(label):
     suite = md.CheckSuite.from_json(report.export_checks([[]]).to_json())
     probabilities = LINEAR.predict_proba(X)
     result = md.evaluate_checks(suite, probabilities, probabilities, X, Y)
-    assert (suite.schema_version, result.outcomes[0].loss_delta) == ("3.0", pytest.approx(expected))
+    assert (suite.schema_version, result.outcomes[0].loss_delta) == ("4.0", pytest.approx(expected))
 
 
 def test_ties_are_broken_as_the_model_breaks_them():

@@ -32,7 +32,7 @@ def test_a_constant_model_that_wins_on_log_loss_is_no_plain_better():
     with pytest.raises(AssertionError):
         report.raise_for_status(strict=True)
     result = md.evaluate_checks(report.export_checks([[]]), *arguments)
-    assert (result.overall_status, kinds(result)) == ("pass", kinds(report))
+    assert (result.overall_status, kinds(result)) == ("inconclusive", kinds(report))
 
 
 def test_a_skipped_column_is_a_note_and_fails_no_strict_gate():

@@ -16,7 +16,7 @@ from modeldiff_nb.cli import main
 from ..cases import features, harmed
 
 ROWS = 900
-X = features(ROWS)
+X = features(ROWS).rename(columns={"score": "rating"})
 COLUMNS = {"target": "y", "baseline": "old", "candidate": "new"}
 FLAGS = {
     "groups": "--group-column",

@@ -75,19 +75,19 @@ def test_it_says_how_far_and_which_way_and_never_judges(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("old", "new", "found"),
     [
-        (OLD, SOUND),
-        (OLD, expit(logit(OLD) - 1)),
-        (OLD, OLD * 0.8),
-        (OLD, 1 - (1 - OLD) * 0.8),
-        (np.exp(SCORE), np.exp(SCORE + NOISE)),
-        (np.exp(SCORE), np.exp(SCORE) * 1.2),
-        (np.exp(SCORE), np.exp(SCORE) + 3 + NOISE),
+        (OLD, SOUND, []),
+        (OLD, expit(logit(OLD) - 1), ["all rows"]),
+        (OLD, OLD * 0.8, []),
+        (OLD, 1 - (1 - OLD) * 0.8, []),
+        (np.exp(SCORE), np.exp(SCORE + NOISE), []),
+        (np.exp(SCORE), np.exp(SCORE) * 1.2, []),
+        (np.exp(SCORE), np.exp(SCORE) + 3 + NOISE, ["all rows"]),
     ],
 )
-def test_predictions_that_move_alike_everywhere_give_no_finding(old, new):
-    assert named(changes(old, new)) == []
+def test_predictions_that_move_alike_everywhere_single_out_no_region(old, new, found):
+    assert named(changes(old, new)) == found
 
 
 def test_a_small_region_must_move_further_than_a_broad_one():

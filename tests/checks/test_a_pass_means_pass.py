@@ -178,8 +178,8 @@ def test_checks_without_saved_noise_are_calibrated_from_a_run_or_not_at_all():
     with pytest.raises(md.InputError, match=r"with_suggested_tolerances\(result\)"):
         suite.with_suggested_tolerances()
     suite = suite.with_suggested_tolerances(run(suite, 0))
-    statuses = [md.evaluate_checks(suite, *harmed(X, 0, s)).overall_status for s in range(20)]
-    assert statuses.count("pass") >= 18
+    statuses = [md.evaluate_checks(suite, *harmed(X, 0, s)).overall_status for s in range(100)]
+    assert statuses.count("pass") >= 90
 
 
 def test_the_explorer_keeps_or_refuses_a_suites_thresholds_and_grouping(report):

@@ -20,7 +20,8 @@ ZEROS = np.zeros(len(X))
 
 
 def run(suite, X=X, error=0.0, **options):
-    return md.evaluate_checks(suite, ZEROS, ZEROS + error, X, ZEROS, **options)
+    """Run on two models that err as much, in opposite directions."""
+    return md.evaluate_checks(suite, ZEROS - 1, ZEROS + 1 + error, X, ZEROS, **options)
 
 
 def kinds(result):
@@ -69,7 +70,7 @@ def test_a_suite_remembers_what_its_columns_were_like(changed, said):
     suite = reopened(compare(X, 0, segments={"Most": rule}).export_checks([rule]))
     assert run(suite, features(3000, seed=9)).doubts == ()
     result = run(suite, changed)
-    assert result.overall_status == "pass"
+    assert (result.outcomes[0].status, result.overall_status) == ("pass", "inconclusive")
     assert said in " ".join(result.warnings)
 
 
@@ -89,7 +90,7 @@ def test_dependence_that_is_not_passed_again_is_a_doubt(strategy, argument):
     suite = reopened(compare(X, 0, validation_strategy=strategy, **rows).export_checks([[]]))
     assert run(suite, **rows).doubts == ()
     result = run(suite)
-    assert (result.overall_status, kinds(result)) == ("pass", ["dependence"])
+    assert (result.overall_status, kinds(result)) == ("inconclusive", ["dependence"])
     assert f"Pass {argument}=" in result.warnings[0]
 
 
@@ -106,13 +107,13 @@ def test_other_weights_or_another_loss_are_doubts():
     assert kinds(run(suite, metric=cost, sample_weight=X.age)) == ["settings"]
 
 
-def test_a_doubt_is_in_every_view_and_fails_only_a_strict_gate(tmp_path):
+def test_a_doubt_is_in_every_view_and_fails_the_gate(tmp_path):
     result = run(MAE.with_check(), groups=X.index % 3)
     (doubt,) = result.doubts
     assert "needs 5 groups" in doubt.message
-    result.raise_for_status()
+    result.raise_for_status(strict=False)
     with pytest.raises(AssertionError, match="In doubt"):
-        result.raise_for_status(strict=True)
+        result.raise_for_status()
     for view in (result.summary(), result.to_html(), result._repr_html_(), result.to_markdown()):
         assert "needs 5 groups" in " ".join(view.split())
     assert result.to_dict()["doubts"][0]["kind"] == "too_few_units"
@@ -125,7 +126,7 @@ def test_a_doubt_is_in_every_view_and_fails_only_a_strict_gate(tmp_path):
 
 def test_a_junit_failure_gives_its_reason_as_text():
     failure = ElementTree.fromstring(run(MAE.with_check(), error=1).to_junit_xml())[0][0]
-    assert failure.text == "The mean loss rose by 1, above the tolerance 0.\nRows: all rows"
+    assert failure.text == "The MAE rose by 1, above the tolerance 0.\nRows: all rows"
 
 
 def test_one_sentinel_value_hides_no_failure():
@@ -179,11 +180,10 @@ def test_noise_never_crosses_metrics(tmp_path):
         md.load_report(tmp_path / "report.json").regressions()[0],
         check,
     ):
-        for metric, is_suggested in {"absolute_error": True, "mse": False}.items():
-            suite = md.CheckSuite("regression", metric).with_check(source)
-            assert (
-                bool(suite.with_suggested_tolerances().checks[0].max_loss_increase) == is_suggested
-            )
+        same, other = (md.CheckSuite("regression", m) for m in ("absolute_error", "mse"))
+        assert same.with_check(source).with_suggested_tolerances().checks[0].max_loss_increase
+        with pytest.raises(md.InputError, match="is not known"):
+            other.with_check(source).with_suggested_tolerances()
 
 
 @pytest.mark.parametrize(

@@ -43,12 +43,12 @@ def test_the_gravest_status_decides_and_nothing_passes_by_default():
     for result in (constant(EMPTY, 0), constant(EMPTY.with_check(), 1)):
         with pytest.raises(AssertionError, match=result.headline[:9]):
             result.raise_for_status()
-    constant(EMPTY.with_check(), 0).raise_for_status()
+    constant(EMPTY.with_check(max_loss_increase=2), 1).raise_for_status()
 
 
-def test_an_rmse_check_is_in_squared_error():
+def test_an_rmse_check_is_in_rmse():
     result = constant(CheckSuite("regression", "rmse").with_check(), 3)
-    assert (result.outcomes[0].loss_delta, result.loss_unit) == (9, "mean_squared_error")
+    assert (result.outcomes[0].loss_delta, result.loss_unit) == (3, "root_mean_squared_error")
 
 
 def test_the_confidence_policy_judges_by_the_whole_interval():
@@ -69,8 +69,9 @@ def test_the_confidence_policy_judges_by_the_whole_interval():
 
 
 def test_groups_widen_the_interval():
-    groups = np.arange(len(X)) // 50
-    arguments = harmed(X, np.random.default_rng(0).normal(size=40)[groups])
+    rng = np.random.default_rng(0)
+    groups = rng.integers(40, size=len(X))
+    arguments = harmed(X, rng.normal(size=40)[groups])
     rows, grouped = (
         md.evaluate_checks(EMPTY.with_check(), *arguments, groups=g).outcomes[0]
         for g in (None, groups)
@@ -166,7 +167,7 @@ def test_junit_has_a_case_for_each_check_and_a_result_reopens(tmp_path):
     suite = EMPTY.with_check(OLD).with_check([("age", ">", 99)]).with_check(max_loss_increase=5)
     result = constant(suite, 1)
     root = ElementTree.fromstring(result.to_junit_xml())
-    assert [case[0].tag for case in root.iter("testcase")] == ["failure", "skipped", "system-out"]
-    assert (root.get("tests"), root.get("failures"), root.get("skipped")) == ("3", "1", "1")
+    assert [case[0].tag for case in root.iter("testcase")] == ["failure", "failure", "system-out"]
+    assert (root.get("tests"), root.get("failures"), root.get("skipped")) == ("3", "2", "0")
     result.to_json(tmp_path / "result.json")
     assert md.CheckEvaluationResult.load(tmp_path / "result.json") == result

@@ -34,7 +34,7 @@ def run(suite, **options):
 )
 def test_each_bound_at_its_edge(settings, status):
     result = run(SUITE.with_check(BUG, metric="recall", **settings))
-    assert (result.overall_status, result.schema_version) == (status, "3.0")
+    assert (result.overall_status, result.schema_version) == (status, "4.0")
     assert 0 <= result.outcomes[0].noise_chance <= 0.5
 
 
@@ -150,7 +150,7 @@ def test_a_tolerated_fall_does_not_hide_another_metrics_collapse():
         result = md.evaluate_checks(suite.with_check(max_loss_increase=tolerance), old, coin, X, y)
         return result.overall_status, [doubt.kind for doubt in result.doubts]
 
-    assert doubts(0.1) == ("pass", ["metrics_disagree"])
+    assert doubts(0.1) == ("inconclusive", ["metrics_disagree"])
     assert doubts(0) == ("fail", [])
 
 
@@ -168,12 +168,12 @@ def test_a_new_level_beside_those_checked_one_by_one_is_a_doubt():
     assert doubts(suite.with_check(limit=9), later) == []
 
 
-def test_a_column_that_was_passed_twice_is_remarked_on():
+def test_a_column_that_was_passed_twice_is_a_doubt():
     suite = SUITE.with_check(BUG)
     (doubt,) = md.evaluate_checks(suite, BEFORE, np.asarray(Y, float), X, Y).doubts
     assert "equal y in every row" in doubt.message
     result = md.evaluate_checks(suite, BEFORE, BEFORE, X, Y)
-    assert result.notes == ("The two models' predictions are the same in every row.",)
+    assert "are the same in every row" in result.doubts[0].message
 
 
 def test_a_report_is_not_taken_for_a_suite(tmp_path):

@@ -177,7 +177,7 @@ def test_an_internal_error_is_a_crash_and_not_bad_input(run, monkeypatch, mistak
 
 
 @pytest.mark.parametrize("command", ["compare", "check", "stability --n-resamples 3"])
-def test_a_doubt_of_the_reader_reaches_every_file_and_trips_strict(run, tmp_path, command):
+def test_a_doubt_of_the_reader_reaches_every_file_and_trips_the_gate(run, tmp_path, command):
     md.CheckSuite("regression", "mae").with_check(
         [("mass", "is_present")], max_loss_increase=1
     ).to_json("checks.json")
@@ -185,13 +185,14 @@ def test_a_doubt_of_the_reader_reaches_every_file_and_trips_strict(run, tmp_path
     data.to_csv("odd.csv")
     files = ["json", "html", "markdown", *(["junit"] if command == "check" else [])]
     flags = " ".join(f"--{kind} out.{kind}" for kind in files)
-    assert run(command, flags, "odd.csv")[0] == 0
+    assert run(command, f"{flags} --no-strict", "odd.csv")[0] == 0
     for kind in files:
         assert "looks numeric" in (tmp_path / f"out.{kind}").read_text("utf-8")
-    code, _, err = run(command, "--strict", "odd.csv")
+    gate = "" if command == "check" else "--fail-on-significant-regression"
+    code, _, err = run(command, gate, "odd.csv")
     assert code == 1
     assert "modeldiff-nb: doubt: Column 'mass'" in err
-    assert "gate tripped: --strict allows no doubt, and the input may be misread" in err
+    assert "gate tripped: a doubt is no pass, and the input may be misread" in err
 
 
 def test_a_note_or_an_unchecked_column_does_not_trip_strict(run):
@@ -245,7 +246,7 @@ def test_a_file_that_cannot_take_the_checks_is_left_alone(run, tmp_path, content
 def test_a_saved_index_of_times_can_be_the_time_column(run, name):
     data = table().set_axis(pd.date_range("2024-01-01", periods=4000, freq="h"))
     (data.to_csv if name.endswith("csv") else data.to_parquet)(name)
-    assert "call it 'Unnamed: 0' in a flag" in run("compare", data=name)[2]
+    assert "call it 'Unnamed: 0' in time_values= (--time-column)" in run("compare", data=name)[2]
     flags = ["--validation-strategy=time", "--time-column=Unnamed: 0", "--json=r.json"]
     assert main(["compare", "--data", name, *COLUMNS.split(), *QUICK.split(), *flags]) == 0
     report = md.load_report("r.json")
