@@ -1,4 +1,4 @@
-"""The noise that a sound candidate would have on a slice, where this one is plainly harmed."""
+"""The noise that a sound candidate would have on a slice, as far as this one shows it."""
 
 from __future__ import annotations
 
@@ -12,6 +12,10 @@ from ..stats.resampling import standard_error
 from .check import SavedCheck
 
 _MOST_SET_ASIDE = 16  # Harmed slices whose rows are combined in one scan.
+
+# Refits of boosted trees on eight real tables varied by 1 to 3 times what their rows explain.
+_LEAST_RETRAINING, _MOST_RETRAINING = 1.5, 3
+_BEYOND_RETRAINING = 6  # Standard errors.
 
 
 def is_harmed(measure: Measure) -> bool:
@@ -45,3 +49,26 @@ def sound_noises(
             estimates.append(saved["noise"] * math.sqrt(max(support, 0) / own.rows))
         noises[i] = min(filter(None, estimates))
     return noises
+
+
+def with_retraining(
+    checks: Sequence[SavedCheck], deltas: Sequence[float | None], noises: Sequence[float | None]
+) -> list[float | None]:
+    """Return the slices' noises, widened for what retraining adds, where no further runs tell.
+
+    Two fits differ in real, local ways, which show as deltas that scatter by more than their
+    noise. A harm tells nothing of that, and neither does a plain change on all rows.
+    """
+    errors = [
+        (delta or 0) / (noise or math.inf) for delta, noise in zip(deltas, noises, strict=True)
+    ]
+    pairs = list(zip(checks, errors, strict=True))
+    is_retrain = all(abs(z) <= _BEYOND_RETRAINING for check, z in pairs if not check.conditions)
+    sound = [z for z in errors if z <= CLEAR_Z and is_retrain]
+    scatter = math.sqrt(sum(z * z for z in sound) / (len(sound) or 1))
+    factor = min(_LEAST_RETRAINING * max(scatter, 1), _MOST_RETRAINING)
+    # A harm stays well outside the noise, so that no tolerance comes to cover it.
+    factors = (
+        min(factor, max(z / _BEYOND_RETRAINING, 1)) if z > CLEAR_Z else factor for z in errors
+    )
+    return [noise and noise * each for noise, each in zip(noises, factors, strict=True)]

@@ -21,7 +21,7 @@ from ..metrics.movement import Mismatch, Movement
 from ..rules.conditions import Conditions
 from ..rules.partition import Stratum, partition
 from .check import SavedCheck, provenance_of
-from .noise import sound_noises
+from .noise import sound_noises, with_retraining
 from .policy import rounded_up
 from .tolerances import widened
 
@@ -115,20 +115,21 @@ def _slices_of(name: str, strata: Sequence[Stratum], fewest: float) -> Iterator[
 def _noises(
     describer: Describer, whole: Measurable, measured: Sequence[tuple[SavedCheck, Measure]]
 ) -> list[float | None]:
-    """Return each slice's noise between fresh rows and, where that is known, between fits."""
+    """Return each slice's noise between fresh rows and between fits."""
     own, noises = whole.scored.spec.metric, []
     for name, group in groupby(measured, lambda pair: pair[0].metric or own):
         checks, measures = zip(*group, strict=True)
         noises += sound_noises(checks, measures, whole.with_metric(name))
+    if not isinstance(describer, ReseedingDescriber):
+        deltas = [measure.delta.value for _, measure in measured]
+        return with_retraining([check for check, _ in measured], deltas, noises)
     return [
         noise if noise is None else math.hypot(noise, _between_fits(describer, check, own))
         for (check, _), noise in zip(measured, noises, strict=True)
     ]
 
 
-def _between_fits(describer: Describer, check: SavedCheck, suite_metric: str) -> float:
-    if not isinstance(describer, ReseedingDescriber):
-        return 0.0
+def _between_fits(describer: ReseedingDescriber, check: SavedCheck, suite_metric: str) -> float:
     under = describer.under(check.metric or suite_metric)
     of_rows = under.sample.measure(under.sample.part(under.sample.members(check.conditions)))
     of_both = under.region(check.conditions, "check", of_rows).validation

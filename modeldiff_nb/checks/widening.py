@@ -15,6 +15,7 @@ from ..messages import listed
 from ..metrics.catalog import find_metric
 from ..stats.estimate import Estimate
 from .check import SavedCheck, check_of
+from .noise import with_retraining
 from .outcome import CheckOutcome
 from .policy import CheckDecisionPolicy, headroom, rounded_up, suggested_tolerance
 from .tolerances import widened
@@ -56,19 +57,23 @@ def _with_noise_of(result: Any, checks: Sequence[SavedCheck], metric: str) -> li
         kind = type(result).__name__
         raise InputTypeError(f"result must be a run of this suite, but is a {kind}.", "result")
     outcomes = {(o.conditions, o.metric or result.metric): o for o in result.outcomes}
-    measured = []
+    own = []
     for check in checks:
         if (outcome := outcomes.get((check.conditions, check.metric or metric))) is None:
             message = f"result has no outcome for check {check.name!r}. Run this suite again."
             raise InputError(message, "result")
-        seen = {
+        own.append(outcome)
+    noises = with_retraining(checks, [o.loss_delta for o in own], [o.noise for o in own])
+    seen = (
+        {
             "validation_support": outcome.support_count,
             "share": outcome.support_fraction,
-            "noise": outcome.noise,
+            "noise": noise,
             "baseline_loss": outcome.baseline_mean_loss,
         }
-        measured.append(replace(check, provenance=check.provenance | seen))
-    return measured
+        for outcome, noise in zip(own, noises, strict=True)
+    )
+    return [replace(c, provenance=c.provenance | new) for c, new in zip(checks, seen, strict=True)]
 
 
 def accepting(

@@ -120,6 +120,7 @@ def sound_releases(runs=140, first_seed=1000):
 
 def _suite_outcomes(index, seeds):
     source, found = SOURCES[index], []
+    tables = "First 8" if source in wild.SOURCES else "Other 6"
     models = wild.trained(source)
     for seed, run_count in product(seeds, (0, RUNS)):
         rng = np.random.default_rng([seed, index])
@@ -143,7 +144,7 @@ def _suite_outcomes(index, seeds):
         for size, number in product(wild.SHARES, range(2)):
             if case := _bug(source, size, 2 * seed + number):
                 figures.append((size, not passes(case.baseline, case.candidate)))
-        found += [(run_count, *figure) for figure in figures]
+        found += [(tables, str(run_count), *figure) for figure in figures]
     return found
 
 
@@ -152,20 +153,17 @@ def _bug(source, size, seed):
     return wild.draw(source, "retrain", wild.SHARES[size], seed)
 
 
-def suggested_suites(seeds=range(100, 104), indices=range(len(SOURCES))):
+def suggested_suites(seeds=range(100, 103)):
     """Return how suites that were suggested on half of a table's rows fare on the other half."""
-    found = each(partial(_suite_outcomes, seeds=seeds), indices).sum()
-    groups = pd.DataFrame(found, columns=["runs", "figure", "value"]).groupby(["figure", "runs"])
-    means, counts = groups.value.mean().unstack(), groups.size().unstack()
-    shares = {
-        "pass": "Equally good retrains that pass",
-        "common": "Common bugs that are stopped",
-        "rare": "Rare bugs that are stopped",
+    found = each(partial(_suite_outcomes, seeds=seeds), range(len(SOURCES))).sum()
+    frame = pd.DataFrame(found, columns=["Tables", "`baseline_runs`", "figure", "value"])
+    groups = frame.groupby(["figure", "Tables", "`baseline_runs`"]).value
+    shares = groups.mean().map("{:.1%} of ".format) + groups.size().map(str)
+    columns = {
+        "Equally good retrains pass": shares["pass"],
+        "Common bugs are stopped": shares["common"],
+        "Rare bugs are stopped": shares["rare"],
+        "Checks": groups.mean()["checks"].map("{:.0f}".format),
+        "Time to suggest, over that to compare": groups.mean()["time"].map("{:.2f}".format),
     }
-    rows = [
-        [label, *(f"{means.at[k, n]:.1%} of {counts.at[k, n]}" for n in means)]
-        for k, label in shares.items()
-    ]
-    rows.append(["Checks in a suite", *map("{:.0f}".format, means.loc["checks"])])
-    rows.append(["Time to suggest, over that to compare", *map("{:.2f}".format, means.loc["time"])])
-    return pd.DataFrame(rows, columns=["", "One comparison", f"With {RUNS} `baseline_runs`"])
+    return pd.DataFrame(columns).reset_index()

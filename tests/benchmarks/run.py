@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, decisions, doubts, quality, scores, speed, tables, wild
+from . import coverage, decisions, doubts, gates, quality, scores, speed, tables, wild
 from .bugs import BUGS, MORE_BUGS
 from .pages import markdown, published, write
 from .quality import OURS, RECOVERED, THEIRS
@@ -26,6 +26,8 @@ PARTS = {
     "wild-fresh": wild.fresh,
     "nulls": quality.nulls,
     "doubts": doubts.table_of_doubts,
+    "sound-releases": gates.sound_releases,
+    "suggested-suites": gates.suggested_suites,
     "coverage": coverage.table,
     "score-bugs": scores.bugs,
     "score-nulls": scores.nulls,

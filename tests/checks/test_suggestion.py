@@ -110,3 +110,15 @@ def test_a_comment_starts_with_one_screen_and_fits_github(count):
     assert len(comment) < 65_536
     assert comment.endswith("</details>\n")
     assert not re.search(r"@team|#12", comment)
+
+
+def test_fits_that_differ_in_places_widen_the_tolerances_without_further_runs():
+    def refitted(seed):
+        old, new, X, y = release(seed)
+        by_age = np.random.default_rng(seed).normal(0, 0.3, (2, 8))[:, X.age // 10 % 8]
+        return old + by_age[0], new + by_age[1], X, y
+
+    suite = md.compare(*refitted(0), config=quick()).suggest_checks()
+    statuses = [md.evaluate_checks(suite, *refitted(seed)).overall_status for seed in range(1, 11)]
+    assert statuses.count("pass") >= 9
+    assert md.evaluate_checks(suite, *release(11, bug=2)).overall_status == "fail"
