@@ -4,6 +4,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import modeldiff_nb as md
@@ -23,8 +24,8 @@ def place(tmp_path):
         return {
             "frame": lambda: table,
             "folder": lambda: folder_of(table, tmp_path / name),
-            "relation": lambda: connection.from_df(table),
-            "stranger": lambda: duckdb.connect().from_df(table),
+            "relation": lambda: connection.from_arrow(pa.table(table)),
+            "stranger": lambda: duckdb.connect().from_arrow(pa.table(table)),
             "polars": lambda: pl.from_pandas(table).lazy(),
         }[where]()
 

@@ -106,3 +106,11 @@ def test_one_mismatch_is_counted(lazily):
     report = md.compare_table(lazily(table), metric="mismatch_rate:1e-6", config=QUICK, **options)
     assert report.loss.difference.value == pytest.approx(1 / ROWS)
     assert report.regions(significant_only=True)
+
+
+def test_a_suggested_suite_passes_on_its_own_rows(lazily):
+    table = improved("regression")
+    lazy = lazily(table)
+    suite = md.compare_table(lazy, sample_size=2000, config=QUICK, **COLUMNS).suggest_checks()
+    assert len(suite.checks) > 1
+    assert assert_same_outcomes(suite, lazy, table, **COLUMNS).overall_status == "pass"
