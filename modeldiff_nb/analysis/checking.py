@@ -8,7 +8,7 @@ from typing import Any
 
 from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
 from ..checks.drift import unchecked_levels
-from ..checks.evaluation import evaluate
+from ..checks.evaluation import evaluate, running
 from ..checks.outcome import CheckOutcome
 from ..checks.policy import CheckDecisionPolicy, check_level
 from ..checks.suite import OWN
@@ -19,6 +19,7 @@ from ..data.predictions.operating_points import SAME_RATE, is_same_rate
 from ..data.predictions.scored import Scored
 from ..doubts import IDENTICAL, Doubt, after_acceptances
 from ..errors import InputError
+from ..inference.confined import on_own_units
 from ..inference.disagreement import disagreement_doubts
 from ..inference.measurable import Measurable
 from ..inference.sample import Sample, whole_sample
@@ -73,7 +74,12 @@ def run_checks(
         scored, level, policy.n_bootstrap, policy.n_bootstrap, policy.random_state
     )
     measured = location.measurable(sample)
-    outcomes = evaluate(suite, measured)
+    finer = {}
+    for check in suite.checks:  # One group is resampled by time or by row.
+        with running(check):
+            if (own := on_own_units(sample, check.conditions)) is not sample:
+                finer[check.id] = location.measurable(own)
+    outcomes = evaluate(suite, measured, finer)
     doubts, notes = _remarks(suite, outcomes, sample, measured, location)
     doubts += unchecked_levels(suite.checks, [o.support_count for o in outcomes], len(measured))
     doubts += own_decision_doubts(scored, [data.baseline, data.candidates[ONLY]])
@@ -134,7 +140,8 @@ def _remarks(
     # Only a pass is worth an engine's further scans.
     loss, metrics = overall_metrics(measured if passed else sample)
     names = [condition.feature for check in suite.checks for condition in check.conditions]
-    table = location.with_every_value(scored.table, names) if passed else scored.table
+    is_plain = passed and set(names) <= set(scored.table.names)  # No derived feature.
+    table = location.with_every_value(scored.table, names) if is_plain else scored.table
     model_doubts, notes = diagnose(scored, metrics)
     # A metric that has a check on all rows is judged there, by the tolerance that was chosen.
     guarded = {check.metric or suite.metric for check in suite.checks if not check.conditions}

@@ -107,6 +107,11 @@ class InEngine(InMemory):
 
     def measurable(self, sample: Sample) -> EngineRows:
         side = "all" if sample.rows is None else "validation"
+        if (
+            side in self._rows
+            and self._rows[side].scored.dependence is not sample.scored.dependence
+        ):
+            side += f" by {sample.scored.dependence.unit}"  # Finer units, for one group's check.
         if side not in self._rows:
             self._rows[side] = (
                 EngineRows(self.drawn, self._frame(sample.scored), sample)

@@ -12,6 +12,7 @@ from ..errors import InputError, InputTypeError
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..metrics.catalog import find_metric, loss_label, metric_name
+from ..metrics.movement import MISMATCH_RATE
 from ..rules.conditions import Condition, as_conditions
 from ..rules.expressions import Selection
 from ..stats.arrays import real_number, whole_number
@@ -248,6 +249,11 @@ def _default_id(check: SavedCheck) -> str:
 
 def check_of(region: RegionResult, **settings: Any) -> SavedCheck:
     """Return a check that guards a region, with any of the settings that `SavedCheck` takes."""
+    if region._far_shift is not None:  # Those rows will not come again, but their like may.
+        settings.setdefault("name", f"No prediction shift above {region._far_shift:g}")
+        metric = f"{MISMATCH_RATE.name}:{region._far_shift!r}"
+        settings |= {"metric": metric, "max_loss_increase": 0.0}
+        return SavedCheck(**settings)
     provenance = {
         "source": region.origin,
         "direction": region.direction,

@@ -12,7 +12,7 @@ from ..inference.tails import tail_doubts
 from ..messages import listed, option
 from ..metrics.catalog import metric_name
 from ..metrics.losses import CUSTOM
-from ..rules.conditions import PRESENCE, Condition
+from ..rules.conditions import PRESENCE, Condition, column_of
 from .check import SavedCheck
 from .drift import column_doubts
 from .outcome import CheckOutcome
@@ -98,8 +98,8 @@ def _harm_in_missing_rows(
         c: missing
         for c in check.conditions
         if c.operator not in PRESENCE
-        and (missing := (Condition(c.feature, "is_missing"),)) not in guarded
-        and table[c.feature].missing.any()
+        and (missing := (Condition(c.feature, "is_missing", derived=c.derived),)) not in guarded
+        and column_of(c, table).missing.any()
     }
     if not lacking:
         return

@@ -15,7 +15,7 @@ from ..data.tables.columns import Column, Level, as_level
 from ..data.tables.table import Table
 from ..doubts import CLEAR_Z, Doubt
 from ..messages import listed
-from ..rules.conditions import Condition, bind
+from ..rules.conditions import Condition, bind, column_of
 from ..stats.arrays import count, real_number, stream, whole_number
 from .check import SavedCheck
 
@@ -127,7 +127,7 @@ def column_doubts(
     """Yield each way in which a check's columns no longer fit its conditions."""
     changes: list[_Change] = []
     for condition in check.conditions:
-        column, summary = table[condition.feature], saved.get(condition.feature)
+        column, summary = column_of(condition, table), saved.get(condition.feature)
         if column.kind == "category":
             changes += _level_changes(condition, column, summary)
             changes += _order_changes(condition, column)

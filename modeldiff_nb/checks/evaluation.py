@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TypeVar
@@ -24,12 +24,21 @@ _AT_ONCE = 16  # Slices whose rows are in memory together.
 Rows = TypeVar("Rows", bound=Measurable)
 
 
-def evaluate(suite: Suite, sample: Measurable) -> tuple[CheckOutcome, ...]:
-    """Return each check's outcome. The sample's resampler has the level of one check."""
+def evaluate(
+    suite: Suite, sample: Measurable, finer: Mapping[str, Measurable] | None = None
+) -> tuple[CheckOutcome, ...]:
+    """Return each check's outcome. The sample's resampler has the level of one check.
+
+    `finer` holds the same rows in finer units, for each check that spans too few of the sample's.
+    """
     outcomes: dict[str, CheckOutcome] = {}
-    for metric in dict.fromkeys(check.metric or suite.metric for check in suite.checks):
-        own = [check for check in suite.checks if (check.metric or suite.metric) == metric]
-        scored = under_metric(own[0], metric, sample)
+    alike: dict[tuple[str, str, bool], tuple[Measurable, list[SavedCheck]]] = {}
+    for check in suite.checks:
+        rows = (finer or {}).get(check.id, sample)
+        key = check.metric or suite.metric, rows.scored.dependence.unit, rows is sample
+        alike.setdefault(key, (rows, []))[1].append(check)
+    for (metric, *_), (rows, own) in alike.items():
+        scored = under_metric(own[0], metric, rows)
         scored.expect(_rules_of(own, scored))
         batches = (own[start : start + _AT_ONCE] for start in range(0, len(own), _AT_ONCE))
         measures = [measure for batch in batches for measure in measure_checks(batch, scored)]

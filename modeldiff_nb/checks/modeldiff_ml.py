@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..data.tables.derived import derived_by_name
 from ..rules.conditions import Condition
 from .check import SavedCheck
 
@@ -21,5 +22,8 @@ def runs_in_modeldiff_ml(check: SavedCheck, metric: str) -> bool:
 
 def _is_plain(condition: Condition) -> bool:
     has_extras = condition.value_type or condition.order or condition.cast
+    is_derived = condition.derived or derived_by_name(condition.feature)
     orders_text = condition.operator in ("<=", ">") and isinstance(condition.value, str | bool)
-    return condition.operator in ("<=", ">", "==", "!=") and not has_extras and not orders_text
+    return condition.operator in ("<=", ">", "==", "!=") and not (
+        has_extras or is_derived or orders_text
+    )

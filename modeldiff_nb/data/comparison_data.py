@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -15,6 +15,7 @@ from ..messages import listed
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.rows import REGRESSION
 from ..stats.arrays import Floats, whole_number
+from .deriving import name_of, with_predictions, with_units
 from .forecasts.quantiles import with_quantiles
 from .models.asking import ModelRecord, is_model, predict, record_model
 from .predictions.loss_spec import LossSpec
@@ -61,11 +62,13 @@ class ComparisonData:
     models: dict[str, ModelRecord]
     doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
+    column_names: dict[str, str | None] = field(default_factory=dict)  # By each output's name.
 
     def scored(self, candidate: Output, spec: LossSpec, pos_label: object = None) -> Scored:
         """Return the baseline paired with one other output."""
         pair = [self.baseline, candidate]
-        return score(self.table, self.y, pair, spec, self.weights, self.dependence, pos_label)
+        scored = score(self.table, self.y, pair, spec, self.weights, self.dependence, pos_label)
+        return with_predictions(scored, [self.column_names.get(each.name) for each in pair])
 
     def models_of(self, candidate: Output) -> dict[str, ModelRecord]:
         """Return the records of those of a pair that were given as models."""
@@ -113,7 +116,7 @@ def read_data(
         outputs[name] = predict(name, model, X, task, classes, labels_suffice)
     outputs = {name: with_quantiles(output, metric) for name, output in outputs.items()}
     return ComparisonData(
-        table,
+        with_units(table, groups, time_values, dependence),
         y,
         outputs[baseline.argument],
         {name: outputs[argument] for name, argument in arguments.items()},
@@ -122,6 +125,7 @@ def read_data(
         weights,
         dependence,
         {outputs[name].name: record_model(model) for name, model in models.items()},
+        column_names={outputs[name].name: name_of(values) for name, values in ready.items()},
     )
 
 

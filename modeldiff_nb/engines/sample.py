@@ -19,7 +19,7 @@ from ..metrics.base import Metric, TableMetric
 from ..metrics.catalog import find_metric, table_metrics
 from ..metrics.columns import PairedColumns
 from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT
-from ..rules.conditions import MAX_LEVELS, Condition, Conditions, bind
+from ..rules.conditions import MAX_LEVELS, Condition, Conditions, bind, column_of
 from ..rules.partition import MISSING_LABEL, partition
 from ..stats.arrays import Floats, Ints
 from ..stats.resampling import Resampler
@@ -118,7 +118,7 @@ class EngineRows(Measurable):
 
     def members(self, conditions: Conditions) -> Slice:
         self._scans.sample.members(conditions)  # It refuses what does not fit the columns.
-        rule = frozenset(bind(c, self.scored.table[c.feature]) for c in conditions)
+        rule = frozenset(bind(c, column_of(c, self.scored.table)) for c in conditions)
         if rule:
             predicate(rule, self._scans.scored.source)
         return Slice(rule)

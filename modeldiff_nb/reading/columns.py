@@ -17,7 +17,7 @@ from ..data.comparison_data import ComparisonData, read_data
 from ..data.predictions.labels import as_labels
 from ..data.roles import Roles
 from ..data.tables.loaded import LoadedTable
-from ..data.tables.names import find_name, is_unnamed
+from ..data.tables.names import find_name, is_unnamed, matching_names
 from ..data.tables.table import TRUE_CLASS
 from ..doubts import Doubt
 from ..engines.drawing import draw, is_suspect
@@ -27,6 +27,7 @@ from ..errors import BadRowsError, InputError, MissingExtraError
 from ..messages import listed, option
 from ..metrics.catalog import find_metric
 from ..metrics.rows import PRECOMPUTED
+from ..rules.conditions import column_needed
 from ..stats.arrays import whole_number
 from .joining import Opened
 from .opening import Tables
@@ -80,7 +81,7 @@ class TableReader:
         ids = [find_name(name, table.held, table.label) for name in self.tables.key]
         others = {*roles.names, *(ids if len(ids) == 1 else ())}
         features = [name for name in offered if name not in others and not is_unnamed(name)]
-        checked = self._checked_columns(offered, table)
+        checked = self._checked_columns(offered, table, roles)
         if isinstance(table, LoadedTable):
             data, location = self._from_memory(table, roles, features, checked)
             unused = [name for name in offered if is_unnamed(name) and name not in others]
@@ -92,16 +93,22 @@ class TableReader:
         except BadRowsError as error:
             raise error.of_a_sample() from None
 
-    def _checked_columns(self, offered: list[str], table: Opened) -> dict[str, str]:
+    def _checked_columns(self, offered: list[str], table: Opened, roles: Roles) -> dict[str, str]:
         """Return the table's name for each column that the suite's conditions name."""
         found = {}
         for check in self.suite.checks if self.suite else ():
             for condition in check.conditions:
-                if (name := condition.feature) == TRUE_CLASS and self.slice_on_target:
+                name, derived = column_needed(condition, offered), condition.derived
+                if name is None or (name == TRUE_CLASS and self.slice_on_target):
+                    continue
+                role = getattr(roles, derived.source) if derived and derived.source else None
+                if role and matching_names(name, offered) in ([], [role]):
+                    if isinstance(table, Source):  # In memory, the role itself serves.
+                        table.fields[name] = table.fields[role]
                     continue
                 with running(check):
                     found[name] = find_name(name, offered, table.label)
-                    if isinstance(table, LoadedTable):
+                    if isinstance(table, LoadedTable) and name == condition.feature:
                         refuse_unanswerable(condition, table.reading(name))
         return found
 

@@ -115,6 +115,8 @@ def _harms(report: Comparison, metric: Metric) -> str | None:
             further = [f"the segment {others[0].name!r}"]
         further += ["the remaining rows"] if everywhere else []
         also = f"; also in {' and '.join(further)}" if further else ""
+        if first._far_shift is not None:
+            return f"{first.description}: {move_of(first.validation, metric)}{also}."
         return f"Worse {_place(first)}: {_size(first.validation, metric)}{also}."
     if everywhere is not None:
         return _everywhere(report, everywhere, metric)

@@ -201,7 +201,7 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         confidence=report.loss.difference.confidence,
         significance=report.configuration["significance_level"],
         metrics=[pack_metric_row(row, chosen) for row in metrics],
-        features=list(scored.table.names) if scored else [],
+        features=scored.table.features if scored else [],
         rest=list(rest(report)),
         agreement=list(flip_lines(report.flips))
         if isinstance(report, Changes)
