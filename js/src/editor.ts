@@ -1,12 +1,11 @@
-/** What the user can do, and undo. An undo is one more edit, so it too keeps Python's changes. */
+/** What the user can do. Each deed is one edit, and so one step of the log. */
 import * as changes from "./changes";
 import { counted } from "./format";
+import { crossed } from "./log";
 import type { Check, Level, Region, Slice, TypedCondition } from "./payload";
-import type { Change, Sync } from "./sync";
+import type { Sync } from "./sync";
 
 export class Editor {
-  private readonly suiteUndos: { label: string; change: Change }[] = [];
-  private whatIfUndos: { gesture?: object; change: Change }[] = [];
   /** A region that is ticked again gets its check back as it was. */
   private readonly removed = new Map<string, { check: Check; position: number }>();
 
@@ -21,21 +20,10 @@ export class Editor {
     return this.sync.shown.inspected.details?.conditions ?? [];
   }
 
-  /** What `undo` would take back. */
-  get undoLabel() {
-    return this.suiteUndos.at(-1)?.label;
-  }
-
   /** The last edit to the selection, if the kernel has yet to confirm it. */
   get pendingSelection() {
     const kinds = this.sync.pending.map(({ kind }) => kind);
-    return kinds.filter((kind) => kind === "select" || kind === "what_if").at(-1);
-  }
-
-  get canUndoWhatIf() {
-    const { origin } = this.sync.shown.inspected.region;
-    const exploring = origin === "exploratory" || this.pendingSelection === "what_if";
-    return exploring && this.whatIfUndos.length > 0;
+    return kinds.filter((kind) => kind === "select" || /^(move_)?what_if$/.test(kind)).at(-1);
   }
 
   /** The metric that figures are shown in. A new check is on it. */
@@ -43,96 +31,92 @@ export class Editor {
     return this.sync.model.get("_findings").metric;
   }
 
-  /** The ids of the checks on levels that the kernel has yet to measure. */
-  get awaitedLevels() {
-    const ids = new Set<string>();
-    for (const edit of this.sync.pending) {
-      if (edit.kind === "check_levels") for (const id of Object.keys(edit.keys)) ids.add(id);
-      if (edit.kind === "remove_checks") for (const id of edit.ids) ids.delete(id);
-    }
-    return ids;
+  /** The suite's edits whose effect only the kernel knows. */
+  get awaited() {
+    return this.sync.shown.suite.awaited ?? [];
   }
 
-  checkOn({ id, key }: Pick<Slice, "id" | "key">, metricName = this.metric.name) {
-    return this.checks.find(
+  /** The ids of the checks on levels that the kernel has yet to measure. */
+  get awaitedLevels() {
+    return new Set(this.awaited.flatMap((edit) => ("keys" in edit ? Object.keys(edit.keys) : [])));
+  }
+
+  checksOn({ id, key }: Pick<Slice, "id" | "key">, metricName = this.metric.name) {
+    return this.checks.filter(
       ({ slice, metric }) => slice.id === id || (slice.key === key && metric.name === metricName),
     );
   }
 
   toggleCheck(slice: Slice) {
-    const present = this.checkOn(slice);
-    if (present) return this.removeCheck(present);
+    const present = this.checksOn(slice);
+    if (present.length) return this.removeChecks(present);
     const { metric } = this;
     const settings = { ...this.sync.shown.suite.defaults, name: slice.name };
     const { check, position } = this.removed.get(metric.name + slice.key) ?? {
       check: { slice, metric, settings, drift: null, ruling: null },
       position: null,
     };
-    const undo = changes.removeChecks([check.slice.id]);
-    this.editSuite(changes.addCheck(check, position), undo, `adding ${check.settings.name}`);
+    this.sync.submit(changes.addCheck(check, position));
+  }
+
+  checkWhatIf() {
+    const [label, metric] = ["adding a check on a what-if", this.metric.name];
+    const conditions = this.rule;
+    this.sync.submit(changes.awaiting({ kind: "check_what_if", label, conditions, metric }));
   }
 
   /** `keys` holds each level's key by its id. */
   checkLevels(metric: string, keys: Record<string, string>) {
-    const ids = Object.keys(keys);
-    const label = `adding ${counted(ids.length, "check")}`;
-    this.editSuite(changes.checkLevels(metric, keys), changes.removeChecks(ids), label);
+    const label = `adding ${counted(Object.keys(keys).length, "check")}`;
+    this.sync.submit(changes.awaiting({ kind: "check_levels", label, metric, keys }));
   }
 
   uncheckLevel(metric: string, { id, key, label }: Level) {
-    const present = this.checkOn({ id, key }, metric);
-    if (present) return this.removeCheck(present);
-    const undo = changes.checkLevels(metric, { [id]: key });
-    this.editSuite(changes.removeChecks([id]), undo, `removing ${label}`);
+    const present = this.checksOn({ id, key }, metric);
+    if (present.length) this.removeChecks(present);
+    else this.sync.submit(changes.removeChecks([id], `removing ${label}`));
   }
 
-  removeCheck(check: Check) {
-    const { slice, metric, settings } = check;
-    const position = this.checks.findIndex((other) => other.slice.id === slice.id);
-    this.removed.set(metric.name + slice.key, { check, position });
-    const undo = changes.addCheck(check, position);
-    this.editSuite(changes.removeChecks([slice.id]), undo, `removing ${settings.name}`);
+  removeChecks(checks: Check[]) {
+    const check = checks[0] as Check;
+    const position = this.checks.findIndex(({ slice }) => slice.id === check.slice.id);
+    this.removed.set(check.metric.name + check.slice.key, { check, position });
+    const what = checks.length > 1 ? counted(checks.length, "check") : check.settings.name;
+    const ids = checks.map(({ slice }) => slice.id);
+    this.sync.submit(changes.removeChecks(ids, `removing ${what}`));
   }
 
   changeChecks(changed: changes.Settings, label: string) {
-    const before = this.checks
-      .filter(({ slice }) => Object.hasOwn(changed, slice.id))
-      .map(({ slice, settings }) => {
-        const old = Object.entries(settings).filter(([name]) => name in (changed[slice.id] ?? {}));
-        return [slice.id, Object.fromEntries(old)];
-      });
-    const undo = changes.changeChecks(Object.fromEntries(before));
-    this.editSuite(changes.changeChecks(changed), undo, label);
+    this.sync.submit(changes.changeChecks(changed, label));
   }
 
-  undo() {
-    const last = this.suiteUndos.pop();
-    if (last) this.sync.submit(last.change);
+  acceptDoubt(doubt: number, reason: string) {
+    const label = "accepting a doubt";
+    this.sync.submit(changes.awaiting({ kind: "accept_doubt", label, doubt, reason }));
+  }
+
+  suggestChecks() {
+    const label = "adding the suggested checks";
+    this.sync.submit(changes.awaiting({ kind: "suggest_checks", label }));
+  }
+
+  /** Undo the suite's last step, whoever made it, or else redo the next. */
+  move(back: boolean) {
+    const step = crossed(this.sync.shown.log, back);
+    if (step) this.sync.submit(changes.moveSuite(step, back));
   }
 
   select(region: Region, key: string) {
-    if (region.uid !== this.sync.shown.inspected.region.uid) this.whatIfUndos = [];
     this.sync.submit(changes.select(region, key));
   }
 
-  /** The steps of one `gesture`, such as a drag, are undone together. */
-  whatIf(conditions: TypedCondition[], gesture?: object) {
-    const { region, key } = this.sync.shown.inspected;
-    if (!gesture || gesture !== this.whatIfUndos.at(-1)?.gesture) {
-      const unmeasured = this.pendingSelection === "what_if";
-      const change = unmeasured ? changes.whatIf(this.rule) : changes.select(region, key);
-      this.whatIfUndos.push({ gesture, change });
-    }
-    this.sync.submit(changes.whatIf(conditions));
+  /** The edits of one `gesture`, such as a drag, are undone together. */
+  whatIf(conditions: TypedCondition[], gesture: string | null = null) {
+    this.sync.submit(changes.whatIf(conditions, gesture));
   }
 
-  undoWhatIf() {
-    const last = this.whatIfUndos.pop();
-    if (last) this.sync.submit(last.change);
-  }
-
-  private editSuite(change: Change, undo: Change, label: string) {
-    this.suiteUndos.push({ label, change: undo });
-    this.sync.submit(change);
+  moveWhatIf(back: boolean) {
+    const step = crossed(this.sync.shown.what_ifs, back);
+    if (step) this.sync.submit(changes.moveWhatIf(step, back));
   }
 }

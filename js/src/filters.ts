@@ -1,4 +1,4 @@
-import type { Region } from "./payload";
+import type { Metric, Region, Slice } from "./payload";
 import { sliceOf } from "./tree";
 
 export interface Filters {
@@ -25,19 +25,36 @@ const asTyped = (text: string) =>
 const holds = (text: string, search: string) => asTyped(text).includes(asTyped(search));
 
 const namedBy = (region: Region, search: string) =>
-  [sliceOf(region).description, region.name ?? ""].some((text) => holds(text, search));
+  [sliceOf(region).description, sliceOf(region).terms, region.name ?? ""].some((text) =>
+    holds(text, search),
+  );
 
 /** The hot spots and alternatives through which alone a region matches, for its row to show. */
 export function matchingParts(region: Region, search: string): string[] {
   if (namedBy(region, search)) return [];
-  const parts = [
-    ...region.hot_spots.map(({ label }) => `Hot spot: ${label}`),
-    ...region.alternatives.map(({ label }) => `Alternative: ${label}`),
+  const matching = (kind: string, parts: Slice[]) =>
+    parts
+      .filter(({ label, terms }) => holds(`${kind}: ${label}`, search) || holds(terms, search))
+      .map(({ label }) => `${kind}: ${label}`);
+  return [
+    ...matching("Hot spot", region.hot_spots),
+    ...matching("Alternative", region.alternatives),
   ];
-  return parts.filter((text) => holds(text, search));
 }
 
-export function passes(region: Region, filters: Filters, significance: number): boolean {
+/** Which way the figure that is shown went, whatever the metric that found the region did. */
+function directionOf({ figures, direction }: Region, metric: Metric): Region["direction"] {
+  const { value } = figures.change;
+  if (!value) return direction;
+  return value > 0 === metric.greater_is_better ? "improvement" : "regression";
+}
+
+export function passes(
+  region: Region,
+  filters: Filters,
+  significance: number,
+  metric: Metric,
+): boolean {
   // Past the significance level, the user is asking for regions that validation did not confirm.
   // One within retraining noise was confirmed, and is listed so that it is not taken for a miss.
   const sureEnough =
@@ -45,7 +62,7 @@ export function passes(region: Region, filters: Filters, significance: number): 
     (region.q_value ?? 1) <= filters.q;
   return (
     (sureEnough || region.origin === "check") &&
-    (filters.direction === "both" || filters.direction === region.direction) &&
+    (filters.direction === "both" || filters.direction === directionOf(region, metric)) &&
     region.figures.share >= filters.share &&
     (namedBy(region, filters.search) || matchingParts(region, filters.search).length > 0)
   );

@@ -28,9 +28,11 @@ export function keepFocusIn(root: HTMLElement) {
   return () => observer.disconnect();
 }
 
+export const REFUSED = '[aria-invalid="true"]';
+
 /** Focus the first field in `part` whose entry was refused, and return whether there is one. */
 export function focusInvalid(part: HTMLElement | null): boolean {
-  const field = part?.querySelector<HTMLElement>('[aria-invalid="true"]');
+  const field = part?.querySelector<HTMLElement>(REFUSED);
   field?.focus();
   return !!field;
 }

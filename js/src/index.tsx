@@ -8,6 +8,9 @@ declare const STYLES: string;
 
 function mount({ model, el }: { model: Model; el: HTMLElement }) {
   const sync = new Sync(model);
+  // Where the browser keeps nothing, a saved page asks before its tuning is lost.
+  if (sync.offline)
+    addEventListener("beforeunload", (event) => sync.unkept && event.preventDefault());
   render(
     <>
       <style>{STYLES}</style>

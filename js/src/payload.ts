@@ -70,6 +70,7 @@ export interface Slice {
   key: string;
   name: string;
   description: string;
+  terms: string;
   label: string;
   stored: string;
   code: string[];
@@ -130,7 +131,7 @@ export interface Overview {
   rest: string[];
   agreement: string[];
   reseeded: boolean;
-  doubts: string[];
+  suggests: boolean;
   notes: string[];
   methods: string[];
 }
@@ -158,6 +159,11 @@ export interface Gate {
   tail_step: number;
 }
 
+export interface Doubt {
+  message: string;
+  accepted: string | null;
+}
+
 export interface SuiteState {
   checks: Check[];
   defaults: CheckSettings;
@@ -166,6 +172,7 @@ export interface SuiteState {
   code: string[];
   columns: Record<string, string>;
   imports: string[];
+  doubts: Doubt[];
   in_doubt: boolean;
   methods: string[];
 }
@@ -220,13 +227,30 @@ export interface Findings {
   regions: Region[];
 }
 
+export interface Step {
+  id: string;
+  label: string;
+}
+
+export interface Log {
+  steps: Step[];
+  at: number;
+}
+
 export interface ViewState {
   suite: SuiteState;
   inspected: Inspected;
+  log: Log;
+  what_ifs: Log;
   receipts: Record<string, Receipt>;
 }
 
+export interface SuiteEdit {
+  label: string;
+}
+
 export interface AddCheck {
+  label: string;
   kind: "add_check";
   stored: string;
   settings: CheckSettings;
@@ -234,24 +258,53 @@ export interface AddCheck {
 }
 
 export interface CheckWhatIf {
+  label: string;
   kind: "check_what_if";
   conditions: TypedCondition[];
+  metric: string | null;
 }
 
 export interface CheckLevels {
+  label: string;
   kind: "check_levels";
   metric: string;
   keys: Record<string, string>;
 }
 
 export interface RemoveChecks {
+  label: string;
   kind: "remove_checks";
   ids: string[];
 }
 
 export interface ChangeChecks {
+  label: string;
   kind: "change_checks";
   changes: Record<string, Record<string, unknown>>;
+}
+
+export interface AcceptDoubt {
+  label: string;
+  kind: "accept_doubt";
+  doubt: number;
+  reason: string;
+}
+
+export interface SuggestChecks {
+  label: string;
+  kind: "suggest_checks";
+}
+
+export interface Restore {
+  label: string;
+  kind: "restore";
+  file: string;
+}
+
+export interface Move {
+  kind: "move_suite" | "move_what_if";
+  step: string;
+  back: boolean;
 }
 
 export interface Select {
@@ -263,6 +316,7 @@ export interface Select {
 export interface WhatIf {
   kind: "what_if";
   conditions: TypedCondition[];
+  gesture: string | null;
 }
 
 export interface ShowFeature {
@@ -347,6 +401,7 @@ export interface ReliabilityBin {
 
 export interface Curves {
   operating: OperatingCurve[];
+  log_from: number | null;
   false_positive_cost: number;
   false_negative_cost: number;
   reliability: ReliabilityBin[][];
@@ -356,6 +411,6 @@ export interface SuiteFileQuestion {
   kind: "suite_file";
 }
 
-export type Edit = AddCheck | CheckWhatIf | CheckLevels | RemoveChecks | ChangeChecks | Select | WhatIf | ShowFeature | ShowMetric;
+export type Edit = AddCheck | CheckWhatIf | CheckLevels | RemoveChecks | ChangeChecks | AcceptDoubt | SuggestChecks | Restore | Move | Select | WhatIf | ShowFeature | ShowMetric;
 
 export type Question = RowsQuestion | LevelsQuestion | BreakdownQuestion | CurvesQuestion | SuiteFileQuestion;

@@ -21,13 +21,13 @@ export function standingOf(check: Check, sync: Sync): Standing {
   return { ...ruling, status, warnOnly, provisional: !check.ruling && !sync.offline };
 }
 
-export function suiteStanding({ sync, checks, awaitedLevels }: Editor) {
+export function suiteStanding({ sync, checks, awaited, awaitedLevels }: Editor) {
   const standings = checks.map((check) => standingOf(check, sync));
   const unmeasured =
-    awaitedLevels.size + sync.pending.filter(({ kind }) => kind === "check_what_if").length;
+    awaitedLevels.size + awaited.filter(({ kind }) => kind === "check_what_if").length;
   const deciding = standings.filter(({ warnOnly }) => !warnOnly);
-  const awaited = unmeasured ? [{ status: "pending" as const, warnOnly: false }] : [];
-  const status = overallStatus([...standings, ...awaited]);
+  const unknown = awaited.length ? [{ status: "pending" as const, warnOnly: false }] : [];
+  const status = overallStatus([...standings, ...unknown]);
   const inDoubt = status === "pass" && sync.shown.suite.in_doubt;
   return {
     standings,

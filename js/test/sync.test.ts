@@ -8,7 +8,8 @@ import { Sync } from "../src/sync";
 function connected() {
   const sent: { view: string; first: number; edits: Edit[] }[] = [];
   const check = (id: string) => ({ slice: { id }, settings: { min_samples: 30 } });
-  let state = { suite: { checks: [check("a")] }, receipts: {} };
+  const log = { steps: [{ id: "start", label: "" }], at: 0 };
+  let state = { suite: { checks: [check("a")] }, log, receipts: {} };
   let notify = () => {};
   const model = {
     get: () => state,
@@ -21,10 +22,10 @@ function connected() {
   const sync = new Sync(model as unknown as Model, 1);
   function publish(ids: string[], applied: number, refusals = {}) {
     const receipts = { [sent[0]?.view ?? ""]: { applied, refusals } };
-    state = { suite: { checks: ids.map(check) }, receipts };
+    state = { suite: { checks: ids.map(check) }, log, receipts };
     notify();
   }
-  const edit = (min_samples: number) => sync.submit(changeChecks({ a: { min_samples } }));
+  const edit = (min_samples: number) => sync.submit(changeChecks({ a: { min_samples } }, "tuning"));
   const shown = () => sync.shown.suite.checks.map(({ settings }) => settings.min_samples);
   return { sync, sent, publish, edit, shown };
 }

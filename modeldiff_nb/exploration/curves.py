@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +18,11 @@ from ..stats.arrays import Floats
 from ..stats.estimate import Estimate
 from ..stats.units import Tally
 
-_STEPS = 1000
+# Each thousandth, and for rare events every threshold of two digits from a millionth up.
+_THRESHOLDS = np.union1d(
+    np.arange(1001) / 1000, [float(f"{d}e{e}") for d in range(10, 100) for e in range(-7, -3)]
+)
+_SMALL_SCORE = 0.02  # With most scores below this, a linear axis leaves them no room.
 _BINS, _SAMPLED_ROWS = 10, 20_000
 
 
@@ -84,22 +90,30 @@ def prices_of(metric: str) -> Cost:
 
 
 def operating_curve(model: ModelRows, weights: Floats | None) -> OperatingCurve:
-    """Return a model's curve at each thousandth, and at its own threshold."""
-    grid, probability = np.arange(_STEPS + 1) / _STEPS, model.predictions
-    # Rounding finds each row's last threshold far sooner than a binary search would.
-    last = np.rint(probability * _STEPS).astype(np.intp)
-    last -= probability < grid.take(last)
-    thresholds = np.union1d(grid, [model.threshold])
-    if len(thresholds) > len(grid):
-        last += probability >= model.threshold
+    """Return a model's curve at round thresholds, and at its own."""
+    thresholds = np.union1d(_THRESHOLDS, [model.threshold])
+    last = np.searchsorted(thresholds, model.predictions, "right") - 1
     sums = np.bincount(2 * last + model.y, weights, 2 * len(thresholds)).reshape(-1, 2)
     flagged = np.cumsum(sums[::-1], axis=0)[::-1] / sums.sum()
     own = int(np.searchsorted(thresholds, model.threshold))
     return OperatingCurve(thresholds, flagged[:, 1], flagged[:, 0], own)
 
 
+def log_scale_from(curves: Sequence[OperatingCurve]) -> float | None:
+    """Return the power of ten at which a log axis should start, or None for a linear one."""
+
+    def score_at(share: float) -> float:
+        """Return the highest threshold at which every model still flags that share."""
+        flagging = (c.thresholds[c.true_positives + c.false_positives >= share] for c in curves)
+        return float(min((thresholds[-1] for thresholds in flagging), default=1))
+
+    if score_at(0.25) >= _SMALL_SCORE:
+        return None
+    return float(f"1e{math.floor(math.log10(max(score_at(0.95), _THRESHOLDS[1])))}")
+
+
 def reliability_curves(sample: Sample) -> list[list[ReliabilityBin]]:
-    """Return each model's curve on a sample of all rows, in ten bins of equally many rows.
+    """Return each model's curve on a sample of all rows, in ten bins of about as many rows.
 
     With several classes, the probability is that of the predicted class. A quantile forecast
     has a point for each level: the share of outcomes at or below that quantile.

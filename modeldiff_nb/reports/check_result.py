@@ -160,9 +160,19 @@ class CheckEvaluationResult(CheckResults, Displayable):
             if scored.dependence.independent
             else scored.dependence.unit,
         )
-        rows, doubts = self.sample_count, self.doubts if self.strict else ()
         return Explorer(
-            Subject(overview, root, regions, scored_as, describer, rows, doubts, self.outcomes)
+            Subject(
+                overview,
+                root,
+                regions,
+                scored_as,
+                describer,
+                self.sample_count,
+                self.doubts,
+                self.strict,
+                CheckSuite.from_json,
+                self.outcomes,
+            )
         )
 
     @classmethod

@@ -9,7 +9,7 @@ from ..errors import InputError, InputTypeError
 from ..exploration import curves
 from ..exploration.profiles import Profiler
 from ..inference.describing import Describer
-from ..metrics.catalog import find_metric
+from ..metrics.catalog import find_metric, metric_name
 from ..metrics.cost import Cost
 from ..results.comparison import Comparison
 from ..rules.conditions import as_conditions
@@ -24,12 +24,13 @@ class Plots(Comparison):
     # The rows, as a `Describer`, unless reopened. Loading inspects each field's type, hence Any.
     _describer: Any = field(default=None, compare=False)
 
-    def _live(self) -> Describer:
+    def _live(self, metric: str | None = None) -> Describer:
         if self._describer is None:
             raise InputError(
                 "A reopened report holds no rows, and this needs them. Run the comparison again."
             )
-        return cast(Describer, self._describer)
+        describer = cast(Describer, self._describer)
+        return describer if metric is None else describer.under(metric_name(metric))
 
     @property
     def _rows_at_hand(self) -> str:
@@ -71,13 +72,19 @@ class Plots(Comparison):
 
         return metrics_chart(list(self.metrics.values()), find_metric(self.metric))
 
-    def plot_feature(self, name: str) -> alt.LayerChart:
+    def plot_feature(
+        self, name: str, region: Any = (), metric: str | None = None
+    ) -> alt.LayerChart:
         """Draw the change along one feature, on the validation rows.
 
         Parameters
         ----------
         name : str
             The feature. A category shows its 16 commonest levels.
+        region : RegionResult, SavedCheck or list of conditions, optional
+            Keep to the rows that meet its conditions on other features, as the explorer does.
+        metric : str, optional
+            Another metric than the comparison's.
 
         Returns
         -------
@@ -92,18 +99,22 @@ class Plots(Comparison):
         """
         from ..views.charts import profile_chart
 
-        sample = self._live().sample
-        bars = Profiler(sample).along(str(name), ())
+        sample, conditions = self._live(metric).sample, as_conditions(region, "region")
+        bars = Profiler(sample).along(str(name), conditions)
         rows = "sampled validation rows" if self._is_sampled else "validation rows"
+        if others := [c for c in conditions if c.feature != str(name)]:
+            rows += f" where {describe(others)}"
         return profile_chart(bars, str(name), sample.scored.metric, rows)
 
-    def plot_time(self, region: Any = ()) -> alt.LayerChart:
+    def plot_time(self, region: Any = (), metric: str | None = None) -> alt.LayerChart:
         """Draw the change over ``time_values``, on both sides of the split.
 
         Parameters
         ----------
         region : RegionResult, SavedCheck or list of conditions, optional
             The rows to follow. By default, all.
+        metric : str, optional
+            Another metric than the comparison's.
 
         Returns
         -------
@@ -112,7 +123,7 @@ class Plots(Comparison):
         """
         from ..views.charts import profile_chart
 
-        sample, conditions = self._live().sample, as_conditions(region, "region")
+        sample, conditions = self._live(metric).sample, as_conditions(region, "region")
         if sample.scored.dependence.timeline is None:
             raise InputError(
                 "This comparison has no time_values. Pass them, or call plot_feature on a date."
@@ -124,7 +135,7 @@ class Plots(Comparison):
     def plot_calibration(self) -> alt.LayerChart:
         """Draw both models' reliability curves with their intervals, on all rows.
 
-        Each model's rows are put in ten bins of equal size by their probability. With several
+        Each model's rows are put in ten bins of like size by their probability. With several
         classes, that is the probability of the predicted class. For quantile forecasts, this is
         the coverage of each level. Weights are used.
 

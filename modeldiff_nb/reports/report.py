@@ -24,8 +24,8 @@ from ..stability.regions import StableRegionResult, TriageStatus
 from ..storage.strict_json import plain_fields
 from ..storage.writing import PathLike, save
 from ..views.explorer.packing import report_overview
+from ..views.explorer.session import offline_state
 from ..views.explorer.subject import Subject
-from ..views.explorer.tuning import offline_state
 from ..views.formats.console import ConsoleText
 from ..views.formats.document import Document
 from ..views.formats.html import as_page
@@ -178,7 +178,7 @@ class ModelDiffReport(Plots, Displayable):
         -------
         str
         """
-        state = offline_state(replace(self._subject(), describer=None))
+        state = offline_state(self._subject())
         return save(as_page(self._document(), self._title, state), path)
 
     def raise_for_status(self, strict: bool | None = None) -> None:
@@ -216,13 +216,15 @@ class ModelDiffReport(Plots, Displayable):
             records, columns=[*_BEFORE_INTERVAL, "low", "high", *_AFTER_INTERVAL, *extra]
         )
 
-    def rows(self, region: Any = ()) -> pd.DataFrame:
+    def rows(self, region: Any = (), metric: str | None = None) -> pd.DataFrame:
         """Return a region's rows on your own index, worst first, with both predictions and delta.
 
         Parameters
         ----------
         region : RegionResult, SavedCheck or list of conditions, optional
             By default, all rows.
+        metric : str, optional
+            Another metric than the comparison's.
 
         Returns
         -------
@@ -236,9 +238,10 @@ class ModelDiffReport(Plots, Displayable):
         >>> report.rows([("x1", ">", 1)]).columns[:4].tolist()
         ['y', 'baseline', 'candidate', 'delta']
         """
-        scored = self._live().sample.scored
+        describer = self._live(metric)
+        scored = describer.sample.scored
         rows = np.flatnonzero(select(as_conditions(region, "region"), scored.table))
-        return self._marked(frame_of(self._live(), worst_first(scored, rows), scored.table.names))
+        return self._marked(frame_of(describer, worst_first(scored, rows), scored.table.names))
 
     def by(self, column: str, metric: str | None = None) -> pd.DataFrame:
         """Return both models' figures for each level of a column, on all rows.
@@ -271,7 +274,7 @@ class ModelDiffReport(Plots, Displayable):
         rows = describer.sample.whole() if describer.table is None else describer.table
         return breakdown_frame(rows.with_metric(metric_name(metric or self.metric)), str(column))
 
-    def evaluate(self, conditions: Any) -> RegionResult:
+    def evaluate(self, conditions: Any, metric: str | None = None) -> RegionResult:
         """Return a region of your own on the validation rows.
 
         It is exploratory and has no q-value. To test a region, declare it in ``segments``. Of a
@@ -281,12 +284,14 @@ class ModelDiffReport(Plots, Displayable):
         ----------
         conditions : list of Condition or tuple
             Such as ``[("age", ">", 60)]``.
+        metric : str, optional
+            Another metric than the comparison's.
 
         Returns
         -------
         RegionResult
         """
-        describer = self._live()
+        describer = self._live(metric)
         return describer.with_metrics(describer.explored(as_conditions(conditions)))
 
     def export_checks(
@@ -400,7 +405,10 @@ class ModelDiffReport(Plots, Displayable):
             self.export_checks(),
             self._describer,
             self.all_rows.validation_support,
-            self.doubts if self.strict else (),
+            self.doubts,
+            self.strict,
+            CheckSuite.from_json,
+            suggest=self.suggest_checks,
         )
 
 

@@ -110,6 +110,7 @@ class Notebook:
     def show(self, code):
         """Run code as the first cell, and return the explorers in its output."""
         cell = "window.jupyterapp.shell.currentWidget.content.widgets[0].model"
+        self.page.evaluate("localStorage.clear()")  # Else the last test's tuning is offered.
         self.page.evaluate(f"code => {cell}.sharedModel.setSource(code)", code)
         self.run_all()
         views = self.page.locator(".mdn")
@@ -160,6 +161,9 @@ class Notebook:
         self.command("docmanager:save")
         self.page.reload()
         self.page.wait_for_function(CONNECTED, timeout=120_000)
+
+    def interrupt(self):
+        self.page.evaluate(f"() => {KERNEL}.interrupt()")
 
     def restart(self):
         self.page.evaluate(f"() => {KERNEL}.restart()")

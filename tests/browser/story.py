@@ -79,6 +79,12 @@ def awkward_report(n=9000):
     return replace(found, doubts=(doubt,), notes=("The seed was chosen for you.",))
 
 
+def doubted_report():
+    """Two equally good models, and a doubt."""
+    found = md.compare(*md.datasets.make_example(4000, bug=False), progress=False)
+    return replace(found, doubts=(Doubt("input", "Column 'plan' may hold old codes."),))
+
+
 def recall_report():
     """A score at two thresholds. No row without a `score` is positive, so those have no recall."""
     baseline, candidate, X, y = arguments(n=12_000)

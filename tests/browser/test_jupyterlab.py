@@ -133,6 +133,12 @@ def test_a_dragged_threshold_is_recomputed_and_exploratory(notebook, view):
     notebook.eventually("explorer.selected == report.regressions()[0]")
 
 
+def test_a_ranges_ends_cannot_pass_each_other(notebook, view):
+    notebook.python("explorer.selected = [('age', '>', 30), ('age', '<=', 45)]")
+    view.get_by_label("age ≤ threshold").press("Home")
+    notebook.eventually(selected("30 < age ≤ 31"))
+
+
 def test_conditions_are_typed_dropped_and_added(notebook, view):
     value = view.get_by_label("age > value")
     retype(value, "old")
@@ -178,6 +184,11 @@ def test_a_check_is_tuned_and_its_status_is_pythons(notebook, view):
 
 def test_an_invalid_entry_is_explained_and_changes_nothing(notebook, view):
     card = open_checks(view)
+    downloaded(view)
+    retype(card.get_by_label("Tolerance", exact=True), "0,25")
+    expect(view.get_by_text("Downloaded.")).to_have_count(0)
+    view.get_by_role("button", name="Download suite").click()
+    expect(view.get_by_text("Nothing was exported")).to_be_visible()
     for label, text in {"Name": " ", "Tolerance": "5%", "Minimum samples": "17,000"}.items():
         retype(card.get_by_label(label, exact=True), text, "Tab")
     expect(card.get_by_role("alert")).to_contain_text(["a name", "0 or more", "whole number"])
@@ -225,6 +236,18 @@ def test_a_typed_threshold_is_in_the_check_without_enter(notebook, view):
     retype(view.get_by_label("age > value"), "65")
     view.locator(".mdn-inspected button").click()
     notebook.eventually("[c.conditions[0].value for c in explorer.checks.checks[2:]] == [65]")
+
+
+def test_a_doubt_is_accepted_and_a_healthy_report_offers_a_suite(notebook):
+    view = notebook.show("healthy = story.doubted_report(); explorer = healthy.explore(); explorer")
+    view.get_by_role("button", name="Suggest a suite").click()
+    expect(view.get_by_text("A doubt is no pass")).to_be_visible()
+    view.get_by_role("button", name="Accept with a reason").click()
+    notebook.page.keyboard.type("add b\n")
+    expect(view.get_by_text("Suite: pass")).to_be_visible()
+    expect(view.get_by_role("note", name="Notes")).to_contain_text("(add b)")
+    suite = "healthy.suggest_checks().with_accepted(healthy.doubts[0], 'add b')"
+    notebook.eventually(f"explorer.checks == {suite}")
 
 
 def test_a_status_that_only_python_can_give_is_pending(notebook):
@@ -358,7 +381,7 @@ def test_a_check_is_made_in_the_metric_shown_and_tuned_every_way(notebook, view)
 
 
 def test_a_columns_levels_are_searched_and_become_checks(notebook):
-    view = notebook.show("wide = story.awkward_report(); explorer = wide.explore(); explorer")
+    view = notebook.show("wide = story.awkward_report(18_000); explorer = wide.explore(); explorer")
     notebook.python("before = explorer.checks")
     view.get_by_role("tab", name="Columns").click()
     view.get_by_label("Column", exact=True).select_option("shop")
@@ -375,7 +398,10 @@ def test_a_columns_levels_are_searched_and_become_checks(notebook):
     added = "{c.conditions[0].value for c in explorer.checks.checks[len(before.checks):]}"
     notebook.eventually(f"{added} == {{'shop 292'}}")
     view.get_by_role("button", name=re.compile(r"Check \d+ levels")).click()
-    notebook.eventually(f"{added} == {{'shop 292', *{found}.query('rows >= 30').index}}")
+    sizes = (
+        "wide.rows().query('used_for == \"validation\"').shop.value_counts().filter(like='p 29')"
+    )
+    notebook.eventually(f"{added} == {{'shop 292', *{sizes}.loc[lambda rows: rows >= 30].index}}")
     view.get_by_role("tab", name="Checks").click()
     view.get_by_role("button", name="Undo", exact=True).click()
     notebook.eventually(f"{added} == {{'shop 292'}}")
@@ -563,7 +589,19 @@ def test_an_untrusted_notebook_keeps_the_report_and_its_bars(open_notebook, fold
     notebook.kill_kernel()
 
 
-def test_edits_outlive_a_reload_and_are_marked_after_a_restart(open_notebook, folder):
+# Lets the test interrupt the kernel while it measures, once.
+STALL = """
+import time
+from modeldiff_nb.views.explorer.tuning import Tuner
+def stall(*_, state=Tuner.state):
+    Tuner.state = state
+    open("stalled", "x").close()
+    time.sleep(60)
+Tuner.state = stall
+"""
+
+
+def test_edits_outlive_a_reload_an_interrupt_and_a_restart(open_notebook, folder):
     lab.write_notebook(folder / "reload.ipynb", "pass")
     notebook = open_notebook("reload.ipynb")
     view = notebook.show("import story; explorer = story.report().explore(); explorer")
@@ -573,15 +611,37 @@ def test_edits_outlive_a_reload_and_are_marked_after_a_restart(open_notebook, fo
     notebook.eventually("explorer.checks.checks[0].max_loss_increase == 0.123")
     card = open_checks(view)
     expect(card.get_by_label("Tolerance", exact=True)).to_have_value("0.123")
-    retype(card.get_by_label("Minimum samples"), "45", "Enter")
-    notebook.eventually("explorer.checks.checks[0].min_samples == 45")
+    expect(view.get_by_role("button", name="Restore")).to_have_count(0)
 
+    notebook.python(f"before = explorer.checks{STALL}")
+    view.get_by_role("tab", name="Columns").click()
+    view.get_by_label("Column", exact=True).select_option("plan")
+    view.get_by_role("button", name="Check 4 levels").click()
+    while not (folder / "stalled").exists():
+        notebook.page.wait_for_timeout(20)
+    notebook.interrupt()
+    notebook.eventually("explorer.checks == before")
+    open_checks(view)
+    expect(view.get_by_text("Suite: pass")).to_have_count(0)
+    view.get_by_role("button", name="Send again").click()
+    expect(view.locator(".mdn-check")).to_have_count(6)
+    tuned = md.CheckSuite.load(downloaded(view))
+    assert notebook.python("print(explorer.checks.to_json())") == tuned.to_json()
+
+    view.get_by_role("tab", name="Columns").click()
+    view.get_by_label("Column", exact=True).select_option("score")
+    expect(view.get_by_text("score, on all rows")).to_be_visible()
     notebook.restart()
-    retype(card.get_by_label("Tolerance", exact=True), "0.456", "Enter")
-    expect(view.get_by_text("1 edit not yet in Python")).to_be_visible()
+    view.get_by_label("Check on level").first.check()
+    retype(open_checks(view).get_by_label("Tolerance", exact=True), "0.456", "Enter")
+    expect(view.get_by_text("2 edits not yet in Python")).to_be_visible()
     view.get_by_role("button", name="Download suite").click()
-    check = md.CheckSuite.load(downloaded(view, "Take the checks as shown here")).checks[0]
-    assert (check.max_loss_increase, check.min_samples) == (0.456, 45)
+    shown = md.CheckSuite.load(downloaded(view, "Take the checks as shown here"))
+    assert (len(shown.checks), shown.checks[0].max_loss_increase) == (7, 0.456)
+    notebook.run_all()
+    view.get_by_role("button", name="Restore").click()
+    asked = [(check.id, check.max_loss_increase) for check in shown.checks]
+    notebook.eventually(f"[(c.id, c.max_loss_increase) for c in explorer.checks.checks] == {asked}")
     notebook.kill_kernel()
 
 

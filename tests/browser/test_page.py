@@ -65,6 +65,19 @@ def test_filters_trees_and_tuning_need_no_kernel(show, told):
     assert md.CheckSuite.load(downloaded(page.locator(".mdn"))) == expected
 
 
+def test_tuning_outlives_a_reload_and_can_still_be_undone(show, told):
+    page = show(told)
+    page.get_by_role("tab", name="Checks").click()
+    tolerance = page.get_by_label("Tolerance", exact=True).first
+    retype(tolerance, "0.25", "Enter")
+    page.reload()
+    page.get_by_role("tab", name="Checks").click()
+    expect(page.get_by_text("as you last tuned them")).to_be_visible()
+    for button, value in (("Undo", "0"), ("Redo", "0.25")):
+        page.get_by_role("button", name=button, exact=True).click()
+        expect(tolerance).to_have_value(value)
+
+
 def test_the_tuner_agrees_with_python_on_status_and_noise(show, told):
     page, held_out = show(told), [part[12_000:] for part in story.arguments()]
     page.get_by_role("tab", name="Checks").click()

@@ -77,7 +77,7 @@ def test_an_undefined_score_shows_its_reason():
 
 def test_levels_are_those_of_report_by_and_become_checks():
     rng = np.random.default_rng(0)
-    X = pd.DataFrame({"shop": [f"shop {i}" for i in rng.integers(0, 200, 8000)]})
+    X = pd.DataFrame({"shop": [f"shop {i}" for i in rng.integers(0, 200, 12_000)]})
     report = compare(X, 3.0 * (X.shop == "shop 17"))
     explorer, frame = report.explore(report.export_checks([])), report.by("shop", "rmse")
     worst = by(explorer, "shop", order="worst", metric="rmse")
@@ -90,7 +90,9 @@ def test_levels_are_those_of_report_by_and_become_checks():
     assert {check.id: check.conditions for check in checks} == {
         id: conditions_in(key) for id, key in found["checkable"].items()
     }
-    assert len(checks) == (frame.filter(like="shop 17", axis=0).rows >= 30).sum()
+    sizes = report.rows().query("used_for == 'validation'").shop.value_counts()
+    assert 0 < len(checks) == (sizes.filter(like="shop 17") >= 30).sum() < 11
+    assert "insufficient_data" not in [ruling["status"] for ruling in rulings(explorer)]
     assert {check.metric for check in checks} == {"rmse"}
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 import modeldiff_nb as md
-from modeldiff_nb.views.explorer.tuning import offline_state
+from modeldiff_nb.views.explorer.session import offline_state
 
 from ..browser import story
 from .test_explorer import edit, typed
 
-OLD = [("age", ">", 70)]
+OLD = [("age", ">", 72)]
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def test_a_tree_starts_from_the_rows_that_it_divides(big):
 def test_a_check_is_on_the_sample_only_where_the_engine_gave_no_figures(big):
     finding, segment = big.regressions()[0], big.segments[0]
     explorer = big.explore(big.export_checks([segment]))
-    for conditions in ([("age", ">", "70")], [("age", ">", "60"), ("plan", "==", "basic")]):
+    for conditions in ([("age", ">", "72")], [("age", ">", "60"), ("plan", "==", "basic")]):
         edit(explorer, "check_what_if", conditions=[typed(*c) for c in conditions])
     assert checks_of(explorer) == [
         (segment.held_out.rows, False),

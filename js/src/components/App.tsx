@@ -12,7 +12,7 @@ import { MetricChoice } from "./MetricChoice";
 import { MetricStrip, MetricTable } from "./Metrics";
 import { Lines, Pill } from "./parts";
 import { RegionList } from "./RegionList";
-import { Refusals, Silence, Unsaved } from "./SyncNotices";
+import { Earlier, Refusals, Silence, Unsaved } from "./SyncNotices";
 import { Tabs } from "./Tabs";
 import { Doubts, Notes } from "./Warnings";
 
@@ -39,6 +39,7 @@ export function App({ editor }: { editor: Editor }) {
   const notices = (
     <div class="mdn-sync">
       <Unsaved edits={sync.pending.filter(editsSuite).length} />
+      <Earlier sync={sync} />
       <Refusals sync={sync} about={(edit) => editsSuite(edit) || edit.kind === "show_metric"} />
     </div>
   );
@@ -62,9 +63,9 @@ export function App({ editor }: { editor: Editor }) {
           <Pill tone={overview.tone}>{overview.badge}</Pill> {overview.context}
         </p>
       </div>
-      <Doubts of={overview.doubts} />
+      <Doubts editor={editor} />
       <MetricStrip overview={overview} />
-      <Notes of={overview.notes} />
+      <Notes editor={editor} of={overview.notes} />
       <Tabs
         current={tab}
         onChange={setTab}
@@ -75,7 +76,7 @@ export function App({ editor }: { editor: Editor }) {
         {{
           Regions: (
             <>
-              <RegionList {...shared} />
+              <RegionList {...shared} onSuggest={() => setTab("Checks")} />
               <Inspector {...shared} />
             </>
           ),

@@ -87,7 +87,7 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
   if (!levels.length) return <p class="mdn-empty">No level has that in its name.</p>;
   const awaited = editor.awaitedLevels;
   const isChecked = (id: string, key: string) =>
-    awaited.has(id) || !!editor.checkOn({ id, key }, metric.name);
+    awaited.has(id) || editor.checksOn({ id, key }, metric.name).length > 0;
   const unchecked = Object.entries(answer.checkable).filter(([id, key]) => !isChecked(id, key));
   const fewest = editor.sync.shown.suite.defaults.min_samples;
   const axis = axisFor(
@@ -163,7 +163,7 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
         <button
           type="button"
           aria-disabled={!canCheckAll}
-          title={`Each level that matches, has no check, and has ${fewest} rows or more`}
+          title={`Each level that matches, has no check, and has ${fewest} of the ${rowsOf(overview)} or more`}
           onClick={() =>
             canCheckAll && editor.checkLevels(metric.name, Object.fromEntries(unchecked))
           }

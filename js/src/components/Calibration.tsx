@@ -26,6 +26,12 @@ export function Calibration({ curves, binary, rows, confidence }: Props) {
     axis(share ?? bin.observed.value ?? 0),
   ];
   const models = MODELS.map((model, index) => ({ model, curve: curves[index] ?? [] }));
+  // Rows with the same probability stay together, so the bins need not be equal.
+  const total = bins.reduce((sum, bin) => sum + bin.rows, 0) / curves.length;
+  const shares = bins.map((bin) => bin.rows / total);
+  const sizes = new Set(
+    [Math.min(...shares), Math.max(...shares)].map((s) => percent(Math.round(100 * s) / 100 || s)),
+  );
   const words = models.map(({ model, curve }) => `The ${model}: ${curve.map(describe).join("; ")}`);
 
   return (
@@ -72,8 +78,8 @@ export function Calibration({ curves, binary, rows, confidence }: Props) {
         </small>
       </div>
       <p class="mdn-quiet mdn-subtitle">
-        Each point is a tenth of the rows, with its {percent(confidence)} interval. A calibrated
-        model lies on the diagonal.
+        Each point holds {[...sizes].join(" to ")} of the rows, with its {percent(confidence)}{" "}
+        interval. A calibrated model lies on the diagonal.
       </p>
     </div>
   );

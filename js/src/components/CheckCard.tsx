@@ -55,7 +55,7 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
           <Pill tone={tone} provisional={provisional}>
             {isWarning ? "warning" : status.replace("_", " ")}
           </Pill>
-          <CloseButton label="Remove this check" onClose={() => editor.removeCheck(saved)} />
+          <CloseButton label="Remove this check" onClose={() => editor.removeChecks([saved])} />
         </span>
       </div>
       <p class="mdn-quiet" title={change.method}>

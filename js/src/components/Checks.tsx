@@ -1,17 +1,39 @@
 import { useRef } from "preact/hooks";
+import { RESTORED } from "../changes";
 import type { Editor } from "../editor";
 import { counted, percent } from "../format";
 import { statusTone } from "../gate";
+import { lastOf } from "../log";
 import type { Overview } from "../payload";
 import { rowsOf, theRows } from "../rows";
 import { suiteStanding } from "../standing";
 import { kindOf, tolerance, toleranceOf } from "../tolerances";
 import { CheckCard } from "./CheckCard";
-import { Notice, Pill } from "./parts";
+import { Moves, Notice, Pill } from "./parts";
 import { TakeAway } from "./TakeAway";
 
-export function Checks({ editor, overview }: { editor: Editor; overview: Overview }) {
-  const { checks, sync, undoLabel } = editor;
+interface Props {
+  editor: Editor;
+  overview: Overview;
+}
+
+/** A healthy report's offer of `suggest_checks`, while the suite is empty. */
+export function Suggest({ editor, overview, then }: Props & { then?(): void }) {
+  if (!overview.suggests || editor.checks.length) return null;
+  const waiting = editor.awaited.some(({ kind }) => kind === "suggest_checks");
+  function suggest() {
+    if (!waiting) editor.suggestChecks();
+    then?.();
+  }
+  return (
+    <button type="button" class="mdn-suggest" aria-disabled={waiting} onClick={suggest}>
+      {waiting ? "Choosing checks…" : "Suggest a suite for later candidates"}
+    </button>
+  );
+}
+
+export function Checks({ editor, overview }: Props) {
+  const { checks, sync } = editor;
   const { standings, unmeasured, count, passing, warned, status, noise, provisional, inDoubt } =
     suiteStanding(editor);
   const raises = checks.flatMap(({ slice, settings }, index) => {
@@ -43,16 +65,9 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
             </>
           )}
         </p>
-        {/* Both always keep their place, so that an edit moves nothing under the pointer. */}
+        {/* They always keep their place, so that an edit moves nothing under the pointer. */}
         <span class="mdn-actions">
-          <button
-            type="button"
-            aria-disabled={!undoLabel}
-            title={undoLabel && `Undo ${undoLabel}`}
-            onClick={() => editor.undo()}
-          >
-            Undo
-          </button>
+          <Moves log={sync.shown.log} onMove={(back) => editor.move(back)} />
           {judged && (
             <button
               type="button"
@@ -64,6 +79,9 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
           )}
         </span>
       </div>
+      {sync.offline && lastOf(sync.shown.log).label === RESTORED && (
+        <p class="mdn-quiet">These checks are as you last tuned them in this browser.</p>
+      )}
       <div ref={cards}>
         {checks.map((check) => (
           <CheckCard key={check.slice.id} editor={editor} overview={overview} check={check} />
@@ -79,14 +97,16 @@ export function Checks({ editor, overview }: { editor: Editor; overview: Overvie
           need. <code>check_table(…).explore()</code> decides and suggests on all rows.
         </Notice>
       )}
-      {count ? (
-        <TakeAway sync={sync} fields={cards} />
-      ) : (
+      {!count && (
         <p class="mdn-empty">
-          No checks yet, and an empty suite never passes. Tick a region or a level, or select any
-          node of a tree and press “Make a check”.
+          No checks yet, and an empty suite never passes.{" "}
+          <span class="mdn-on-screen">
+            Tick a region or a level, or select any node of a tree and press “Make a check”.{" "}
+            <Suggest editor={editor} overview={overview} />
+          </span>
         </p>
       )}
+      {(count > 0 || sync.shown.log.at > 0) && <TakeAway sync={sync} fields={cards} />}
     </>
   );
 }

@@ -84,20 +84,32 @@ function Chip({ editor, profile, condition }: Props & { condition: TypedConditio
   return (
     <span class="mdn-chip">
       <span class="mdn-operator">{WORDS[operator]}</span>
-      {isThreshold(condition) ? (
-        <Field
-          hideLabel
-          label={`${name} value`}
-          value={values[0] ?? ""}
-          read={(text) => readThreshold(text, profile.kind)}
-          onCommit={(text) => put(typed(feature, operator, [text]))}
-        />
+      {profile.ordered ? (
+        // A category without an order has its levels to tick instead.
+        values.map((value, index) => (
+          <Field
+            key={index}
+            hideLabel
+            label={`${name} value${values.length > 1 ? ` ${index + 1}` : ""}`}
+            value={value}
+            read={(text) => readThreshold(text, profile.kind)}
+            onCommit={(text) =>
+              put(
+                typed(
+                  feature,
+                  operator,
+                  values.map((v, i) => (i === index ? text : v)),
+                ),
+              )
+            }
+          />
+        ))
       ) : (
         <span>
           {values.map((value, index) => (
             <>
               {index > 0 && ", "}
-              <bdi>{value}</bdi>
+              <bdi>{value.trim() ? value : JSON.stringify(value)}</bdi>
             </>
           ))}
         </span>

@@ -6,7 +6,7 @@ import type { Details, Overview } from "../payload";
 import { rowsOf, theRows } from "../rows";
 import { Columns } from "./Columns";
 import { FeatureCard } from "./FeatureCard";
-import { Mark } from "./parts";
+import { Mark, Moves } from "./parts";
 
 interface Props {
   editor: Editor;
@@ -21,7 +21,7 @@ export function Features({ editor, overview, details }: Props) {
   const id = useUniqueId();
   const waiting = !!pendingSelection || sync.pending.some(({ kind }) => kind === "show_feature");
   // Until the kernel has a new selection, the cards are the old one's, and must not be edited.
-  const outdated = sync.pending.some(({ kind }) => kind === "select");
+  const outdated = sync.pending.some(({ kind }) => kind === "select" || kind === "move_what_if");
 
   function choose(input: HTMLInputElement) {
     if (input.value) sync.submit(showFeature(input.value, true));
@@ -35,19 +35,19 @@ export function Features({ editor, overview, details }: Props) {
           <b>What if</b>{" "}
           <span class="mdn-quiet">
             {capitalised(changeIn(editor.metric))} on {theRows(rowsOf(overview))}.{" "}
-            {profiles.length
-              ? "Drag a threshold, or add or drop a condition."
-              : "Add a feature to see it along that feature, and to cut a region of your own."}
+            <span class="mdn-on-screen">
+              {profiles.length
+                ? "Drag a threshold, or add or drop a condition."
+                : "Add a feature to see it along that feature, and to cut a region of your own."}
+            </span>
           </span>
         </p>
         <span class="mdn-actions">
-          <button
-            type="button"
-            aria-disabled={!editor.canUndoWhatIf}
-            onClick={() => editor.canUndoWhatIf && editor.undoWhatIf()}
-          >
-            Undo what-if
-          </button>
+          <Moves
+            log={sync.shown.what_ifs}
+            of="what-if"
+            onMove={(back) => editor.moveWhatIf(back)}
+          />
           <input
             type="text"
             list={id}

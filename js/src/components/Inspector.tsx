@@ -1,5 +1,5 @@
 import { useRef } from "preact/hooks";
-import { checkWhatIf, editsSuite } from "../changes";
+import { editsSuite } from "../changes";
 import { focusInvalid } from "../focus";
 import { count, counted, probability } from "../format";
 import type { Edit, Metric, Region } from "../payload";
@@ -71,19 +71,20 @@ export function Inspector({ editor, overview, findings }: Browsing) {
   const nodes = nodesOf(region, root, rows);
   const node = nodes.find(({ slice }) => slice.key === key) ?? (nodes[0] as TreeNode);
   const own = node.slice === sliceOf(region);
-  const unmeasured = editor.pendingSelection === "what_if";
+  const undoing = editor.pendingSelection === "move_what_if";
+  const unmeasured = undoing || editor.pendingSelection === "what_if";
   const queued = unmeasured && sync.pending.at(-1)?.kind === "check_what_if";
-  const checked = !unmeasured && editor.checkOn(node.slice);
+  const checked = !unmeasured && editor.checksOn(node.slice).length > 0;
   const fresh = details && !editor.pendingSelection;
   const whatIf = useRef<HTMLDivElement>(null);
 
   function toggleCheck() {
-    if (queued) return;
+    if (queued || editor.pendingSelection === "move_what_if") return;
     // After a refused entry, the rule in force is not the one that the user meant.
     if (!checked && focusInvalid(whatIf.current)) return;
     if (!checked && sync.refusals.some(({ edit }) => edit.kind === "what_if"))
       return whatIf.current?.querySelector<HTMLElement>("[role=alert] button")?.focus();
-    if (editor.pendingSelection === "what_if") sync.submit(checkWhatIf(editor.rule));
+    if (editor.pendingSelection === "what_if") editor.checkWhatIf();
     else editor.toggleCheck(node.slice);
   }
 
@@ -100,7 +101,7 @@ export function Inspector({ editor, overview, findings }: Browsing) {
             named={metric.name !== overview.metric.name}
           />
         </p>
-        <button type="button" aria-disabled={queued} onClick={toggleCheck}>
+        <button type="button" aria-disabled={queued || undoing} onClick={toggleCheck}>
           {checked ? "Remove check" : queued ? "Check is waiting" : "Make a check"}
         </button>
       </div>

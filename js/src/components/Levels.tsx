@@ -93,6 +93,12 @@ export function Levels({ editor, profile }: { editor: Editor; profile: Profile }
           </div>
         ))}
       </div>
+      {search && found.answer && found.answer.levels > stops.length && (
+        <p class="mdn-quiet" role="status">
+          The {stops.length} largest of {count(found.answer.levels)} matches. Type more to narrow
+          them.
+        </p>
+      )}
       {search && !rows.length && <p class="mdn-quiet">No level has that in its name.</p>}
       {keptFor === editor.rule && (
         <Notice alert>

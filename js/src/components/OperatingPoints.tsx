@@ -1,3 +1,4 @@
+import { scaleLinear, scaleLog } from "d3-scale";
 import { useMemo, useState } from "preact/hooks";
 import { axisFor, ticksOf } from "../axis";
 import { type Costs, type Point, pointAt } from "../curves";
@@ -10,11 +11,13 @@ import { Dot, Drawing, Key, Line, MODELS, type Place } from "./Plot";
 import { Cell, Row, Table } from "./Table";
 
 const DRAWN = ["precision", "recall", "cost"] as const;
-const BAD_THRESHOLD = "Enter 0 to 1, in at most three decimals.";
+const BAD_THRESHOLD = "Enter 0 to 1, in three decimals, or below 0.01 in two digits, as 0.00052.";
 
 interface Operated {
   model: (typeof MODELS)[number];
   thresholds: number[];
+  /** Where a threshold lies, from 0 to 1. */
+  across(threshold: number): number;
   points: Point[];
   threshold: number;
   point: Point;
@@ -23,7 +26,9 @@ interface Operated {
 
 /** Each model's threshold, to drag over its curves. This changes neither report nor checks. */
 export function OperatingPoints({ curves, rows }: { curves: Curves; rows: string }) {
-  const { operating } = curves;
+  const { operating, log_from: least } = curves;
+  const scale = least ? scaleLog([least, 1], [0, 1]) : scaleLinear();
+  const across = (threshold: number) => scale(Math.max(threshold, least ?? 0));
   const own = operating.map((curve) => curve.thresholds[curve.own] ?? 0);
   const [chosen, setChosen] = useState(own);
   const [costs, setCosts] = useState<Costs>({
@@ -40,7 +45,7 @@ export function OperatingPoints({ curves, rows }: { curves: Curves; rows: string
     const threshold = chosen[index] ?? 0;
     const point = points[thresholds.indexOf(threshold)] as Point;
     const move = (to: number) => setChosen((old) => old.map((at, i) => (i === index ? to : at)));
-    return { model, thresholds, points, threshold, point, move };
+    return { model, thresholds, across, points, threshold, point, move };
   });
   const moved = chosen.some((threshold, index) => threshold !== own[index]);
   const costField = (label: string, name: keyof Costs) => (
@@ -70,8 +75,8 @@ export function OperatingPoints({ curves, rows }: { curves: Curves; rows: string
           ))}
         </div>
         <div class="mdn-ends" aria-hidden="true">
-          <small>0</small>
-          <small>Threshold</small>
+          <small>{least ?? 0}</small>
+          <small>Threshold{least && ", on a log scale"}</small>
           <small>1</small>
         </div>
       </div>
@@ -100,7 +105,7 @@ function Panel({ figure, models }: { figure: (typeof DRAWN)[number]; models: Ope
   const axis = axisFor([], figure === "cost" ? costs : [1]);
   const placed = (threshold: number, point?: Point): Place[] => {
     const value = point?.[figure] ?? null;
-    return value === null ? [] : [[100 * threshold, axis(value)]];
+    return value === null ? [] : [[100 * (models[0] as Operated).across(threshold), axis(value)]];
   };
   return (
     <div class="mdn-plot">
@@ -120,7 +125,16 @@ function Panel({ figure, models }: { figure: (typeof DRAWN)[number]; models: Ope
   );
 }
 
-function Handle({ model, threshold, move }: Operated) {
+function Handle({ model, threshold, thresholds, across, move }: Operated) {
+  const stepOf = (at: number) => Math.round(1000 * across(at));
+  /** The slider goes on to the next step that has a threshold, and takes its shortest. */
+  function slide(to: number) {
+    const rising = to > stepOf(threshold);
+    const beyond = thresholds.filter((at) => (rising ? stepOf(at) >= to : stepOf(at) <= to));
+    const step = stepOf(beyond.at(rising ? 0 : -1) ?? threshold);
+    const there = thresholds.filter((at) => stepOf(at) === step);
+    move(there.reduce((a, b) => (String(b).length < String(a).length ? b : a)));
+  }
   return (
     <input
       type="range"
@@ -128,10 +142,9 @@ function Handle({ model, threshold, move }: Operated) {
       aria-label={`Threshold slider of the ${model}`}
       aria-valuetext={String(threshold)}
       min={0}
-      max={1}
-      step={0.001}
-      value={threshold}
-      onInput={(event) => move(event.currentTarget.valueAsNumber)}
+      max={1000}
+      value={stepOf(threshold)}
+      onInput={(event) => slide(event.currentTarget.valueAsNumber)}
     />
   );
 }

@@ -6,6 +6,7 @@ import { capitalised, changeIn, counted, number, probability, type Tone } from "
 import type { Findings, Metric, Overview, Region } from "../payload";
 import { rowsOf, theRows } from "../rows";
 import { ruleOf, sliceOf } from "../tree";
+import { Suggest } from "./Checks";
 import { FilterBar } from "./FilterBar";
 import { FromTo, Glyph, IntervalBar, Lines, Size, Ticks } from "./parts";
 import { Cell, Row, Table } from "./Table";
@@ -25,7 +26,7 @@ export function regionTone(region: Region, metric: Metric): Tone {
 
 const NO_FILTERS: Filters = { q: 1, direction: "both", share: 0, search: "" };
 
-export function RegionList(props: Browsing) {
+export function RegionList({ onSuggest, ...props }: Browsing & { onSuggest(): void }) {
   const { significance, kind, metric: tested, rest } = props.overview;
   const { regions, metric, root } = props.findings;
   const rows = rowsOf(props.overview, root.sampled);
@@ -33,7 +34,7 @@ export function RegionList(props: Browsing) {
   const [filters, setFilters] = useState({ ...NO_FILTERS, q: significance });
   const [order, setOrder] = useState<Order | null>(null);
   const shown = sorted(
-    regions.filter((region) => passes(region, filters, significance)),
+    regions.filter((region) => passes(region, filters, significance, metric)),
     order,
   );
   const segments = shown.filter((region) => region.origin === "segment");
@@ -117,11 +118,12 @@ export function RegionList(props: Browsing) {
       </p>
       {switched && kind === "report" && shown.length > 0 && (
         <p class="mdn-quiet mdn-subtitle">
-          These regions were found and tested on {tested.label}, which their marks and q-values are
-          about. Their {metric.label} is descriptive and uncorrected.
+          These regions were found and tested on {tested.label}, which their q-values are about.
+          Their {metric.label} is descriptive and uncorrected.
         </p>
       )}
       {!switched && <Lines of={rest} />}
+      <Suggest editor={props.editor} overview={props.overview} then={onSuggest} />
     </>
   );
 }
@@ -144,8 +146,8 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
   const slice = sliceOf(region);
   const rows = region.rows === "all rows" ? "rows" : rowsOf(overview, slice.sampled);
   const rule = ruleOf(slice, findings.root, rows);
-  const tone = regionTone(region, overview.metric);
   const switched = findings.metric.name !== overview.metric.name;
+  const tone = switched ? figures.change.tone : regionTone(region, overview.metric);
   const current = editor.sync.shown.inspected.region.uid === region.uid;
   const label = (
     <button
@@ -177,7 +179,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
         <FromTo of={figures.change} />
       </Cell>
       <Cell class="mdn-bars">
-        <IntervalBar of={figures.change} axis={axis} tone={switched ? figures.change.tone : tone} />
+        <IntervalBar of={figures.change} axis={axis} tone={tone} />
       </Cell>
       <Cell class="mdn-by-adds">{number(figures.contribution, true)}</Cell>
       {overview.kind === "report" && <Cell>{probability(region.q_value)}</Cell>}
@@ -185,7 +187,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
         <input
           type="checkbox"
           aria-label={`Check on ${name ?? rule}`}
-          checked={!!editor.checkOn(slice)}
+          checked={editor.checksOn(slice).length > 0}
           onChange={() => editor.toggleCheck(slice)}
         />
       </Cell>

@@ -21,6 +21,22 @@ export function Silence({ sync }: { sync: Sync }) {
   );
 }
 
+/** Offers the tuning that a restart or a new run of the cell would otherwise have cost. */
+export function Earlier({ sync }: { sync: Sync }) {
+  if (!sync.restorable) return null;
+  return (
+    <Notice>
+      This browser has kept your earlier tuning of these checks.{" "}
+      <button type="button" class="mdn-link" onClick={() => sync.restore()}>
+        Restore
+      </button>{" "}
+      <button type="button" class="mdn-link" onClick={() => sync.discard()}>
+        Discard
+      </button>
+    </Notice>
+  );
+}
+
 /** Why the kernel refused edits of some kinds. */
 export function Refusals({ sync, about }: { sync: Sync; about(edit: Edit): boolean }) {
   const reasons = new Set(sync.refusals.filter(({ edit }) => about(edit)).map((r) => r.reason));

@@ -1,11 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
 import { editsSuite } from "../changes";
-import { suiteAsJson, suiteAsPython } from "../exports";
-import { focusInvalid } from "../focus";
+import { leftOut, suiteAsJson, suiteAsPython } from "../exports";
+import { focusInvalid, REFUSED } from "../focus";
 import { useAnswer } from "../kernel";
 import type { Sync } from "../sync";
 
 type Form = "code" | "file";
+
+const INVALID = "Nothing was exported: an entry is invalid.";
 
 function save(text: string) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
@@ -36,18 +38,22 @@ export function TakeAway({
   }
 
   async function take(form: Form, fromKernel?: string) {
-    if (focusInvalid(fields.current)) return finish("Nothing was exported: an entry is invalid.");
+    if (focusInvalid(fields.current)) return finish(INVALID);
     if (sync.refusals.some(({ edit }) => editsSuite(edit)))
       return finish("Nothing was exported: an edit was not applied. See the notice above.");
+    const missing = leftOut(sync.shown.suite).join(", ");
+    const end = missing
+      ? `, but without what only the kernel can do: ${missing}. To keep that too, run the cell again and press Restore.`
+      : ".";
     if (form === "file") {
       save(fromKernel ?? suiteAsJson(sync.shown.suite));
-      return finish("Downloaded.");
+      return finish(`Downloaded${end}`);
     }
     try {
       await navigator.clipboard.writeText(code());
-      finish("Copied.", true);
+      finish(`Copied${end}`, true);
     } catch {
-      finish("The clipboard is blocked here. Select the code below.", true);
+      finish(`The clipboard is blocked here. Select the code below${end}`, true);
     }
   }
 
@@ -62,14 +68,23 @@ export function TakeAway({
     else if (asking && file.answer !== null) take("file", file.answer);
   }, [wanted, settled, file.answer]);
 
+  // What was exported is no longer what is shown, from the first key on.
+  useEffect(() => {
+    const [part, forget] = [fields.current, () => setOutcome(undefined)];
+    part?.addEventListener("input", forget);
+    return () => part?.removeEventListener("input", forget);
+  }, []);
+  // The press refuses the entry, whose message can push the button from under the pointer.
+  const onPointerDown = () => void (fields.current?.querySelector(REFUSED) && finish(INVALID));
+
   const current = !wanted && outcome && outcome.code === code() ? outcome : null;
   return (
     <div class="mdn-take-away">
       <p class="mdn-actions">
-        <button type="button" onClick={() => request("code")}>
+        <button type="button" onPointerDown={onPointerDown} onClick={() => request("code")}>
           Copy as Python
         </button>
-        <button type="button" onClick={() => request("file")}>
+        <button type="button" onPointerDown={onPointerDown} onClick={() => request("file")}>
           Download suite
         </button>
         <span class="mdn-quiet" role="status">

@@ -1,7 +1,8 @@
 import { useRef, useState } from "preact/hooks";
-import { replaced, typed, WORDS } from "../conditions";
+import { isThreshold, isUpperBound, replaced, typed, WORDS } from "../conditions";
 import type { Editor } from "../editor";
 import { readable } from "../format";
+import { uniqueId } from "../ids";
 import type { Profile, TypedCondition } from "../payload";
 import { Columns } from "./Columns";
 
@@ -44,7 +45,7 @@ function Handle({ editor, profile, condition, lifted }: HandleProps) {
   const { feature, operator, values } = condition;
   const { stops } = profile;
   const [held, setHeld] = useState<number | null>(null);
-  const gesture = useRef({});
+  const gesture = useRef(uniqueId());
   const known = useRef(0);
   known.current = held ?? placeOf(condition, profile) ?? known.current;
   const place = Math.round(known.current);
@@ -52,7 +53,18 @@ function Handle({ editor, profile, condition, lifted }: HandleProps) {
 
   function move({ target }: Event, released: boolean) {
     const slider = target as HTMLInputElement;
-    const stop = Math.min(Math.max(slider.valueAsNumber, 1), stops.length);
+    // A range's end stops short of the other end.
+    const ends = (upper: boolean) =>
+      editor.rule
+        .filter((c) => c.feature === feature && isThreshold(c) && isUpperBound(c) === upper)
+        .flatMap((c) => (upper === isUpperBound(condition) ? [] : (placeOf(c, profile) ?? [])));
+    const least = Math.max(1, ...ends(false).map((at) => Math.floor(at) + 1));
+    const most = Math.min(stops.length, ...ends(true).map((at) => Math.ceil(at) - 1));
+    if (least > most) {
+      slider.valueAsNumber = place;
+      return;
+    }
+    const stop = Math.min(Math.max(slider.valueAsNumber, least), most);
     const moved = typed(feature, operator, stops.slice(stop - 1, stop));
     slider.valueAsNumber = stop;
     setHeld(released ? null : stop);
@@ -73,7 +85,7 @@ function Handle({ editor, profile, condition, lifted }: HandleProps) {
         max={stops.length + 1}
         value={place}
         onPointerDown={() => {
-          gesture.current = {};
+          gesture.current = uniqueId();
         }}
         onInput={(event) => move(event, false)}
         onChange={(event) => move(event, true)}

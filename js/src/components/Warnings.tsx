@@ -1,24 +1,72 @@
+import { useState } from "preact/hooks";
+import type { Editor } from "../editor";
 import { counted } from "../format";
 import { Lines } from "./parts";
 
 /** Reasons to distrust the result. They come before any figure, and cannot be folded away. */
-export function Doubts({ of }: { of: string[] }) {
-  if (!of.length) return null;
+export function Doubts({ editor }: { editor: Editor }) {
+  const { doubts } = editor.sync.shown.suite;
+  const open = doubts.filter(({ accepted }) => accepted === null);
+  if (!open.length) return null;
   return (
-    <div class="mdn-notice mdn-doubts mdn-caution" role="note" aria-label="Doubts">
-      <b class="mdn-word">{counted(of.length, "reason")} to doubt this result</b>
-      {of.map((message) => (
-        <p key={message}>{message}</p>
+    <div class="mdn-notice mdn-doubts mdn-caution" role="note" aria-label="Doubts" tabIndex={-1}>
+      <b class="mdn-word">{counted(open.length, "reason")} to doubt this result</b>
+      {open.map((doubt) => (
+        <div key={doubt.message}>
+          <p>{doubt.message}</p>
+          {!editor.sync.offline && <Accept editor={editor} doubt={doubts.indexOf(doubt)} />}
+        </div>
       ))}
     </div>
   );
 }
 
-export function Notes({ of }: { of: string[] }) {
-  if (!of.length) return null;
+function Accept({ editor, doubt }: { editor: Editor; doubt: number }) {
+  const [reason, setReason] = useState<string | null>(null);
+  if (editor.awaited.some((edit) => edit.kind === "accept_doubt" && edit.doubt === doubt))
+    return <small role="status">Waiting for the kernel…</small>;
+  if (reason === null) {
+    return (
+      <button type="button" class="mdn-link" onClick={() => setReason("")}>
+        Accept with a reason
+      </button>
+    );
+  }
+  function accept() {
+    if (!reason?.trim()) return;
+    editor.acceptDoubt(doubt, reason);
+    setReason(null);
+  }
+  return (
+    <span class="mdn-actions mdn-accept">
+      <input
+        type="text"
+        aria-label="Reason"
+        placeholder="Why is this harmless here?"
+        value={reason}
+        ref={(input) => void (reason || input?.focus())}
+        onInput={(event) => setReason(event.currentTarget.value)}
+        onKeyDown={(event) => event.key === "Enter" && !event.isComposing && accept()}
+      />
+      <button type="button" aria-disabled={!reason.trim()} onClick={accept}>
+        Accept
+      </button>
+      <button type="button" class="mdn-link" onClick={() => setReason(null)}>
+        Cancel
+      </button>
+    </span>
+  );
+}
+
+export function Notes({ editor, of }: { editor: Editor; of: string[] }) {
+  const accepted = editor.sync.shown.suite.doubts.flatMap(({ message, accepted }) =>
+    accepted === null ? [] : `Accepted in the suite under Checks (${accepted}): ${message}`,
+  );
+  const lines = [...accepted, ...of.map((note) => `Note: ${note}`)];
+  if (!lines.length) return null;
   return (
     <div class="mdn-notes" role="note" aria-label="Notes">
-      <Lines of={of.map((note) => `Note: ${note}`)} />
+      <Lines of={lines} />
     </div>
   );
 }

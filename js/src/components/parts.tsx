@@ -2,7 +2,8 @@
 import { type ComponentChildren, Fragment } from "preact";
 import { type Axis, ticksOf } from "../axis";
 import { count, counted, interval, percent, point, sharedWidth, type Tone } from "../format";
-import type { Bounds, Difference, Figures, Interval } from "../payload";
+import { crossed } from "../log";
+import type { Bounds, Difference, Figures, Interval, Log } from "../payload";
 
 const GLYPHS: Record<Tone, string> = {
   worse: "▲",
@@ -49,6 +50,31 @@ export function CloseButton({ label, onClose }: { label: string; onClose(): void
     >
       ×
     </button>
+  );
+}
+
+interface MovesProps {
+  log: Log;
+  of?: string;
+  onMove(back: boolean): void;
+}
+
+/** Undo and redo, each with what it would do. */
+export function Moves({ log, of = "", onMove }: MovesProps) {
+  function button(word: string, back: boolean) {
+    const step = crossed(log, back);
+    const title = step?.label ? `${word} ${step.label}` : undefined;
+    return (
+      <button type="button" aria-disabled={!step} title={title} onClick={() => onMove(back)}>
+        {`${word} ${of}`.trim()}
+      </button>
+    );
+  }
+  return (
+    <>
+      {button("Undo", true)}
+      {button("Redo", false)}
+    </>
   );
 }
 

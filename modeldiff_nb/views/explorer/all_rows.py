@@ -6,38 +6,42 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from ...checks.check import DEFAULT_MIN_SAMPLES, SavedCheck
 from ...errors import InputError
 from ...exploration import curves
 from ...exploration.breakdown import breakdown
 from ...inference.sample import Sample
 from ...metrics.catalog import find_metric
+from ...stats.arrays import Ints
 from ...stats.estimate import transformed
-from ..formats.text import printable
 from . import payload
 from .figures import pack_difference, pack_interval, pack_metric
 from .packing import key_of
 from .subject import Subject
-from .typed import editable
+from .typed import as_label, as_searched, editable
 
 _PAGE_LEVELS = 12
+# A column's levels, and the ids of those that a check could judge on the rows it is tuned on.
+_Levels = tuple[list[payload.Level], set[str]]
 
 
 @dataclass(frozen=True)
 class AllRows:
     subject: Subject
-    _levels: dict[tuple[str, str], list[payload.Level]] = field(default_factory=dict, init=False)
+    _levels: dict[tuple[str, str], _Levels] = field(default_factory=dict, init=False)
 
     def breakdown(self, question: payload.BreakdownQuestion) -> payload.Breakdown:
-        metric, search = find_metric(question.metric), question.search.lower()
-        levels = self._levels_of(question.feature, question.metric)
-        found = [level for level in levels if search in level.label.lower()]
+        metric, search = find_metric(question.metric), as_searched(question.search)
+        levels, judged = self._levels_of(question.feature, question.metric)
+        found = [level for level in levels if search in as_searched(level.label)]
         if question.order == "rows":
             found.sort(key=lambda level: -level.rows)
         elif question.order == "worst":
             sign = 1 if metric.greater_is_better else -1
             found.sort(key=lambda v: (v.change.value is None, sign * (v.change.value or 0)))
-        found.sort(key=lambda level: level.label.lower() != search)
+        found.sort(key=lambda level: as_searched(level.label) != search)
         pages = math.ceil(len(found) / _PAGE_LEVELS)
         page = max(0, min(question.page, pages - 1))
         return payload.Breakdown(
@@ -47,7 +51,7 @@ class AllRows:
             page=page,
             pages=pages,
             levels=found[page * _PAGE_LEVELS :][:_PAGE_LEVELS],
-            checkable={v.id: v.key for v in found if v.rows >= DEFAULT_MIN_SAMPLES},
+            checkable={v.id: v.key for v in found if v.id in judged},
         )
 
     @cached_property
@@ -68,6 +72,7 @@ class AllRows:
                 )
                 for c in operating
             ],
+            log_from=curves.log_scale_from(operating),
             false_positive_cost=prices.false_positive,
             false_negative_cost=prices.false_negative,
             reliability=[
@@ -83,22 +88,38 @@ class AllRows:
     def _whole(self) -> Sample:
         return self.subject.describer_under(self.subject.metric).sample.whole()
 
-    def _levels_of(self, feature: str, name: str) -> list[payload.Level]:
+    def _levels_of(self, feature: str, name: str) -> _Levels:
         if (feature, name) not in self._levels:
-            sample = replace(self._whole, scored=self.subject.describer_under(name).sample.scored)
-            metric, levels = sample.scored.metric, []
+            tuned_on = self.subject.describer_under(name).sample
+            sample = replace(self._whole, scored=tuned_on.scored)
+            metric, levels, judged = sample.scored.metric, [], set()
+            places = np.full(len(sample), -1)
+            places[slice(None) if tuned_on.rows is None else tuned_on.rows] = np.arange(
+                len(tuned_on)
+            )
             for stratum, before, after, harm in breakdown(sample, feature):
                 change = transformed(harm, lambda v: 0.0 - v) if metric.greater_is_better else harm
                 check = SavedCheck(conditions=stratum.conditions, metric=self.subject.other(name))
+                own = places[stratum.rows]
+                if _can_judge(tuned_on, own[own >= 0]):
+                    judged.add(check.id)
                 levels.append(
                     payload.Level(
                         id=check.id,
                         key=key_of(check.conditions),
-                        label=printable(editable(stratum.label)),
+                        label=as_label(editable(stratum.label)),
                         rows=len(stratum.rows),
                         share=len(stratum.rows) / len(sample),
                         change=pack_difference(before, after, change, metric),
                     )
                 )
-            self._levels[feature, name] = levels
+            self._levels[feature, name] = levels, judged
         return self._levels[feature, name]
+
+
+def _can_judge(sample: Sample, rows: Ints) -> bool:
+    if len(rows) < DEFAULT_MIN_SAMPLES:
+        return False
+    measure = sample.measure(sample.part_at(rows))
+    enough = (measure.effective_rows or measure.rows) >= DEFAULT_MIN_SAMPLES
+    return enough and measure.delta.value is not None

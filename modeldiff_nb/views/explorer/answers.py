@@ -21,7 +21,7 @@ from ..formats.text import printable
 from . import payload
 from .figures import pack_delta
 from .packing import conditions_in
-from .typed import as_typed, editable
+from .typed import as_label, as_searched, as_typed, editable
 
 _PAGE_ROWS, _SHOWN_FEATURES, _LONGEST_CELL = 8, 50, 60
 _MOST_OWN_LEVELS, _LEVELS_BESIDE_SEARCH = 100, 8
@@ -74,11 +74,13 @@ class Answers:
     def levels(self, question: payload.LevelsQuestion) -> payload.Profile:
         """Return the commonest levels that match, after any of exactly that name."""
         column = self.describer.sample.scored.table[question.feature]
-        codes, search = self._profiler.levels(question.feature), question.search.lower()
-        names = column.levels.take(codes).astype(str).str.lower()
-        found = [*codes[names == search], *codes[names.str.contains(search, regex=False)]]
+        codes, search = self._profiler.levels(question.feature), as_searched(question.search)
+        names = column.levels.take(codes).astype(str).map(as_searched)
+        matching = codes[names.str.contains(search, regex=False)]
+        found = [*codes[names == search], *matching]
         shown = tuple(dict.fromkeys(map(int, found[: MOST_LEVELS + 1])))[:MOST_LEVELS]
-        return self._profile(question.feature, conditions_in(question.key), shown)
+        profile = self._profile(question.feature, conditions_in(question.key), shown)
+        return replace(profile, levels=len(matching))
 
     def rows(self, question: payload.RowsQuestion) -> payload.RowsPage:
         """Return a page of `report.rows`, with the features of the conditions first."""
@@ -142,7 +144,7 @@ class Answers:
 def _bars(bins: list[ProfileBin], metric: Metric) -> list[payload.ProfileBar]:
     return [
         payload.ProfileBar(
-            printable(b.label), b.rows, pack_delta(b.baseline_loss, b.delta, metric), b.inside
+            as_label(b.label), b.rows, pack_delta(b.baseline_loss, b.delta, metric), b.inside
         )
         for b in bins
     ]

@@ -5,6 +5,7 @@ They follow from the dataclasses' own fields, so a new field needs no change her
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Collection
 from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any
@@ -37,6 +38,11 @@ def stored_suite(suite: Suite, features: Collection[str]) -> str:
         "schema_version": SUITE_VERSIONS[-1]
     }
     return to_json({key: value for key, value in data.items() if key != "checks"}, indent=None)
+
+
+def fingerprint(*parts: object) -> str:
+    """Return a name under which a browser keeps the tuning that started from these parts."""
+    return hashlib.sha256(to_json(plain(parts), indent=None).encode()).hexdigest()[:16]
 
 
 def check_code(check: SavedCheck) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, get_args, get_type_hints
 
@@ -10,8 +9,9 @@ from ...storage.strict_json import convert
 from . import payload
 
 _KINDS = {
-    get_args(get_type_hints(kind)["kind"])[0]: kind
+    name: kind
     for kind in get_args(payload.Edit | payload.Question)
+    for name in get_args(get_type_hints(kind)["kind"])
 }
 
 
@@ -26,21 +26,17 @@ class EditBatch:
     first: int
     edits: list[dict[str, Any]]
 
-    def apply(
-        self, apply_one: Callable[[Any], None], receipt: payload.Receipt | None
+    def after(self, receipt: payload.Receipt | None) -> list[tuple[int, dict[str, Any]]]:
+        """Return the edits that a receipt does not cover, with their numbers."""
+        applied = receipt.applied if receipt else 0
+        return [(n, edit) for n, edit in enumerate(self.edits, self.first) if n > applied]
+
+    def receipt(
+        self, old: payload.Receipt | None, number: int, refusal: str | None
     ) -> payload.Receipt:
-        """Apply the edits that `receipt` does not cover, and return the new receipt."""
-        receipt = receipt or payload.Receipt(0, {})
-        applied = receipt.applied
-        refusals = {n: why for n, why in receipt.refusals.items() if int(n) >= self.first}
-        for number, edit in enumerate(self.edits, self.first):
-            if number > applied:
-                applied = number
-                try:
-                    apply_one(read(edit))
-                except Exception as error:
-                    refusals[str(number)] = reason(error)
-        return payload.Receipt(applied, refusals)
+        """Return the receipt for one more edit, with the refusals that the view has not seen."""
+        unseen = {n: why for n, why in old.refusals.items() if int(n) >= self.first} if old else {}
+        return payload.Receipt(number, unseen | ({} if refusal is None else {str(number): refusal}))
 
 
 def read(data: dict[str, Any]) -> Any:

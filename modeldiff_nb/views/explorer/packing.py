@@ -76,6 +76,7 @@ def pack_slice(
         key=key_of(check.conditions),
         name=check.name,
         description=check.description,
+        terms=" and ".join(describe([condition]) for condition in check.conditions),
         label=label,
         stored=stored_check(check),
         code=check_code(check),
@@ -207,7 +208,7 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         if isinstance(report, Changes)
         else [*agreement(report), *reseeding_lines(report)],
         reseeded=report.reseeding is not None,
-        doubts=[doubt.message for doubt in report.doubts],
+        suggests=scored is not None and not report.is_worse_anywhere,
         notes=list(report.notes),
         methods=report_methods(report),
     )
@@ -235,7 +236,7 @@ def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
         rest=[],
         agreement=[],
         reseeded=False,
-        doubts=[doubt.message for doubt in result.doubts],
+        suggests=False,
         notes=list(result.notes),
         methods=result_methods(result),
     )

@@ -102,6 +102,7 @@ class CheckSettings:
 class Slice:
     """Rows that can be selected and made a check. `label` is what it adds to its parent.
 
+    `terms` is its description with each end of a range apart, for a search to find.
     `stored` and `code` hold such a check but for its settings, as JSON and as Python arguments.
     It is `sampled` if its figures are on the sample of a table that lies in an engine.
     """
@@ -110,6 +111,7 @@ class Slice:
     key: str
     name: str
     description: str
+    terms: str
     label: str
     stored: str
     code: list[str]
@@ -171,7 +173,7 @@ class Overview:
     `choices` are the metrics that figures can be shown in, and `has_curves` says whether a
     `CurvesQuestion` has an answer. If it is `sampled`, the kernel holds only a sample of the rows,
     and all that it measures is on those. If it is `reseeded`, the headline allows for retraining
-    noise, which the metrics' own verdicts do not.
+    noise, which the metrics' own verdicts do not. If it `suggests`, `SuggestChecks` has an effect.
     """
 
     kind: Literal["report", "checks"]
@@ -192,7 +194,7 @@ class Overview:
     rest: list[str]
     agreement: list[str]
     reseeded: bool
-    doubts: list[str]
+    suggests: bool
     notes: list[str]
     methods: list[str]
 
@@ -234,6 +236,14 @@ class Gate:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A doubt about the result, with the reason for which the suite has `accepted` it, if any."""
+
+    message: str
+    accepted: str | None
+
+
+@dataclass(frozen=True)
 class SuiteState:
     """`stored` and `code` hold the suite but for its checks, as JSON and as Python arguments.
 
@@ -248,6 +258,7 @@ class SuiteState:
     code: list[str]
     columns: dict[str, str]
     imports: list[str]
+    doubts: list[Doubt]
     in_doubt: bool
     methods: list[str]
 
@@ -328,14 +339,39 @@ class Findings:
 
 
 @dataclass(frozen=True)
-class ViewState:
-    suite: SuiteState
-    inspected: Inspected
-    receipts: dict[str, Receipt]
+class Step:
+    """An edit in a log. Its `label` follows "Undo"."""
+
+    id: str
+    label: str
 
 
 @dataclass(frozen=True)
-class AddCheck:
+class Log:
+    """The steps after `at` were undone. A suite's first is named for the result and that suite."""
+
+    steps: list[Step]
+    at: int
+
+
+@dataclass(frozen=True)
+class ViewState:
+    suite: SuiteState
+    inspected: Inspected
+    log: Log
+    what_ifs: Log
+    receipts: dict[str, Receipt]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteEdit:
+    """An edit that adds a step to the suite's log."""
+
+    label: str = "an edit"
+
+
+@dataclass(frozen=True)
+class AddCheck(SuiteEdit):
     kind: Literal["add_check"]
     stored: str
     settings: CheckSettings
@@ -343,15 +379,16 @@ class AddCheck:
 
 
 @dataclass(frozen=True)
-class CheckWhatIf:
+class CheckWhatIf(SuiteEdit):
     """Add a check on conditions that the kernel had not measured when they were on the page."""
 
     kind: Literal["check_what_if"]
     conditions: list[TypedCondition]
+    metric: str | None = None
 
 
 @dataclass(frozen=True)
-class CheckLevels:
+class CheckLevels(SuiteEdit):
     """Add a check on each of some levels. `keys` holds their keys by their ids."""
 
     kind: Literal["check_levels"]
@@ -360,17 +397,48 @@ class CheckLevels:
 
 
 @dataclass(frozen=True)
-class RemoveChecks:
+class RemoveChecks(SuiteEdit):
     kind: Literal["remove_checks"]
     ids: list[str]
 
 
 @dataclass(frozen=True)
-class ChangeChecks:
+class ChangeChecks(SuiteEdit):
     """`changes` holds, by a check's id, only the settings that the user changed."""
 
     kind: Literal["change_checks"]
     changes: dict[str, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class AcceptDoubt(SuiteEdit):
+    """`doubt` is a position among the suite's `doubts`."""
+
+    kind: Literal["accept_doubt"]
+    doubt: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class SuggestChecks(SuiteEdit):
+    kind: Literal["suggest_checks"]
+
+
+@dataclass(frozen=True)
+class Restore(SuiteEdit):
+    """Take the suite that the browser kept from an earlier kernel."""
+
+    kind: Literal["restore"]
+    file: str
+
+
+@dataclass(frozen=True)
+class Move:
+    """Undo a `step` of the suite or of the what-ifs, if it goes `back`, or else redo it."""
+
+    kind: Literal["move_suite", "move_what_if"]
+    step: str
+    back: bool
 
 
 @dataclass(frozen=True)
@@ -382,8 +450,11 @@ class Select:
 
 @dataclass(frozen=True)
 class WhatIf:
+    """The edits of one `gesture`, such as a drag, are one step."""
+
     kind: Literal["what_if"]
     conditions: list[TypedCondition]
+    gesture: str | None = None
 
 
 @dataclass(frozen=True)
@@ -399,8 +470,21 @@ class ShowMetric:
     metric: str
 
 
-SuiteEdit = AddCheck | CheckWhatIf | CheckLevels | RemoveChecks | ChangeChecks
-Edit = SuiteEdit | Select | WhatIf | ShowFeature | ShowMetric
+Edit = (
+    AddCheck
+    | CheckWhatIf
+    | CheckLevels
+    | RemoveChecks
+    | ChangeChecks
+    | AcceptDoubt
+    | SuggestChecks
+    | Restore
+    | Move
+    | Select
+    | WhatIf
+    | ShowFeature
+    | ShowMetric
+)
 
 
 @dataclass(frozen=True)
@@ -423,7 +507,7 @@ class RowsPage:
 
 @dataclass(frozen=True)
 class LevelsQuestion:
-    """Ask for the `Profile` of the levels whose names hold `search`."""
+    """Ask for the `Profile` of the levels whose names hold `search`. It counts only those."""
 
     kind: Literal["levels"]
     key: str
@@ -458,7 +542,7 @@ class Level:
 
 @dataclass(frozen=True)
 class Breakdown:
-    """`checkable` holds, by id, the key of each matching level that has rows enough for a check."""
+    """`checkable` holds, by id, the key of each matching level that a check could judge."""
 
     feature: str
     metric: Metric
@@ -493,9 +577,13 @@ class ReliabilityBin:
 
 @dataclass(frozen=True)
 class Curves:
-    """The baseline's curves and then the candidate's. Several classes have no `operating` ones."""
+    """The baseline's curves and then the candidate's. Several classes have no `operating` ones.
+
+    Where scores are small, thresholds are drawn on a log scale, from `log_from` to 1.
+    """
 
     operating: list[OperatingCurve]
+    log_from: float | None
     false_positive_cost: float
     false_negative_cost: float
     reliability: list[list[ReliabilityBin]]

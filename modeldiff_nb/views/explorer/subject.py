@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -29,7 +30,8 @@ class Subject:
     """A report or a check result, as the explorer needs it. A reopened one has no `describer`.
 
     Checks are tuned on `row_count` rows, of which the describer may hold only a sample.
-    `doubts` are those that keep it from passing, and `outcomes` those of a check result.
+    If it is `strict`, its `doubts` keep it from passing. A check result has `outcomes`, and a
+    report can `suggest` a suite.
     """
 
     overview: payload.Overview
@@ -39,7 +41,10 @@ class Subject:
     describer: Describer | None
     row_count: int
     doubts: tuple[Doubt, ...]
+    strict: bool
+    read_suite: Callable[[str], Suite]
     outcomes: tuple[CheckOutcome, ...] = ()
+    suggest: Callable[[], Suite] | None = None
     _describers: dict[str, Describer] = field(default_factory=dict, init=False)
 
     @property

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -24,19 +23,18 @@ from ...checks.policy import (
 from ...checks.status import ROUNDING, chance_of_tripping, status_of
 from ...checks.suite import Suite
 from ...checks.tolerances import refuse_unfailing, relative_base
-from ...doubts import after_acceptances
+from ...doubts import Doubt, after_acceptances
 from ...errors import InputError
 from ...inference.measurable import Measure
 from ...metrics.base import Metric
 from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from ...stats.estimate import without_interval
-from ...storage.strict_json import plain
 from ..checks import suite_methods
 from . import payload
 from .exports import columns_code, settings_of, stored_suite, suite_code
 from .figures import pack_metric
-from .packing import key_of, noise_basis, pack_losses, pack_slice
+from .packing import noise_basis, pack_losses, pack_slice
 from .subject import Subject
 
 _SPARE_CHECKS = 60
@@ -84,7 +82,8 @@ class Tuner:
         doubts = (doubt for doubt in self.subject.doubts if doubt.check_id in deciding)
         return payload.SuiteState(
             checks=checks,
-            in_doubt=bool(after_acceptances(doubts, suite.accepted)[0]),
+            doubts=[_pack_doubt(doubt, suite) for doubt in self.subject.doubts],
+            in_doubt=self.subject.strict and bool(after_acceptances(doubts, suite.accepted)[0]),
             defaults=settings_of(SavedCheck()),
             gate=pack_gate(suite.decision_policy, len(suite.checks) + _SPARE_CHECKS),
             stored=stored_suite(suite, features),
@@ -171,6 +170,11 @@ class Tuner:
         return self._deciding[key]
 
 
+def _pack_doubt(doubt: Doubt, suite: Suite) -> payload.Doubt:
+    reasons = (accepted.reason for accepted in suite.accepted if accepted.covers(doubt))
+    return payload.Doubt(doubt.message, next(reasons, None))
+
+
 def ruling_on(
     check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy, count: int, metric: Metric
 ) -> payload.Ruling:
@@ -206,16 +210,3 @@ def _loss_settings(suite: Suite) -> dict[str, object]:
     shared = {name: getattr(suite, name) for name in ("task", "threshold", "epsilon", "labels")}
     shared["thresholds"] = suite.threshold_rule or suite.thresholds
     return shared | {"metric": loss_label(suite.metric), "weighted": suite.weighted or None}
-
-
-def offline_state(subject: Subject) -> dict[str, Any]:
-    """Return the synced traits as they start, for a page without a kernel."""
-    tree = next((t for t in subject.trees if t.region is subject.first_finding), subject.trees[-1])
-    key = key_of(tree.region.conditions)
-    inspected = payload.Inspected(subject.packed(tree, subject.metric), key, None)
-    overview = replace(subject.overview, features=[], choices=[], has_curves=False)
-    return {
-        "_overview": plain(overview),
-        "_findings": plain(subject.findings(subject.metric)),
-        "_state": plain(payload.ViewState(Tuner(subject).state(subject.suite), inspected, {})),
-    }

@@ -12,10 +12,13 @@ from ...data.tables.table import Table
 from ...errors import InputError
 from ...messages import suggestion
 from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions
+from ...rules.expressions import value_text
+from ..formats.text import printable
 from . import payload
 from .packing import conditions_in, key_of
 
 _EXAMPLES = {"date": "2024-03-07", "duration": "2 days or 90 min"}
+_AS_TYPED = str.maketrans({"−": "-", "≤": "<=", "≥": ">=", "≠": "!="})
 
 
 def as_typed(condition: Condition) -> payload.TypedCondition:
@@ -35,6 +38,16 @@ def editable(value: Any) -> str:
     if isinstance(value, pd.Timedelta):
         return str(value).removesuffix(" 00:00:00").removeprefix("0 days ")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def as_label(level: str) -> str:
+    """Return a level as it stands alone. One that is blank is quoted, so that it can be seen."""
+    return printable(level if level.strip() else value_text(level))
+
+
+def as_searched(text: str) -> str:
+    """Return text as a keyboard would give it, whatever its case."""
+    return text.casefold().translate(_AS_TYPED)
 
 
 def _condition(typed: payload.TypedCondition, table: Table) -> Condition:

@@ -2,40 +2,33 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import uuid
+from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import anywidget
 import traitlets
 
 from ...checks.suite import Suite
-from ...errors import InputError
-from ...exploration.profiles import Scales
-from ...inference.result import RegionResult
-from ...rules.conditions import Conditions, as_conditions
 from ...storage.strict_json import convert, plain
 from ..formats.html import bundle
 from ..formats.numbers import counted
 from . import payload
 from .all_rows import AllRows
-from .answers import Answers, Cards
-from .editing import check_in, with_added, with_changed, with_removed
 from .messages import EditBatch, read, reason
-from .packing import RegionTree, conditions_in, key_of
+from .session import Editor, Session
 from .subject import Subject
-from .tuning import Tuner
-from .typed import from_typed
 
 
-@dataclass(frozen=True)
-class _Inspection:
-    """The selected `part` of a tree, the features that have a card, and the `metric` shown."""
+class _InSession(traitlets.Any):
+    """A trait that holds no value of its own, so that it cannot differ from the session's."""
 
-    tree: RegionTree
-    part: RegionResult
-    cards: Cards
-    metric: str
-    packed: payload.Inspected
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return getattr(obj._session, str(self.name))
+
+    def set(self, obj: Any, value: Any) -> None:
+        obj._set(self.name, value)
 
 
 class Explorer(anywidget.AnyWidget):
@@ -43,7 +36,8 @@ class Explorer(anywidget.AnyWidget):
 
     Get one from ``report.explore()`` or ``result.explore()``. Both attributes can be read, set
     and observed like any ipywidgets trait. An edit made on the page while a cell runs is marked
-    there, and reaches them when the cell has finished.
+    there, and reaches them when the cell has finished. Setting `checks` is an edit like any other,
+    which the page can undo.
 
     Attributes
     ----------
@@ -66,8 +60,8 @@ class Explorer(anywidget.AnyWidget):
 
     _esm = bundle()
 
-    checks: Any = traitlets.Instance(Suite)
-    selected: Any = traitlets.Any(None)
+    checks: Any = _InSession()
+    selected: Any = _InSession()
 
     # The page only reads these. One trait holds all that changes, so it is never seen half-done.
     _overview = traitlets.Dict().tag(sync=True)
@@ -76,90 +70,47 @@ class Explorer(anywidget.AnyWidget):
 
     def __init__(self, subject: Subject, checks: Suite | None = None) -> None:
         # Before a comm opens, so that a refusal leaves nothing behind.
-        self._tuner = Tuner(subject)
-        suite = self._tuner.accepted(subject.suite if checks is None else checks)
-        self._subject = subject
-        self._all_rows = AllRows(subject)
-        self._scales: Scales = {}
-        self._trees = {tree.uid: tree for tree in subject.trees}
-        self._receipts: dict[str, payload.Receipt] = {}
-        self._suite_state = self._tuner.state(suite)
-        self._inspection = self._inspected(*self._place_of(subject.first_finding), subject.metric)
+        self._editor, self._all_rows = Editor(subject), AllRows(subject)
+        self._session = self._editor.started(subject.suite if checks is None else checks)
+        self._published = self._session
         super().__init__(
             _overview=plain(subject.overview),
-            _findings=plain(subject.findings(subject.metric)),
-            checks=suite,
-            selected=subject.first_finding,
+            _findings=plain(self._session.findings),
+            _state=plain(self._session.packed),
         )
         self.on_msg(self._receive)
 
     def __repr__(self) -> str:
-        regions = counted(len(self._subject.regions), "region")
+        regions = counted(len(self._editor.subject.regions), "region")
         return f"<Explorer: {regions}, {counted(len(self.checks.checks), 'check')}>"
 
-    @traitlets.validate("checks")
-    def _fitting_suite(self, proposal: Any) -> Suite:
-        return self._tuner.accepted(proposal.value)
+    def _set(self, name: str, value: Any) -> None:
+        if name == "selected":
+            self._keep(self._editor.with_selected(self._session, value))
+        elif not isinstance(value, Suite):
+            raise traitlets.TraitError(f"checks must be a CheckSuite, but is {value!r}.")
+        elif value != self.checks:
+            step = payload.Step(uuid.uuid4().hex, "the change from Python")
+            self._keep(self._editor.with_suite(self._session, step, value))
 
-    @traitlets.validate("selected")
-    def _as_region(self, proposal: Any) -> RegionResult | None:
-        region: RegionResult | None = proposal.value
-        if region is None or region is self._inspection.part or self._tree_of(region):
-            return region
-        return self._explored(as_conditions(region, "selected")).region
-
-    @traitlets.observe("checks")
-    def _show_checks(self, change: Any) -> None:
-        self._suite_state = self._tuner.state(change.new)
-        self._publish()
-
-    @traitlets.observe("selected")
-    def _show_selected(self, change: Any) -> None:
-        if change.new is not self._inspection.part:
-            self._inspection = self._inspected(*self._place_of(change.new), self._inspection.metric)
-        self._publish()
+    def _keep(self, session: Session) -> None:
+        try:
+            self._session = session
+        finally:
+            self._publish()
 
     def _publish(self) -> None:
-        state = payload.ViewState(self._suite_state, self._inspection.packed, self._receipts)
-        self._state = plain(state)
-
-    def _tree_of(self, part: object) -> RegionTree | None:
-        """Return a tree in which `part` can be selected: its own, if it has one."""
-        trees = self._trees.values()
-        own = next((tree for tree in trees if tree.region == part), None)
-        return own or next((tree for tree in trees if part in list(tree.parts())), None)
-
-    def _place_of(self, part: RegionResult | None) -> tuple[RegionTree, RegionResult]:
-        return self._tree_of(part) or self._subject.trees[-1], part or self._subject.root
-
-    def _explored(self, conditions: Conditions) -> RegionTree:
-        tree = self._subject.explored(conditions)
-        self._trees[tree.uid] = tree
-        return tree
-
-    def _inspected(
-        self, tree: RegionTree, part: RegionResult, metric: str, cards: Cards | None = None
-    ) -> _Inspection:
-        cards, details = cards or {}, None
-        if self._subject.describer is not None:
-            cards = self._rows(metric).cards(part.conditions, cards)
-            details = self._rows(metric).details(part.conditions, cards)
-        region = self._subject.packed(tree, metric)
-        packed = payload.Inspected(region, key_of(part.conditions), details)
-        return _Inspection(tree, part, cards, metric, packed)
-
-    def _select(self, tree: RegionTree, part: RegionResult, cards: Cards | None = None) -> None:
-        self._inspection = self._inspected(tree, part, self._inspection.metric, cards)
-        self.selected = part
-
-    def _rows(self, metric: str) -> Answers:
-        if self._subject.describer is None:
-            raise InputError("A reopened report holds no rows.")
-        return Answers(self._subject.describer_under(metric), self._scales)
-
-    def _read(self, typed: list[payload.TypedCondition]) -> Conditions:
-        describer = self._rows(self._subject.metric).describer
-        return describer.bound(from_typed(typed, describer.sample.scored.table))
+        """Tell the page, and then the observers. What they raise cannot take an edit back."""
+        old, new = self._published, self._session
+        with self.hold_sync():
+            if new.findings is not old.findings:
+                self._findings = plain(new.findings)
+            self._state = plain(new.packed)
+        self._published = new
+        with ExitStack() as each:
+            for name in ("selected", "checks"):
+                if getattr(old, name) != getattr(new, name):
+                    each.callback(self._notify_trait, name, getattr(old, name), getattr(new, name))
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
         if "edits" in message:
@@ -172,51 +123,27 @@ class Explorer(anywidget.AnyWidget):
         self.send({"id": message.get("id"), **reply})
 
     def _take(self, batch: EditBatch) -> None:
-        before = self._state
-        with self.hold_sync():  # The edits' effects and their receipt go out together.
-            self._receipts[batch.view] = batch.apply(self._apply, self._receipts.get(batch.view))
+        before = self._session
+        try:
+            for number, edit in batch.after(before.receipts.get(batch.view)):
+                session, refusal = self._session, None
+                try:
+                    session = self._editor.edited(session, read(edit), f"{batch.view} {number}")
+                except Exception as error:
+                    refusal = reason(error)
+                receipt = batch.receipt(session.receipts.get(batch.view), number, refusal)
+                self._session = replace(session, receipts=session.receipts | {batch.view: receipt})
+        finally:  # After an interrupt too. The page sends the rest again.
             self._publish()
-        if self._state == before:  # Nothing was new, so the page must have missed its receipt.
-            self.send_state("_state")
-
-    def _apply(self, edit: payload.Edit) -> None:
-        shown = self._inspection
-        match edit:
-            case payload.AddCheck():
-                self.checks = with_added(self.checks, [check_in(edit)], edit.position)
-            case payload.CheckWhatIf():
-                new = self._tuner.checks_on([self._read(edit.conditions)], shown.metric)
-                self.checks = with_added(self.checks, new)
-            case payload.CheckLevels():
-                rules = [conditions_in(key) for key in edit.keys.values()]
-                self.checks = with_added(self.checks, self._tuner.checks_on(rules, edit.metric))
-            case payload.RemoveChecks():
-                self.checks = with_removed(self.checks, edit.ids)
-            case payload.ChangeChecks():
-                self.checks = with_changed(self.checks, edit.changes)
-            case payload.Select():
-                tree = self._trees[edit.uid]
-                parts = (part for part in tree.parts() if key_of(part.conditions) == edit.key)
-                self._select(tree, next(parts, self._subject.root))
-            case payload.WhatIf():
-                tree = self._explored(self._read(edit.conditions))
-                self._select(tree, tree.region, shown.cards)
-            case payload.ShowFeature():
-                cards = self._rows(shown.metric).cards((), shown.cards, edit.feature)
-                if not edit.shown:
-                    del cards[edit.feature]
-                self._inspection = self._inspected(shown.tree, shown.part, shown.metric, cards)
-            case payload.ShowMetric():
-                findings = self._subject.findings(edit.metric)
-                self._inspection = self._inspected(shown.tree, shown.part, edit.metric, shown.cards)
-                self._findings = plain(findings)
+        if self._session is before:  # Nothing was new, so the page must have missed its receipt.
+            self.send_state(["_findings", "_state"])
 
     def _answer(self, question: payload.Question) -> object:
         match question:
             case payload.RowsQuestion():
-                return self._rows(question.metric).rows(question)
+                return self._editor.answers(question.metric).rows(question)
             case payload.LevelsQuestion():
-                return self._rows(question.metric).levels(question)
+                return self._editor.answers(question.metric).levels(question)
             case payload.BreakdownQuestion():
                 return self._all_rows.breakdown(question)
             case payload.CurvesQuestion():
