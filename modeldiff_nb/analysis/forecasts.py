@@ -10,6 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.forecasts.history import (
+    UNUSED_HISTORY,
+    History,
+    in_windows,
+    seasons_of,
+    window_figures,
+    windows_of,
+)
 from ..data.forecasts.quantiles import with_quantiles
 from ..data.predictions.doubts import outcome_doubts
 from ..data.predictions.loss_spec import LossSpec
@@ -18,7 +26,7 @@ from ..data.predictions.scored import Scored
 from ..data.predictions.scoring import choose_task, score
 from ..data.tables.columns import read_column
 from ..data.tables.table import Table
-from ..data.tables.vectors import as_series, check_aligned
+from ..data.tables.vectors import as_series, as_vector, check_aligned
 from ..data.units.dependence import Dependence, Timeline, read_timeline
 from ..doubts import Doubt
 from ..errors import InputError
@@ -45,6 +53,7 @@ def compare_series(
     metric: str | CustomLoss | None,
     time_values: Any,
     origins: Any,
+    history: Any,
     resampling: dict[str, Any],
 ) -> ForecastReport:
     """Return the comparison of a baseline (None for the flat forecast) with a candidate."""
@@ -80,6 +89,14 @@ def compare_series(
     kept, step = np.unique(steps[usable], return_inverse=True)
     outputs = [_rows_of(read_output(name, values), usable) for name, values in named.items()]
     outputs = [with_quantiles(output, metric) for output in outputs]
+    if history is not None and (seasons := seasons_of([metric])):
+        by_origin = None if origins is None else pd.Series(step)
+        windows, index = windows_of(as_vector("y", actual.iloc[usable]), outputs, by_origin)
+        earlier_outcomes = History(as_vector("history", history))
+        figures = window_figures(replace(windows, series=None), earlier_outcomes, seasons)
+        outputs = [in_windows(output, figures, index) for output in outputs]
+    elif history is not None:
+        warnings.append(UNUSED_HISTORY)
     in_time = timeline and replace(timeline, ranks=timeline.ranks[usable])
     scored = _scored(actual.iloc[usable], outputs, metric, Dependence(timeline=in_time))
 

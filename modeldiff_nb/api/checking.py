@@ -9,6 +9,7 @@ from ..analysis.locations import InMemory
 from ..checks.policy import CheckDecisionPolicy
 from ..data.comparison_data import as_predictions, read_data
 from ..metrics.losses import CustomLoss
+from ..reading.panels import Panel, metrics_of
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.suite import CheckSuite
 from ..storage.writing import PathLike
@@ -24,6 +25,7 @@ def evaluate_checks(
     *,
     groups: Any = None,
     time_values: Any = None,
+    history: Any = None,
     sample_weight: Any = None,
     classes: Any = None,
     metric: CustomLoss | None = None,
@@ -47,6 +49,8 @@ def evaluate_checks(
     groups, time_values : array-like, optional
         Intervals and noise then come from whole groups or time blocks. Leaving out what the suite
         was made with raises a doubt.
+    history : table or path, optional
+        As for `compare`.
     sample_weight : array-like, optional
         Required by a suite from a weighted comparison.
     classes : list, optional
@@ -80,4 +84,5 @@ def evaluate_checks(
         task=suite.task,
         metric=suite.metric,
     )
+    data = Panel(history, metrics_of(suite.metric, suite)).of_arrays(data, groups, time_values)
     return run_checks(suite, data, InMemory(), metric, thresholds, strict)

@@ -11,6 +11,7 @@ from ..analysis.settings import read_settings
 from ..data.comparison_data import read_data
 from ..data.units.splits import SplitStrategy
 from ..metrics.losses import CustomLoss
+from ..reading.panels import Panel, metrics_of
 from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..storage.writing import PathLike
@@ -29,6 +30,7 @@ def compare(
     validation_strategy: SplitStrategy | None = None,
     groups: Any = None,
     time_values: Any = None,
+    history: Any = None,
     discovery_indices: Any = None,
     validation_indices: Any = None,
     pos_label: Any = None,
@@ -65,8 +67,9 @@ def compare(
         For two classes, "log_loss" (the default), "brier", "accuracy", "balanced_accuracy",
         "recall", "precision", "specificity", "f1", "roc_auc", "average_precision" or a `Cost`.
         For several, the first four or "macro_f1". For regression, "mae" (the default), "mse",
-        "rmse", "mape", "wape", "poisson_deviance" or such as "pinball:0.9". Or a function
-        ``(y, predictions)`` that returns one loss a row. "loss" and "score" take the predictions
+        "rmse", "mape", "wape", "poisson_deviance", "mase", "rmsse", or with a season or a level
+        such as "mase:12" and "pinball:0.9". Or a function ``(y, predictions)`` that returns one
+        loss a row. "loss" and "score" take the predictions
         as figures computed elsewhere. Three need no `y`: "prediction_shift", "flip_rate" and
         such as "mismatch_rate:1e-6".
     config : ModelDiffConfig, optional
@@ -78,6 +81,9 @@ def compare(
         follows from the next four arguments, and without them it is random.
     groups, time_values : array-like, optional
         For a group or a time split. Intervals then resample whole groups or blocks of time.
+    history : table or path, optional
+        For "mase" and "rmsse": earlier outcomes, in columns named as `groups`, `time_values` and
+        `y` are.
     discovery_indices, validation_indices : array-like, optional
         For an explicit split: positions or masks that hold every row once.
     pos_label : label, optional
@@ -157,4 +163,6 @@ def compare(
         task=settings.task,
         metric=metric,
     )
+    panel = Panel(history, metrics_of(metric, settings.known_checks))
+    data = panel.of_arrays(data, groups, time_values)
     return analyse(data, settings, InMemory((discovery_indices, validation_indices)))

@@ -20,6 +20,7 @@ def compare_forecasts(
     time_values: Any = None,
     origins: Any = None,
     *,
+    history: Any = None,
     confidence: float = 0.95,
     n_resamples: int = DEFAULT_RESAMPLES,
     random_state: int = DEFAULT_SEED,
@@ -49,6 +50,8 @@ def compare_forecasts(
     origins : array-like, optional
         The origin that each row was forecast from. An origin is then one observation, and fewer
         than 20 get the exact sign test and no interval.
+    history : array-like of float, optional
+        For "mase" and "rmsse": the outcomes before the first forecast, in time order.
     confidence : float, default 0.95
         The level of the intervals, between 0 and 1.
     n_resamples : int, default 10000
@@ -81,7 +84,9 @@ def compare_forecasts(
         "random_state": random_state,
     }
     predictions = baseline_predictions, candidate_predictions
-    return compare_series(predictions, y, horizon, metric, time_values, origins, resampling)
+    return compare_series(
+        predictions, y, horizon, metric, time_values, origins, history, resampling
+    )
 
 
 def compare_folds(

@@ -45,6 +45,7 @@ def compare_table(
     groups: str | None = None,
     time_values: str | None = None,
     sample_weight: str | None = None,
+    history: Any = None,
     pos_label: Any = None,
     classes: Any = None,
     segments: Mapping[str, Any] | Sequence[str] | None = None,
@@ -92,6 +93,8 @@ def compare_table(
         As for `compare`.
     groups, time_values, sample_weight : str, optional
         The columns that hold them.
+    history : table or path, optional
+        For "mase" and "rmsse": earlier outcomes, with the same group, time and target columns.
     pos_label, classes, segments, slice_on_target, thresholds, margin
         As for `compare`.
     split_column : str, optional
@@ -159,6 +162,7 @@ def compare_table(
         classes,
         settings.slice_on_target,
         settings.known_checks,
+        history=history,
         needs_memory={"stability_config": stability_config},
     )
     return reader.run(lambda data, location: analyse(data, _as_held(settings, data), location))
@@ -179,6 +183,7 @@ def check_table(
     groups: str | None = None,
     time_values: str | None = None,
     sample_weight: str | None = None,
+    history: Any = None,
     classes: Any = None,
     metric: CustomLoss | None = None,
     thresholds: Any = None,
@@ -209,6 +214,8 @@ def check_table(
         Overrides the suite's own.
     groups, time_values, sample_weight : str, optional
         The columns that hold them.
+    history : table or path, optional
+        For "mase" and "rmsse": earlier outcomes, with the same group, time and target columns.
     classes, metric, thresholds, strict
         As for `evaluate_checks`. A Python function runs only on a table in memory.
     exclude, separator, decimal, encoding, date_format
@@ -251,6 +258,7 @@ def check_table(
         suite.slice_on_target,
         suite,
         is_check=True,
+        history=history,
     )
     return reader.run(
         lambda data, location: run_checks(suite, data, location, metric, thresholds, strict)

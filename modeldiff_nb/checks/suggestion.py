@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.predictions.scored import Scored
+from ..data.tables.horizons import CUTOFFS
 from ..inference.describing import Describer
 from ..inference.measurable import Measurable, Measure
 from ..inference.result import RegionResult
@@ -87,8 +88,9 @@ def _column_slices(scored: Scored, features: Sequence[str]) -> Iterator[Conditio
     ranks = pd.DataFrame(predictions).rank(pct=True).to_numpy() - 0.5
     columns = []
     for name in features:
-        # A check on a range of dates would be empty next month.
-        if name in scored.table.names and scored.table[name].kind not in ("date", "other"):
+        # A check on a range of dates or cutoffs would be empty next month.
+        is_own = name in scored.table.names and name not in CUTOFFS
+        if is_own and scored.table[name].kind not in ("date", "other"):
             strata = partition(scored.table[name].take(rows))
             between = sum(np.square(ranks[s.rows].sum(axis=0)).sum() / len(s.rows) for s in strata)
             columns.append((between - len(strata) * ranks.var(axis=0).sum(), name, strata))

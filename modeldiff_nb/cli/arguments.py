@@ -89,7 +89,7 @@ def files_named(argv: Sequence[str] | None) -> argparse.Namespace:
     """Return the paths among the flags, even where the others cannot be parsed."""
     paths = _Parser(add_help=False)
     flags = "data candidate-data target-data checks known-checks export-checks suggest-checks"
-    for name in [*flags.split(), "json", "html", "markdown", "junit"]:
+    for name in [*flags.split(), "history", "json", "html", "markdown", "junit"]:
         paths.add_argument(f"--{name}", type=Path, nargs="?")
     try:
         return paths.parse_known_args(argv)[0]
@@ -154,6 +154,7 @@ def _add_data(command: argparse.ArgumentParser) -> None:
         help="rows that belong together, such as a customer's",
     )
     add("--time-column", dest="time_values", metavar="COLUMN", help="each row's time")
+    add("--history", type=Path, metavar="PATH", help="earlier outcomes, for mase and rmsse")
     add("--weight-column", dest="sample_weight", metavar="COLUMN", help="how much each row counts")
     add(
         "--sample-size",

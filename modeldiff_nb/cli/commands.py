@@ -163,7 +163,7 @@ def _candidates(texts: Sequence[str]) -> Any:
 
 
 def _tables(given: Namespace) -> list[Path | None]:
-    return [given.table, given.candidate_table, given.target_table]
+    return [given.table, given.candidate_table, given.target_table, given.history]
 
 
 def _views(given: Namespace) -> list[Path | None]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -69,6 +69,16 @@ class ComparisonData:
         pair = [self.baseline, candidate]
         scored = score(self.table, self.y, pair, spec, self.weights, self.dependence, pos_label)
         return with_predictions(scored, [self.column_names.get(each.name) for each in pair])
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [self.baseline, *self.candidates.values(), *self.runs]
+
+    def with_outputs(self, change: Callable[[Output], Output]) -> ComparisonData:
+        """Return the same rows with each output changed."""
+        candidates = {name: change(output) for name, output in self.candidates.items()}
+        runs = [change(run) for run in self.runs]
+        return replace(self, baseline=change(self.baseline), candidates=candidates, runs=runs)
 
     def models_of(self, candidate: Output) -> dict[str, ModelRecord]:
         """Return the records of those of a pair that were given as models."""

@@ -244,20 +244,22 @@ class EngineRows(Measurable):
             return fine
         gap = self._totals(ALL_ROWS, cells, fine).tallies(metric)[2]
         sizes = np.bincount(places, cells["rows"])
+        sampled = self._scans.sample.rows
+        most = dependence.timeline.most_stretches(slice(None) if sampled is None else sampled)
         if dependence.groups is None:
-            return UnitKeys(keys, replace(settings, units=_time_blocks(keys, gap, sizes)))
+            return UnitKeys(keys, replace(settings, units=_time_blocks(keys, gap, sizes, most)))
         groups, blocks = np.divmod(keys, PANEL_TIME_BLOCKS)
         codes = np.unique(groups, return_inverse=True)[1]
         by_group = group_units(codes, settings.seed, MOST_GROUP_BUCKETS)
-        units = panel_units(by_group, _time_blocks(blocks, gap, sizes), dependence.by_time)
+        units = panel_units(by_group, _time_blocks(blocks, gap, sizes, most), dependence.by_time)
         return UnitKeys(keys, replace(settings, units=units))
 
 
-def _time_blocks(fine: Ints, gap: Tally, sizes: NDArray[Any]) -> Units:
+def _time_blocks(fine: Ints, gap: Tally, sizes: NDArray[Any], most: int | None) -> Units:
     """Join each entry's `fine` block as rows would be, with stand-ins for its share of the rows."""
     places = np.unique(fine, return_inverse=True)[1]
     sums, weights, rows = (np.bincount(places, each) for each in (gap.sums, gap.weights, sizes))
     repeats = np.ceil(rows * min(_STAND_IN_ROWS / rows.sum(), 1)).astype(np.intp)
     ranks = np.repeat(np.arange(len(rows)), repeats)
-    blocks = time_units(ranks, (sums / np.where(weights > 0, weights, 1))[ranks])
+    blocks = time_units(ranks, (sums / np.where(weights > 0, weights, 1))[ranks], most)
     return replace(blocks, index=blocks.index[np.cumsum(repeats) - 1][places])

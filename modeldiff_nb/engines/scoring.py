@@ -31,6 +31,7 @@ from ..metrics.losses import UserLoss
 from ..metrics.rows import BINARY, ModelRows, PairedRows
 from ..stats.arrays import LARGEST
 from .drawing import ROW_KEY, Drawn
+from .panels import window_column
 from .sources.source import EngineLimitError, Field, Source
 from .symbolic import Formula, columns
 
@@ -93,6 +94,7 @@ class ScoredFrame:
                 by_level = dict(zip(model.quantiles, read, strict=True))
                 self._columns |= {_extra(role, level): each for level, each in by_level.items()}
                 read = [median(by_level)]
+            self._columns |= {n: nw.col(n) for n in (window_column(role, k) for k in model.window)}
             named = {f"{role}_{position}": values for position, values in enumerate(read)}
             self._columns |= named
             self._predictions.append(columns(*named))
@@ -115,6 +117,7 @@ class ScoredFrame:
                 model.only_labels,
                 guards=collected,
                 quantiles={level: columns(_extra(role, level)) for level in model.quantiles},
+                window={key: columns(window_column(role, key)) for key in model.window},
             )
             for role, model, predictions in zip(MODELS, own.models, self._predictions, strict=True)
         )
@@ -143,7 +146,10 @@ class ScoredFrame:
             values = found.select(name for _, name in symbolic.formulas).to_numpy()
             values = values[:, 0] if symbolic.ndim == 1 else values
             quantiles = {level: found[_extra(role, level)].to_numpy() for level in model.quantiles}
-            models.append(replace(model, y=y, predictions=values, quantiles=quantiles))
+            window = {key: found[window_column(role, key)].to_numpy() for key in model.window}
+            models.append(
+                replace(model, y=y, predictions=values, quantiles=quantiles, window=window)
+            )
         weights = found[WEIGHT].to_numpy() if self.is_weighted else None
         pair = replace(scored.pair, baseline=models[0], candidate=models[1], weights=weights)
         table = Table(self.source.as_pandas(found, names))

@@ -53,6 +53,10 @@ class TableMetric(ABC):
         """What rows can be reduced to without changing it."""
         return "sums"
 
+    def suits(self, pair: PairedRows) -> bool:
+        """Return whether the rows hold what it needs besides outcomes and probabilities."""
+        return True
+
     def summands(self, pair: PairedRows) -> list[Floats]:
         """Return the values, one a row, whose sums are all that it needs, if it rests on sums."""
         return []

@@ -18,6 +18,7 @@ from . import (
     quantiles,
     ranking,
     regression,
+    scaled,
 )
 from .base import Metric, TableMetric
 from .losses import CUSTOM, USER_LOSS
@@ -30,6 +31,7 @@ _ALL: tuple[TableMetric, ...] = (
     *ranking.METRICS,
     *regression.METRICS,
     *quantiles.METRICS,
+    *scaled.METRICS,
     *calibration.METRICS,
     *cost.METRICS,
     *precomputed.METRICS,
@@ -104,4 +106,4 @@ def is_computable(metric: TableMetric, pair: PairedRows) -> bool:
     lacks_probabilities = any(model.only_labels for model in pair.models)
     if metric.needs_probabilities and lacks_probabilities:
         return False
-    return pair.labelled or not metric.needs_outcomes
+    return metric.suits(pair) and (pair.labelled or not metric.needs_outcomes)

@@ -27,7 +27,8 @@ class ModelRows:
 
     A classifier's predictions are the positive class's probability, or one column a class. Where
     it gave `only_labels`, they are 1 for the class predicted and 0 otherwise. A forecast of several
-    `quantiles` has those by level, and its predictions are their median.
+    `quantiles` has those by level, and its predictions are their median. `window` holds what
+    scaled errors need: see `scaled.py`.
     """
 
     name: str
@@ -37,6 +38,7 @@ class ModelRows:
     epsilon: float = 1e-15
     only_labels: bool = False
     quantiles: Mapping[float, Floats] = field(default_factory=dict, kw_only=True)
+    window: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def predicted_labels(self) -> Target:
@@ -74,6 +76,7 @@ class ModelRows:
             y=y,
             predictions=self.predictions.take(rows, axis=0),
             quantiles={level: values.take(rows) for level, values in self.quantiles.items()},
+            window={key: values.take(rows) for key, values in self.window.items()},
         )
 
     def at_outcome(self, by_class: Floats) -> Floats:

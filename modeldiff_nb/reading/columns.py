@@ -16,6 +16,7 @@ from ..checks.suite import Suite
 from ..data.comparison_data import ComparisonData, read_data
 from ..data.predictions.labels import as_labels
 from ..data.roles import Roles
+from ..data.tables.horizons import HORIZON
 from ..data.tables.loaded import LoadedTable
 from ..data.tables.names import find_name, is_unnamed, matching_names
 from ..data.tables.table import TRUE_CLASS
@@ -31,6 +32,7 @@ from ..rules.conditions import column_needed
 from ..stats.arrays import whole_number
 from .joining import Opened
 from .opening import Tables
+from .panels import Panel, as_backtest, metrics_of
 from .text_files import missing_word_doubts, refuse_unanswerable
 
 _FEWEST_SAMPLED = 1000  # Fewer rows could not even settle the task and the labels.
@@ -61,6 +63,11 @@ class TableReader:
     is_check: bool = False
     # Each argument that cannot run in an engine, and whether it is given.
     needs_memory: Mapping[str, object] = field(default_factory=dict)
+    history: Any = None
+
+    @property
+    def _panel(self) -> Panel:
+        return Panel(self.history, metrics_of(self.metric, self.suite), self.tables.text)
 
     def run(self, work: Callable[[ComparisonData, InMemory], Result]) -> Result:
         """Return the result of some work on the rows, in the engine if they lie in one."""
@@ -75,6 +82,8 @@ class TableReader:
         self, work: Callable[[ComparisonData, InMemory], Result], on_disk: Collection[str]
     ) -> Result:
         table, roles, doubts, notes = self.tables.open(self.roles, self.suite, self.task, on_disk)
+        roles, cutoff, layout = as_backtest(table, roles)
+        notes = [*notes, *layout]
         excluded = {find_name(name, table.held, table.label, "exclude") for name in self.exclude}
         offered = [name for name in table.held if name not in excluded]
         # The parts of a longer key repeat, and so can describe a region.
@@ -84,11 +93,12 @@ class TableReader:
         checked = self._checked_columns(offered, table, roles)
         if isinstance(table, LoadedTable):
             data, location = self._from_memory(table, roles, features, checked)
+            data = self._panel.of_table(data, table, roles, cutoff)
             unused = [name for name in offered if is_unnamed(name) and name not in others]
             notes = [*notes, *(() if self.is_check else _unnamed_notes(table, unused))]
             return work(_with_remarks(data, doubts, notes), location)
         try:
-            data, location = self._from_engine(table, roles, features, checked)
+            data, location = self._from_engine(table, roles, features, checked, cutoff)
             return work(_with_remarks(data, doubts, notes), location)
         except BadRowsError as error:
             raise error.of_a_sample() from None
@@ -136,7 +146,12 @@ class TableReader:
         return _with_remarks(data, doubts, table.notes(relied_on)), location
 
     def _from_engine(
-        self, source: Source, roles: Roles, features: list[str], checked: dict[str, str]
+        self,
+        source: Source,
+        roles: Roles,
+        features: list[str],
+        checked: dict[str, str],
+        cutoff: str | None,
     ) -> tuple[ComparisonData, InMemory]:
         self._refuse_what_needs_memory(source, roles)
         source.fields |= {name: source.fields[own] for name, own in checked.items()}
@@ -146,10 +161,12 @@ class TableReader:
             suspects = (name for name in features if is_suspect(source.field(name)))
             features = list(dict.fromkeys([*checked, *suspects]))
         size = self.sample_size or (_CHECKED_ROWS if self.is_check else _SEARCHED_ROWS)
-        drawn = draw(source, roles, features, size, self.seed)
+        of_forecasts = [name for name in (cutoff, HORIZON) if name and name in source.fields]
+        drawn = draw(source, roles, [*features, *of_forecasts], size, self.seed)
         values = roles.values(drawn.sample)
         del values["split_column"]
         data = self._data(drawn.sample[features], values)
+        data, drawn = self._panel.of_engine(data, drawn, cutoff)
         if roles.sample_weight is not None and data.weights is None:  # Only the sample's are equal.
             data = replace(data, weights=np.ones(len(data.table)))
         did, rest = "computed the metrics and the findings", "The search, some doubts"
@@ -164,7 +181,7 @@ class TableReader:
             )
         classes = data.baseline.columns
         location = InEngine(drawn=drawn, classes=classes, slice_on_target=self.slice_on_target)
-        return replace(data, notes=tuple(notes)), location
+        return replace(data, notes=(*notes, *data.notes)), location
 
     def _refuse_what_needs_memory(self, source: Source, roles: Roles) -> None:
         checks = self.suite.checks if self.suite and self.is_check else ()

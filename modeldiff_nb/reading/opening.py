@@ -60,7 +60,7 @@ class Tables:
         connect, opened = cache(own_connection), dict[str, Opened]()
         for argument, table in self.given.items():
             with renaming(table=argument):
-                if (file := _as_file(table)) and argument not in on_disk:
+                if (file := as_file(table)) and argument not in on_disk:
                     expected = [*self.key, *self._expected(argument, roles)]
                     opened[argument] = TableFile(
                         file,
@@ -100,7 +100,7 @@ def read_tables(
     return Tables({"table": table, **others}, names, text, progress)
 
 
-def _as_file(table: Any) -> Path | None:
+def as_file(table: Any) -> Path | None:
     """Return the path of a single file, whether or not it exists."""
     if not isinstance(table, str | os.PathLike):
         return None
@@ -109,7 +109,7 @@ def _as_file(table: Any) -> Path | None:
 
 
 def _parquet_rows(table: Any) -> int:
-    file = _as_file(table)
+    file = as_file(table)
     if file is None or not file.is_file() or is_text_file(file):
         return 0
     try:

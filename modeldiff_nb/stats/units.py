@@ -6,6 +6,7 @@ not grow with the rows, and dependent rows get honest intervals from the same co
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -107,21 +108,24 @@ def group_units(codes: Ints, seed: int, most: int = MOST_UNITS) -> Units:
     return replace(groups, index=groups.index[dense], noun="groups")
 
 
-def time_units(ranks: Ints, values: Floats) -> Units:
+def time_units(ranks: Ints, values: Floats, most: int | None = None) -> Units:
     """Return contiguous blocks, long enough for the autocorrelation of `values`.
 
     `ranks` orders the rows in time, and equal ranks share a block. Where the series is too short
-    for so many independent blocks, they are clustered in a few longer stretches.
+    for so many independent blocks, they are clustered in a few longer stretches. The `most`
+    stretches that can be independent may be known beforehand, as from the windows of a backtest.
     """
     series = coarse_series(ranks, values)
     stretches = independent_stretches(series)
-    index = _blocks(ranks, int(np.clip(stretches, FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS)))
+    wanted = int(np.clip(stretches, FEWEST_TIME_BLOCKS, MOST_TIME_BLOCKS))
+    few = [max(stretches // 2, FEWEST_STRETCHES)] if is_short(series) else []
+    if most is not None and most < wanted:  # Blocks then end where windows do.
+        wanted = most * math.ceil(FEWEST_TIME_BLOCKS / most)
+        few += [most] if most < wanted else []
+    index = _blocks(ranks, wanted)
     count = int(index.max()) + 1
-    units = Units(index, count, "time blocks")
-    if not is_short(series):
-        return units
-    stretches = max(stretches // 2, FEWEST_STRETCHES)
-    return replace(units, ways=(Way(np.arange(count) * stretches // count),))
+    ways = (Way(np.arange(count) * min(few) // count),) if few and min(few) < count else ()
+    return Units(index, count, "time blocks", ways=ways)
 
 
 def is_short(series: Floats) -> bool:

@@ -26,7 +26,7 @@ class Output:
     Where the output is predicted `labels`, `values` says nothing. A fitted classifier also gives
     `own_labels`, the result of its `predict`. One with a tuned
     cut-off gives `threshold`: it predicts `threshold_label` from that probability of it upward.
-    `precision` is the type that the values came in. `quantiles` are as in `ModelRows`.
+    `precision` is the type that the values came in. The last two are as in `ModelRows`.
     """
 
     name: str
@@ -39,6 +39,7 @@ class Output:
     labels: pd.Series[Any] | None = None
     precision: type[np.floating[Any]] = np.float64
     quantiles: Mapping[float, Floats] = field(default_factory=dict)
+    window: Mapping[str, Floats] = field(default_factory=dict)
 
     @property
     def role(self) -> str:

@@ -92,6 +92,7 @@ def score(
             spec.epsilon,
             _only_labels(output, values, metric),
             quantiles=output.quantiles,
+            window=output.window,
         )
         for output, values, threshold in zip(outputs, predictions, thresholds, strict=True)
     )

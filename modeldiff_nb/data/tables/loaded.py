@@ -53,6 +53,11 @@ class LoadedTable:
     def _read(self, name: str) -> Reading:
         return Reading(self._frame[name])
 
+    def add(self, name: str, values: Any) -> None:
+        """Add a column that follows from the others."""
+        self.held.append(name)
+        self._readings[name] = Reading(pd.Series(values, self._frame.index, name=name))
+
     def as_written(self, name: str) -> pd.Series[Any]:
         """Return a column before any type was recognised in it."""
         return self.column(name)

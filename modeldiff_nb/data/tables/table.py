@@ -16,6 +16,7 @@ from ...messages import listed, option, suggestion
 from ...stats.arrays import UNLABELLED
 from .columns import Column, read_column
 from .derived import Derived, Part, Source, date_part, derived_by_name, prediction_column
+from .horizons import HORIZON, TIME, cutoff_name, horizons
 from .polars import polars_frame
 from .snapshot import Snapshot
 
@@ -81,6 +82,9 @@ class Table:
             if name not in self._frame.columns:
                 if derived := derived_by_name(name):
                     return self.column(name, derived)
+                cutoff = name == HORIZON and TIME in self and cutoff_name(self.names)
+                if cutoff and (steps := horizons(self[TIME], self[cutoff])) is not None:
+                    return Column(name, "number", steps)
                 raise InputError(f"X has no column {name!r}. {suggestion(name, self.names)}", "X")
             self._columns[name] = read_column(name, self._frame[name])
         return self._columns[name]
@@ -126,10 +130,14 @@ class Table:
         """Return this table with each row's true label as one more feature."""
         if TRUE_CLASS in self.names:
             raise InputError(f"X already has a column {TRUE_CLASS!r}. Rename it.", "X")
+        return self.with_column(TRUE_CLASS, pd.Categorical(labels))
+
+    def with_column(self, name: str, values: Any) -> Table:
+        """Return this table with one more feature."""
         table = copy.copy(self)
-        table.names, table._columns = [*self.names, TRUE_CLASS], dict(self._columns)
+        table.names, table._columns = [*self.names, name], dict(self._columns)
         table._frame = self._frame.copy(deep=False)
-        table._frame[TRUE_CLASS] = pd.Categorical(labels)
+        table._frame[name] = values
         return table
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from ...errors import InputTypeError
 from ...stats.arrays import Floats, Ints
 from ...stats.units import (
+    FEWEST_STRETCHES,
     MOST_GROUP_BUCKETS,
     Units,
     group_units,
@@ -20,18 +21,49 @@ from ...stats.units import (
     time_units,
 )
 from ..tables.columns import Column, read_column
+from ..tables.horizons import step_length
 from ..tables.times import mixed_zones_error, parse_times, written_zones
 from ..tables.vectors import as_series
 
 ResamplingUnit = Literal["rows", "groups", "time"]
+# Overlapping windows tie each stretch to the next. One of three windows keeps 89% of its variance.
+_OVERLAPPING_WINDOWS = 3
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """Each row's rank among the distinct times, and those times in order."""
+    """Each row's rank among the distinct times, and those times in order.
+
+    Where forecasts tie times together, it takes a `stretch` of so many to be independent.
+    """
 
     ranks: Ints
     times: Column
+    stretch: int | None = None
+
+    def with_horizons(self, horizons: Column) -> Timeline:
+        """Return the timeline of forecasts that look so many steps ahead.
+
+        Those from one cutoff share its errors. With under three cutoffs, nothing shows how much.
+        """
+        if horizons.kind != "number" or step_length(horizons.values, False) is None:
+            return self
+        steps = horizons.values.astype(np.int64)
+        reach, count = int(steps.max() // np.gcd.reduce(steps)), len(self.times.values)
+        one_each = np.zeros(count, np.int64)
+        one_each[self.ranks] = steps
+        overlap = bool((one_each[self.ranks] != steps).any())
+        if count < (reach + FEWEST_STRETCHES - 1 if overlap else reach * FEWEST_STRETCHES):
+            return self
+        return replace(self, stretch=reach * _OVERLAPPING_WINDOWS if overlap else reach)
+
+    def most_stretches(self, rows: Ints | slice) -> int | None:
+        """Return how many independent stretches some rows can hold, if that is known."""
+        if self.stretch is None:
+            return None
+        return max(
+            int(np.count_nonzero(np.bincount(self.ranks[rows]))) // self.stretch, FEWEST_STRETCHES
+        )
 
     def label(self, rank: int) -> str | float:
         """Return one of the distinct times as a JSON scalar."""
@@ -75,7 +107,9 @@ class Dependence:
         """Return the units of all rows, or of those given."""
         chosen: Ints | slice = slice(None) if rows is None else rows
         if self.timeline is not None:
-            times = time_units(self.timeline.ranks[chosen], deltas[chosen])
+            times = time_units(
+                self.timeline.ranks[chosen], deltas[chosen], self.timeline.most_stretches(chosen)
+            )
             if self.groups is None:
                 return times
             groups = group_units(self.groups[chosen], seed, MOST_GROUP_BUCKETS)
