@@ -16,7 +16,8 @@ from ..doubts import after_acceptances
 from ..inference.measurable import Measurable, Measure, union_of
 from ..inference.result import RegionResult
 from ..messages import listed
-from ..metrics.catalog import loss_label
+from ..metrics.catalog import find_metric, loss_label
+from ..metrics.movement import Mismatch
 from ..results.comparison import Comparison, KnownHarm
 from ..rules.expressions import describe
 
@@ -33,7 +34,8 @@ def with_known_checks(report: Report, suite: Suite, whole: Measurable) -> Report
     harms = [
         KnownHarm(region.conditions, (check.id,))
         for region in report._worse_regions()
-        if region.conditions and (check := known.describing(region))
+        if region.conditions
+        and (check := known.describing(region) or _allowing_disasters(region, suite, whole))
     ]
     everywhere = next((r for r in report._worse_regions() if not r.conditions), None)
     has_overall_harm = everywhere is not None or report._is_worse_overall
@@ -51,6 +53,18 @@ def _passing(checks: Sequence[SavedCheck], suite: Suite, whole: Measurable) -> l
     measures = (whole.measure(whole.part(members(check, whole))) for check in checks)
     pairs = zip(checks, measures, strict=True)
     return [c for c, measure in pairs if status_of(c, measure, policy, metric).status == "pass"]
+
+
+def _allowing_disasters(region: RegionResult, suite: Suite, whole: Measurable) -> SavedCheck | None:
+    """Return a passing check by which as many rows were accepted to be as far worse as these."""
+    for check in suite.checks if region._far_shift is not None else ():
+        metric, most = find_metric(check.metric or suite.metric), check.provenance.get("hot_spot")
+        if isinstance(metric, Mismatch) and (region.effect.value or 0) <= _UNEVEN * (most or 0):
+            rows = whole.with_metric(metric.name)
+            holds_them = rows.part(rows.members(region.conditions)).tally.mean == 1
+            if holds_them and _passing([check], suite, rows):
+                return check
+    return None
 
 
 @dataclass(frozen=True)

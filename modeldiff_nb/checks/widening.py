@@ -84,6 +84,18 @@ def accepting(
     policy: CheckDecisionPolicy,
 ) -> SavedCheck:
     """Return a check, new or one of `checks`, that lets a finding or an outcome pass again."""
+    # Today's figure and the next run's are both noisy.
+    errors = math.sqrt(2) * headroom(policy, len(checks) + 1)
+    if isinstance(harm, RegionResult) and harm._far_shift is not None:
+        # Other rows will be hit next time, so what is accepted is their share and their harm.
+        share = harm.validation.share * (1 + errors / math.sqrt(harm.validation.rows))
+        provenance = {"hot_spot": max(harm.effect.high or 0, harm.effect.value or 0)}
+        return replace(
+            check_of(harm),
+            max_loss_increase=rounded_up(share),
+            provenance=provenance,
+            reason=reason,
+        )
     if isinstance(harm, RegionResult):
         name = harm.metric or suite_metric
         check = check_of(harm, metric=None if name == suite_metric else name)
@@ -108,8 +120,6 @@ def accepting(
             "doubt_or_finding",
         )
     metric = find_metric(check.metric or suite_metric)
-    # Today's figure and the next run's are both noisy.
-    errors = math.sqrt(2) * headroom(policy, len(checks) + 1)
     if check.limit is not None and candidate is not None:
         worst = min(_reach(candidate, errors), 1 if metric.greater_is_better else math.inf)
         check = replace(check, limit=metric.figure(max(worst, metric.loss(check.limit))))

@@ -103,3 +103,15 @@ def test_the_command_accepts_harms_and_doubts(tmp_path, monkeypatch, command):
     assert [run(PRO), run(PRO, "--accept", REASON), run(PRO, seed=5)] == [1, 0, 0]
     assert REASON in Path("gate.md").read_text(encoding="utf-8")
     assert run(2 * PRO) == 1
+
+
+def test_a_few_disastrous_rows_are_accepted_by_their_share_and_their_harm():
+    rows = np.arange(len(X))
+    report = compare(X, 1000 * (rows % 2000 == 9))
+    (finding,) = report.regressions(significant_only=True)
+    suite = report.export_checks().with_accepted(finding, REASON)
+    for doubt in report.doubts:
+        suite = suite.with_accepted(doubt, REASON)
+    for size, every, is_worse in [(1000, 2000, False), (9000, 2000, True), (1000, 200, True)]:
+        later = next_month(size * (rows % every == 9), suite)[0]
+        assert later.is_worse_anywhere == is_worse

@@ -19,13 +19,14 @@ _LINE, _FOLDED = 2_000, 55_000  # GitHub refuses a comment of more than 65,536.
 
 def as_markdown(document: Document) -> str:
     """Return the decision, what failed and what to do next, with the rest folded away."""
-    headline, failures = _escaped(document.headline, _HEADLINE), document.failures
+    decision, failures = document.headline.removeprefix(f"{document.badge}: "), document.failures
+    headline = _escaped(decision, _HEADLINE)
     listed = [f"- {_escaped(failure, _FAILURE)}" for failure in failures[:_MOST_FAILURES]]
     if more := len(failures[_MOST_FAILURES:]):
         listed.append(f"- and {more:,} more")
     advice = document.advice and f"**Next:** {_escaped(document.advice)}"
     blocks = [f"### {_SIGNS[document.tone]}{document.badge}", headline, "\n".join(listed), advice]
-    about = [_escaped(text) for text in (document.headline, document.context)]
+    about = [_escaped(text) for text in (decision, document.context)]
     details = [*(text for text in about if text != headline), *_sections(document.sections)]
     blocks += ["<details><summary>Details</summary>", *details, "</details>"]
     return "\n\n".join(filter(None, blocks)) + "\n"
