@@ -14,6 +14,7 @@ from ..checks.policy import CheckDecisionPolicy, check_level
 from ..checks.suite import OWN
 from ..checks.tolerances import refuse_unfailing
 from ..data.comparison_data import ONLY, ComparisonData
+from ..data.predictions.budgets import as_budget
 from ..data.predictions.doubts import own_decision_doubts
 from ..data.predictions.operating_points import SAME_RATE, is_same_rate
 from ..data.predictions.scored import Scored
@@ -110,8 +111,9 @@ def _scored(
     if data.ranked:
         raise InputError("A suite runs on one candidate. Run it once for each.", "candidate")
     candidate = data.candidates[ONLY]
-    if is_same_rate(thresholds):
-        suite = replace(suite, threshold_rule=SAME_RATE)
+    if is_same_rate(thresholds) or as_budget(thresholds):
+        kept = None if as_budget(suite.threshold_rule) else suite.thresholds
+        suite = replace(suite, thresholds=kept, threshold_rule=thresholds)
     elif thresholds is not None:
         suite = replace(suite, thresholds=thresholds, threshold_rule=None)
     elif suite.threshold_rule == OWN and len(data.models_of(candidate)) == 2:

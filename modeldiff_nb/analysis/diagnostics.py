@@ -17,7 +17,7 @@ from ..doubts import CLEAR_Z, Doubt
 from ..messages import listed, option
 from ..metrics.calibration import CALIBRATION_ERROR, MEAN_PREDICTION
 from ..metrics.estimation import MetricComparison
-from ..metrics.rows import BINARY, PRECOMPUTED
+from ..metrics.rows import BINARY, HOLD_FIGURES
 
 _ODDS_RATIO = 1.5  # Between the mean prediction and the mean outcome: 18% where it is 13%.
 _LARGE_CALIBRATION_ERROR = 0.1  # Ten points: beyond what binning and noise give.
@@ -29,10 +29,10 @@ def diagnose(
 ) -> tuple[list[Doubt], list[str]]:
     """Return the doubts and the notes."""
     remarks: list[Doubt | str] = []
-    if scored.spec.task != PRECOMPUTED and is_constant(scored.baseline):
+    if scored.spec.task not in HOLD_FIGURES and is_constant(scored.baseline):
         who = "Each model" if is_constant(scored.candidate) else "The baseline"
         remarks.append(f"{who} is a constant model: it gives every row the same prediction.")
-    if not scored.spec.is_regression:
+    if scored.has_decisions:
         remarks += [*_classes_never_predicted(scored), *_miscalibration(scored, metrics)]
     doubts = [remark for remark in remarks if isinstance(remark, Doubt)]
     return doubts, [remark for remark in remarks if isinstance(remark, str)]

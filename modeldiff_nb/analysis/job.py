@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..data.comparison_data import ComparisonData
 from ..data.models.asking import ModelRecord
+from ..data.predictions.budgets import as_budget
 from ..data.predictions.doubts import inferred_task_doubts, own_decision_doubts
 from ..data.predictions.loss_spec import LossSpec
 from ..data.predictions.operating_points import is_same_rate
@@ -18,6 +19,7 @@ from ..data.predictions.scoring import choose_task
 from ..doubts import Doubt
 from ..errors import InputError
 from ..metrics.catalog import metric_name
+from ..metrics.rows import BINARY
 from ..rules.conditions import Conditions
 from ..search.config import ModelDiffConfig
 from ..stats.arrays import MAX_RESAMPLES
@@ -113,7 +115,8 @@ def corrected_config(config: ModelDiffConfig, candidates: int) -> ModelDiffConfi
 
 def _spec(data: ComparisonData, settings: Settings, objective: LossChange) -> LossSpec:
     outputs, config = [data.baseline, *data.candidates.values()], settings.config
-    task = settings.task or choose_task(data.y, outputs, settings.metric)
+    budget = as_budget(settings.thresholds)
+    task = settings.task or (BINARY if budget else choose_task(data.y, outputs, settings.metric))
     metric = objective.metric(task, outputs)
     return LossSpec(
         task,
@@ -121,7 +124,8 @@ def _spec(data: ComparisonData, settings: Settings, objective: LossChange) -> Lo
         config.threshold,
         config.epsilon,
         custom=metric if callable(metric) else None,
-        thresholds=None if is_same_rate(settings.thresholds) else settings.thresholds,
+        thresholds=None if budget or is_same_rate(settings.thresholds) else settings.thresholds,
+        budget=budget,
     )
 
 

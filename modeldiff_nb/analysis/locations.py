@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from ..data.comparison_data import ComparisonData
 from ..data.predictions.operating_points import at_same_rate
 from ..data.predictions.scored import Scored
@@ -33,7 +35,12 @@ class InMemory:
     def split(self, data: ComparisonData, settings: Settings) -> SplitResult:
         fraction, seed = settings.config.discovery_fraction, settings.config.random_state
         rows, strategy = len(data.table), settings.strategy
-        return split_rows(rows, strategy, fraction, seed, data.dependence, self.explicit)
+        dependence, explicit = data.dependence, self.explicit
+        if data.queries is not None:
+            explicit = data.queries.sides(explicit)
+            if strategy == "group" and dependence.groups is None:
+                dependence = replace(dependence, groups=np.arange(rows))
+        return split_rows(rows, strategy, fraction, seed, dependence, explicit)
 
     def with_dependence(self, scored: Scored) -> tuple[Scored, list[str]]:
         """Return the rows with any dependence that shows in them, and notes that say so."""

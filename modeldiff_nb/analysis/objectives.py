@@ -10,6 +10,7 @@ import numpy as np
 
 from ..checks.suite import OWN
 from ..data.comparison_data import ComparisonData
+from ..data.predictions.budgets import as_budget
 from ..data.predictions.outputs import Output
 from ..data.predictions.scoring import could_be_labels
 from ..doubts import IDENTICAL, Doubt
@@ -30,7 +31,7 @@ from ..metrics.estimation import MetricComparison
 from ..metrics.losses import LOG_LOSS, CustomLoss
 from ..metrics.movement import FLIP_RATE, PREDICTION_SHIFT, Mismatch, Movement
 from ..metrics.regression import MAE
-from ..metrics.rows import CLASSIFICATION, PRECOMPUTED, REGRESSION
+from ..metrics.rows import BINARY, CLASSIFICATION, PRECOMPUTED, RANKING, REGRESSION
 from ..reports.changes import ChangeReport
 from ..reports.report import ModelDiffReport
 from ..rules.conditions import select
@@ -50,6 +51,10 @@ class LossChange:
 
     def metric(self, task: str, outputs: Sequence[Output]) -> str | CustomLoss:
         """Return the metric that was asked for, or else the usual one for these outputs."""
+        if task == RANKING:
+            return self.settings.metric or "ndcg:10"
+        if task == BINARY and as_budget(self.settings.thresholds):
+            return self.settings.metric or "recall"
         if task == REGRESSION:
             return self.settings.metric or MAE.name
         only_labels = any(map(could_be_labels, outputs))
@@ -106,7 +111,8 @@ class PredictionChange(LossChange):
 
     def metric(self, task: str, outputs: Sequence[Output]) -> str | CustomLoss:
         only_labels = task in CLASSIFICATION and any(map(could_be_labels, outputs))
-        return self.settings.metric or (FLIP_RATE if only_labels else PREDICTION_SHIFT).name
+        flags = only_labels or as_budget(self.settings.thresholds)
+        return self.settings.metric or (FLIP_RATE if flags else PREDICTION_SHIFT).name
 
     def tested(self, whole: Sample, discovery_rows: Ints) -> Sample:
         scored = whole.scored

@@ -12,7 +12,7 @@ from ..metrics.base import estimate_metrics
 from ..metrics.catalog import table_metrics
 from ..metrics.estimation import MetricComparison
 from ..metrics.movement import FLIP_RATE
-from ..metrics.rows import MULTICLASS
+from ..metrics.rows import MULTICLASS, RANKING
 from ..stats.arrays import Floats
 from ..stats.estimate import Estimate
 
@@ -27,7 +27,7 @@ def overall_metrics(sample: Measurable) -> tuple[MetricComparison, dict[str, Met
 
 def disagreement_rate(sample: Measurable) -> Estimate | None:
     """Return the share of rows for which two classifiers predict different labels."""
-    if sample.scored.spec.is_regression:
+    if not sample.scored.has_decisions:
         return None
     totals = sample.totals(sample.members(()), [FLIP_RATE])
     rate = totals.rate(totals.tallies(FLIP_RATE)[1])
@@ -37,6 +37,8 @@ def disagreement_rate(sample: Measurable) -> Estimate | None:
 def prediction_diagnostics(scored: Scored) -> dict[str, float | None]:
     """Return how far the two models' predictions lie apart, with every row counted once."""
     before, after = scored.baseline, scored.candidate
+    if scored.spec.task == RANKING or scored.pair.has_raw_scores:  # The scales are arbitrary.
+        return {}
     gaps = np.abs(after - before)
     if scored.spec.task == MULTICLASS:
         gaps = gaps.sum(axis=1) / 2

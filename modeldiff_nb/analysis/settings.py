@@ -11,7 +11,7 @@ from ..errors import InputTypeError
 from ..inference.margin import Margin, read_margin
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.losses import CustomLoss
-from ..metrics.rows import PRECOMPUTED
+from ..metrics.rows import PRECOMPUTED, RANKING
 from ..reports.suite import CheckSuite, as_suite
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..stats.arrays import UnsetSeed, whole_number
@@ -64,10 +64,10 @@ def read_settings(
         raise InputTypeError(f"config must be a ModelDiffConfig, but is {config!r}.", "config")
     if random_state is not None:
         config = replace(config, random_state=whole_number("random_state", random_state))
-    if tasks_of(metric) == (PRECOMPUTED,):
-        task = task or PRECOMPUTED
+    if (tasks := tasks_of(metric)) in ((PRECOMPUTED,), (RANKING,)):
+        task = task or tasks[0]
     if task is not None and task != PRECOMPUTED:
-        LossSpec(task, metric_name(metric or len))
+        LossSpec(task, metric_name(metric or ("ndcg" if task == RANKING else len)))
     return Settings(
         task,
         metric,

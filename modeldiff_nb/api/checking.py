@@ -57,7 +57,7 @@ def evaluate_checks(
         The label of each probability column, if they are neither named nor in sorted order.
     metric : callable, optional
         The function itself, where the suite names a custom loss.
-    thresholds : (float, float) or "same_rate", optional
+    thresholds : (float, float), "same_rate" or a budget, optional
         Overrides the suite's own, as for a new candidate with another operating point.
     strict : bool, default True
         A doubt is no pass. False lets a result pass despite its doubts.
@@ -83,6 +83,7 @@ def evaluate_checks(
         classes=classes,
         task=suite.task,
         metric=suite.metric,
+        thresholds=suite.threshold_rule if thresholds is None else thresholds,
     )
     data = Panel(history, metrics_of(suite.metric, suite)).of_arrays(data, groups, time_values)
     return run_checks(suite, data, InMemory(), metric, thresholds, strict)

@@ -61,8 +61,9 @@ def compare(
         `groups` and `time_values` are searched.
     y : array-like, optional
         The true value or label of each row. Without it, the report says where predictions moved.
-    task : {"binary_classification", "multiclass_classification", "regression"}, optional
-        It may be left out where the data makes it plain.
+    task : {"binary_classification", "multiclass_classification", "regression", "ranking"}, optional
+        It may be left out where the data makes it plain. A ranking takes `groups` as queries and
+        `y` as relevance, and its `metric` is "ndcg:10" (the default), "mrr" or "hit_rate:10".
     metric : str, Cost or callable, optional
         For two classes, "log_loss" (the default), "brier", "accuracy", "balanced_accuracy",
         "recall", "precision", "specificity", "f1", "roc_auc", "average_precision" or a `Cost`.
@@ -99,9 +100,11 @@ def compare(
         Offer each row's true class as the feature ``true_class``.
     progress : bool, default True
         Show a bar once the work has lasted two seconds.
-    thresholds : (float, float) or "same_rate", optional
+    thresholds : (float, float) or str, optional
         The probability from which the baseline and the candidate predict the positive class.
         "same_rate" sets the candidate's to flag as many discovery rows as the baseline does.
+        Under a budget, "top:500" or "top:2%", each model flags its own highest scores, and the
+        default metric is "recall". A budget, "roc_auc" and "average_precision" take raw scores.
     margin : float or str, optional
         The least difference that matters: in the metric's units, or such as "1%" of the
         baseline's figure. With it, the verdict can be "equivalent".
@@ -162,6 +165,7 @@ def compare(
         classes=classes,
         task=settings.task,
         metric=metric,
+        thresholds=thresholds,
     )
     panel = Panel(history, metrics_of(metric, settings.known_checks))
     data = panel.of_arrays(data, groups, time_values)

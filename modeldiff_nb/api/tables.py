@@ -164,6 +164,7 @@ def compare_table(
         settings.known_checks,
         history=history,
         needs_memory={"stability_config": stability_config},
+        thresholds=thresholds,
     )
     return reader.run(lambda data, location: analyse(data, _as_held(settings, data), location))
 
@@ -259,6 +260,7 @@ def check_table(
         suite,
         is_check=True,
         history=history,
+        thresholds=suite.threshold_rule if thresholds is None else thresholds,
     )
     return reader.run(
         lambda data, location: run_checks(suite, data, location, metric, thresholds, strict)

@@ -16,6 +16,7 @@ from ..checks.check import (
 )
 from ..checks.drift import ColumnSummary, summarise_columns
 from ..checks.policy import CheckDecisionPolicy
+from ..data.predictions.budgets import as_budget
 from ..data.predictions.labels import as_labels
 from ..data.predictions.loss_spec import LossSpec
 from ..data.predictions.operating_points import SAME_RATE
@@ -94,8 +95,8 @@ class Suite:
                 f"but is {self.resampling_unit!r}.",
                 "resampling_unit",
             )
-        if self.threshold_rule not in (None, SAME_RATE, OWN):
-            message = f"threshold_rule must be {SAME_RATE!r}, {OWN!r} or None."
+        if self.threshold_rule not in (None, SAME_RATE, OWN, as_budget(self.threshold_rule)):
+            message = f"threshold_rule must be {SAME_RATE!r}, {OWN!r}, a budget or None."
             raise InputError(message, "threshold_rule")
         object.__setattr__(self, "accepted", convert(plain(self.accepted), tuple[Acceptance, ...]))
         object.__setattr__(self, "columns", _as_summaries(self.columns))
@@ -127,6 +128,7 @@ class Suite:
             self.labels,
             custom,
             self.thresholds,
+            as_budget(self.threshold_rule),
         )
 
     def scored_like(self, other: Suite) -> Self:
@@ -144,13 +146,14 @@ class Suite:
         CheckSuite
         """
         has_grouping = self.resampling_unit not in (None, "rows")
+        deciding = self if self.thresholds or as_budget(self.threshold_rule) else other
         return replace(
             self,
             labels=other.labels,
             weighted=other.weighted,
             slice_on_target=self.slice_on_target or other.slice_on_target,
-            thresholds=self.thresholds or other.thresholds,
-            threshold_rule=(self if self.thresholds else other).threshold_rule,
+            thresholds=deciding.thresholds,
+            threshold_rule=deciding.threshold_rule,
             resampling_unit=(self if has_grouping else other).resampling_unit,
             columns={**other.columns, **self.columns},
         )
@@ -420,6 +423,7 @@ class Suite:
             self.task != MULTICLASS
             and self.metric in MODELDIFF_ML_METRICS
             and self.labels in (None, (0, 1))
+            and not as_budget(self.threshold_rule)
             and not (self.weighted or self.slice_on_target or self.thresholds or self.accepted)
         )
         if not is_basic or not all(runs_in_modeldiff_ml(c, self.metric) for c in self.checks):

@@ -19,7 +19,7 @@ from ..data.predictions.operating_points import SAME_RATE
 from ..data.units.splits import SplitStrategy
 from ..errors import InputError
 from ..metrics.catalog import METRICS
-from ..metrics.rows import TASKS
+from ..metrics.rows import NAMED_TASKS
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.scoring import POLICIES
 
@@ -139,7 +139,8 @@ def _add_data(command: argparse.ArgumentParser) -> None:
         nargs="+",
         type=_threshold,
         metavar="X",
-        help="the baseline's and the candidate's own threshold, or same_rate",
+        help="the baseline's and the candidate's own threshold, same_rate, or a "
+        "budget such as top:500 or top:2%%",
     )
     add(
         "--classes", nargs="+", metavar="LABEL", help="label of each such column (default: by name)"
@@ -201,7 +202,10 @@ def _add_data(command: argparse.ArgumentParser) -> None:
 def _add_comparison(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("comparison").add_argument
     add(
-        "--task", choices=TASKS, metavar="TASK", help=f"{', '.join(TASKS)} (default: from the data)"
+        "--task",
+        choices=NAMED_TASKS,
+        metavar="TASK",
+        help=f"{', '.join(NAMED_TASKS)} (default: from the data)",
     )
     add(
         "--metric",
@@ -347,7 +351,7 @@ def _columns(text: str) -> list[str]:
 
 
 def _threshold(text: str) -> float | str:
-    return text if text == SAME_RATE else _finite(text)
+    return text if text == SAME_RATE or text.startswith("top") else _finite(text)
 
 
 def _finite(text: str) -> float:

@@ -13,19 +13,21 @@ from ..doubts import Doubt
 from ..errors import InputError, InputTypeError, blaming
 from ..messages import listed
 from ..metrics.catalog import find_metric, metric_name, tasks_of
-from ..metrics.rows import REGRESSION
+from ..metrics.rows import RANKING, REGRESSION
 from ..stats.arrays import Floats, whole_number
 from .deriving import name_of, with_predictions, with_units
 from .forecasts.quantiles import with_quantiles
 from .models.asking import ModelRecord, is_model, predict, record_model
+from .predictions.budgets import as_budget
 from .predictions.loss_spec import LossSpec
 from .predictions.outputs import Output, read_output
 from .predictions.runs import named_runs
 from .predictions.scored import Scored
 from .predictions.scoring import score
 from .tables.table import Table
-from .tables.vectors import as_weights, check_aligned
+from .tables.vectors import as_weights, check_aligned, refuse_several_outcomes
 from .units.dependence import Dependence, read_dependence
+from .units.queries import Queries
 
 MAX_CANDIDATES = 100
 ONLY = "candidate"  # The name of a candidate that stands alone.
@@ -48,7 +50,8 @@ class ComparisonData:
     """Features, outcomes, each model's output, weights and units, on the same rows.
 
     `y` is None where there are no outcomes. Candidates that came by name are to be `ranked`.
-    `doubts` and `notes` are what the reading of the rows left to say.
+    `doubts` and `notes` are what the reading of the rows left to say. For a ranking, each row
+    is one of the `queries`.
     """
 
     table: Table
@@ -63,6 +66,7 @@ class ComparisonData:
     doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
     column_names: dict[str, str | None] = field(default_factory=dict)  # By each output's name.
+    queries: Queries | None = None
 
     def scored(self, candidate: Output, spec: LossSpec, pos_label: object = None) -> Scored:
         """Return the baseline paired with one other output."""
@@ -99,6 +103,7 @@ def read_data(
     classes: Any = None,
     task: str | None = None,
     metric: Any = None,
+    thresholds: Any = None,
 ) -> ComparisonData:
     """Return the user's rows. Models are asked last, for what the `task` and the `metric` need."""
     baseline = baseline if isinstance(baseline, Named) else Named("baseline", baseline)
@@ -117,14 +122,23 @@ def read_data(
         raise InputError("X has 0 rows. Pass the rows to compare on.", "X")
     rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
     check_aligned(X=None if X is None else table.frame, y=y, **ready, **rows)
+    refuse_several_outcomes(y)
+    if queries := Queries(groups, y) if task == RANKING else None:
+        groups, time_values = None, queries.shared("time_values", time_values)
+        sample_weight = queries.shared("sample_weight", sample_weight)
     weights, dependence = as_weights(sample_weight), read_dependence(groups, time_values)
 
     outputs = {name: read_output(name, values, classes) for name, values in ready.items()}
     task = task or (REGRESSION if tasks_of(metric) == (REGRESSION,) else None)
-    labels_suffice = isinstance(metric, str) and find_metric(metric_name(metric)).uses_threshold
+    chosen = find_metric(metric_name(metric)) if isinstance(metric, str) else None
+    labels_suffice = chosen is not None and chosen.uses_threshold
+    scores_suffice = bool(queries or as_budget(thresholds) or (chosen and chosen.takes_raw_scores))
     for name, model in models.items():
-        outputs[name] = predict(name, model, X, task, classes, labels_suffice)
+        outputs[name] = predict(name, model, X, task, classes, labels_suffice, scores_suffice)
     outputs = {name: with_quantiles(output, metric) for name, output in outputs.items()}
+    if queries:
+        outputs = {name: queries.ranked(output) for name, output in outputs.items()}
+        table, y = queries.described(table), queries.relevant
     return ComparisonData(
         with_units(table, groups, time_values, dependence),
         y,
@@ -136,6 +150,9 @@ def read_data(
         dependence,
         {outputs[name].name: record_model(model) for name, model in models.items()},
         column_names={outputs[name].name: name_of(values) for name, values in ready.items()},
+        doubts=tuple(queries.doubts(outputs.values())) if queries else (),
+        notes=tuple(queries.notes(table)) if queries else (),
+        queries=queries,
     )
 
 

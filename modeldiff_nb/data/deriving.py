@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..metrics.rows import PRECOMPUTED
+from ..metrics.rows import PRECOMPUTED, RANKING
 from .predictions.scored import Scored
 from .tables.columns import Column, read_column
 from .tables.derived import PREDICTION_NAMES, Derived, Source, as_derived, prediction_column
@@ -36,7 +36,7 @@ def with_units(table: Table, groups: Any, time_values: Any, dependence: Dependen
 
 def with_predictions(scored: Scored, names: Sequence[str | None]) -> Scored:
     """Return the rows with the predictions' mean and shift as features, if those are numbers."""
-    if scored.baseline.ndim > 1:
+    if scored.baseline.ndim > 1 or scored.pair.has_raw_scores or scored.spec.task == RANKING:
         return scored
     table, (first, second) = scored.table, names
     for source, name in PREDICTION_NAMES.items():

@@ -12,6 +12,7 @@ import pandas as pd
 from ..errors import InputError, InputTypeError
 from .models.asking import is_model
 from .predictions.runs import named_runs
+from .tables.vectors import SEVERAL
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,13 @@ class Roles:
 def read_roles(baseline: Any, candidate: Any, baseline_runs: Any = None, **rows: Any) -> Roles:
     """Return the roles that a user's arguments give."""
     for argument, name in rows.items():
+        if (
+            argument == "target"
+            and isinstance(name, list | tuple)
+            and len(name) > 1
+            and all(isinstance(each, str) for each in name)
+        ):
+            raise InputTypeError(f"target names several columns. {SEVERAL}", argument)
         if name is not None and not isinstance(name, str):
             raise InputTypeError(
                 f"{argument} must be a column's name, but is a {type(name).__name__}. Put the "

@@ -162,6 +162,12 @@ class ScoredFrame:
             names = list(
                 pd.DataFrame(split_predictions(model.name, drawn.sample[list(names)])[0]).columns
             )
+        if model.raw:
+            raise EngineLimitError(
+                f"{model.name} holds raw scores, which need all rows in memory, and this table "
+                f"stays in {self.source.engine}. Collect it, or map them into 0 to 1.",
+                model.name,
+            )
         spec, fields = self.scored.spec, [self.source.field(name) for name in names]
         if not model.only_labels and (texts := [f.name for f in fields if f.kind == "text"]):
             raise EngineLimitError(

@@ -71,8 +71,9 @@ def why_no_calibration(scored: Scored) -> str | None:
     if not scored.pair.labelled:
         return "each row's outcome, and this comparison has none"
     for model in scored.pair.models:
-        if model.only_labels:
-            return f"probabilities, but {model.name} holds predicted labels"
+        if model.only_labels or model.raw:
+            held = "raw scores" if model.raw else "predicted labels"
+            return f"probabilities, but {model.name} holds {held}"
     return None
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.predictions.scored import Scored
 from ..inference.describing import Describer
-from ..metrics.rows import MULTICLASS, PRECOMPUTED, ModelRows
+from ..metrics.rows import MULTICLASS, PRECOMPUTED, RANKING, ModelRows
 from ..stats.arrays import Ints
 
 
@@ -33,7 +33,9 @@ def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.Da
     figures: dict[str, Any] = {}
     if scored.pair.labelled and scored.spec.task != PRECOMPUTED:
         y = scored.y[rows]
-        figures["y"] = y if scored.spec.is_regression else scored.labels_of(y)
+        figures["relevant_items" if scored.spec.task == RANKING else "y"] = (
+            y if scored.spec.is_regression else scored.labels_of(y)
+        )
     for name, model in zip(("baseline", "candidate"), scored.pair.models, strict=True):
         figures |= _predictions(name, model, scored, rows)
     figures["delta"] = scored.delta[rows]
@@ -52,6 +54,10 @@ def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.Da
 
 
 def _predictions(name: str, model: ModelRows, scored: Scored, rows: Ints) -> dict[str, Any]:
+    if scored.spec.task == RANKING:
+        return {f"{name}_ndcg": model.predictions[rows]}
+    if model.flags is not None:
+        return {name: model.predictions[rows], f"{name}_flagged": model.flags[rows]}
     if scored.spec.task != MULTICLASS and not model.only_labels:
         ends = (min(model.quantiles), max(model.quantiles)) if model.quantiles else ()
         quantiles = {f"{name}_q{level:g}": model.quantiles[level][rows] for level in ends}

@@ -149,7 +149,7 @@ def _spanned(codes: Ints, rows: Mask) -> int:
 def _changes(scored: Scored, units: Ints, rows: Ints) -> _Changes:
     """Ratios put series of all sizes on one scale. A ranking has no loss of a unit's own."""
     columns, metric = scored.columns, scored.metric
-    if not metric.additive and not any(model.only_labels for model in scored.pair.models):
+    if not metric.additive and scored.pair.has_probabilities:
         columns, metric = LOG_LOSS.paired_columns(scored.pair), LOG_LOSS
     units, weights = units.take(rows), None if scored.weights is None else scored.weights.take(rows)
     before, after = (weighted(c.take(rows), weights) for c in (columns.baseline, columns.candidate))

@@ -173,7 +173,7 @@ class Measurable(ABC):
     def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
         """Return a part's figures. Without `delta` it gets a t interval, which is quick."""
         tally, before = part.tally, part.baseline_loss
-        has_labels = self.scored.pair.labelled and not self.scored.spec.is_regression
+        has_labels = self.scored.pair.labelled and self.scored.has_decisions
         broken, fixed = self._broken_and_fixed(part) if has_labels else (None, None)
         # An equally good candidate moves predictions too, by more than any standard error shows.
         has_noise = not self.scored.metric.is_movement
@@ -201,7 +201,8 @@ class Measurable(ABC):
             return sums / weights - (all_sums - sums) / rest
 
         tally, total = part.tally, self.total
-        if not self.scored.metric.additive or self.scored.metric.is_root:
+        metric = self.scored.metric
+        if not metric.additive or metric.is_root or metric.rests_on_budget(self.scored.pair):
             rest = self._rest(part).tally
             total = Tally(tally.sums + rest.sums, tally.weights + rest.weights, len(self))
         return Statistic(gap, [tally.sums, tally.weights, total.sums, total.weights], len(self))

@@ -19,6 +19,7 @@ from ..stats.intervals import rate_interval
 from ..stats.resampling import COSTLY_RESAMPLES, Resampler, Statistic
 from ..stats.units import Tally
 from ..stats.unseen import FEW_EVENTS
+from .budget import with_moving_thresholds
 from .columns import Columns, PairedColumns, over_one_denominator
 from .estimation import MetricComparison, Plan, Quantity, approximated, clipped, widened
 from .rows import ModelRows, PairedRows, weighted
@@ -47,6 +48,8 @@ class TableMetric(ABC):
     is_rate: bool = False
     needs_probabilities: bool = False
     needs_outcomes: bool = True
+    # Whether any numbers serve that put the rows in the same order.
+    takes_raw_scores: ClassVar[bool] = False
 
     @property
     def rests_on(self) -> Basis:
@@ -97,6 +100,8 @@ class Metric(TableMetric):
     is_movement: ClassVar[bool] = False
     # The range of the figure that people know.
     limits: ClassVar[tuple[float, float]] = (0, math.inf)
+    # What it is a figure of, in a sentence.
+    rows: ClassVar[str] = "rows"
 
     @property
     def companions(self) -> tuple[TableMetric, ...]:
@@ -129,6 +134,16 @@ class Metric(TableMetric):
         if self.uses_threshold and not self.is_movement:
             return columns.with_step(self.largest_mistake(columns))
         return columns
+
+    def rests_on_budget(self, pair: PairedRows) -> bool:
+        """Return whether it judges decisions whose thresholds these very rows have set."""
+        return pair.budget is not None and self.uses_threshold and not self.is_movement
+
+    def allowing_for_budget(self, columns: PairedColumns, pair: PairedRows) -> PairedColumns:
+        """Return the columns of all of a pair's rows, with the noise of any such thresholds."""
+        if pair.budget is None or not self.rests_on_budget(pair):
+            return columns
+        return with_moving_thresholds(columns, pair, pair.budget, self.columns)
 
     def largest_mistake(self, columns: PairedColumns) -> float:
         """Return the most that one changed decision adds to a numerator."""
@@ -289,9 +304,9 @@ class UnitTotals:
         columns = self.known_columns.get(metric.loss_label) or metric.paired_columns(self.pair)
         if self.pair.is_binary and metric.lacks_events(self.pair.y):
             columns = metric.with_unseen_events(columns, self.pair)
-        return metric.qualified(columns, self.pair.weights).tallies(
-            self.resampler.units, self.pair.weights
-        )
+        columns = metric.qualified(columns, self.pair.weights)
+        columns = metric.allowing_for_budget(columns, self.pair)
+        return columns.tallies(self.resampler.units, self.pair.weights)
 
     def step(self, weights: Floats) -> float:
         """Return how far one row of the mean weight moves a share of these weights."""
@@ -305,11 +320,18 @@ class UnitTotals:
         return rate_interval(successes, trials, self.resampler.confidence)
 
 
+def _plan(metric: TableMetric, totals: UnitTotals) -> Plan:
+    if isinstance(metric, Metric) and metric.rests_on_budget(totals.pair):
+        plan = Metric.plan(metric, totals)  # Its own method would take the thresholds as fixed.
+        return replace(plan, limits=(0, 1)) if metric.greater_is_better else plan
+    return metric.plan(totals)
+
+
 def estimate_metrics(
     metrics: Sequence[TableMetric], totals: UnitTotals
 ) -> dict[str, MetricComparison]:
     """Return each metric by name, with one pass of resampling for each kind of quantity."""
-    plans, resampler = [metric.plan(totals) for metric in metrics], totals.resampler
+    plans, resampler = [_plan(metric, totals) for metric in metrics], totals.resampler
     figures = [quantity for plan in plans for quantity in (plan.baseline, plan.candidate)]
     gaps = [plan.difference for plan in plans]
     every = [q for plan in plans for q in (plan.baseline, plan.candidate, plan.difference)]

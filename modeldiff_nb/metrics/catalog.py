@@ -16,13 +16,14 @@ from . import (
     movement,
     precomputed,
     quantiles,
+    queries,
     ranking,
     regression,
     scaled,
 )
 from .base import Metric, TableMetric
 from .losses import CUSTOM, USER_LOSS
-from .rows import PairedRows
+from .rows import RANKING, PairedRows
 
 _ALL: tuple[TableMetric, ...] = (
     *decisions.METRICS,
@@ -35,6 +36,7 @@ _ALL: tuple[TableMetric, ...] = (
     *calibration.METRICS,
     *cost.METRICS,
     *precomputed.METRICS,
+    *queries.METRICS,
     *movement.METRICS,
 )
 TABLE_METRICS = {metric.name: metric for metric in _ALL}
@@ -50,9 +52,10 @@ def find_metric(name: str, task: str | None = None) -> Metric:
         fitting = [known for known, other in METRICS.items() if task in (None, *other.tasks)]
         nearest = difflib.get_close_matches(family.casefold(), fitting, n=1)
         hint = f" Did you mean {nearest[0]!r}?" if nearest and metric is None else ""
+        own = "" if task == RANKING else ", or pass a function that returns one loss a row"
         raise InputError(
             f"metric {name!r} is not one for {task or 'any task'}.{hint} Choose from "
-            f"{listed(fitting, len(fitting))}, or pass a function that returns one loss a row.",
+            f"{listed(fitting, len(fitting))}{own}.",
             "metric",
         )
     return metric.with_parameters(parameters) if colon else metric
@@ -106,4 +109,11 @@ def is_computable(metric: TableMetric, pair: PairedRows) -> bool:
     lacks_probabilities = any(model.only_labels for model in pair.models)
     if metric.needs_probabilities and lacks_probabilities:
         return False
+    if pair.has_raw_scores and not suits_raw_scores(metric, pair.baseline.flags is not None):
+        return False
     return metric.suits(pair) and (pair.labelled or not metric.needs_outcomes)
+
+
+def suits_raw_scores(metric: TableMetric, has_budget: bool) -> bool:
+    """Return whether a metric needs only the order of the scores, or the flags of a budget."""
+    return metric.takes_raw_scores or (has_budget and metric.rests_on == "labels")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +34,7 @@ class RankingScore(Score):
     tasks: tuple[str, ...] = (BINARY,)
     listed_for: tuple[str, ...] = (BINARY,)
     needs_probabilities: bool = True
+    takes_raw_scores: ClassVar[bool] = True
 
     @property
     def rests_on(self) -> Basis:

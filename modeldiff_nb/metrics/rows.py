@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 
 from ..stats.arrays import Floats, Ints, Mask, count, refuse_rows
 from ..stats.auc import dense_ranks
+from .lists import RankedLists
 
 BINARY, MULTICLASS, REGRESSION = "binary_classification", "multiclass_classification", "regression"
 CLASSIFICATION = (BINARY, MULTICLASS)
 TASKS = (*CLASSIFICATION, REGRESSION)
 PRECOMPUTED = "precomputed"  # The predictions are themselves each row's loss or score.
+RANKING = "ranking"  # Each row is a query: `y` counts its relevant items.
+NAMED_TASKS = (*TASKS, RANKING)
+HOLD_FIGURES = (PRECOMPUTED, RANKING)  # Their predictions judge a row, and do not estimate `y`.
 
 Target = NDArray[Any]  # Numbers, or each row's position among the labels.
 
@@ -29,6 +33,8 @@ class ModelRows:
     it gave `only_labels`, they are 1 for the class predicted and 0 otherwise. A forecast of several
     `quantiles` has those by level, and its predictions are their median. `window` holds what
     scaled errors need: see `scaled.py`.
+    Scores that are `raw` only order the rows. Under a budget, `flags` are its decisions. A ranker
+    has `lists`.
     """
 
     name: str
@@ -39,10 +45,15 @@ class ModelRows:
     only_labels: bool = False
     quantiles: Mapping[float, Floats] = field(default_factory=dict, kw_only=True)
     window: Mapping[str, Floats] = field(default_factory=dict, kw_only=True)
+    raw: bool = field(default=False, kw_only=True)
+    flags: Mask | None = field(default=None, kw_only=True)
+    lists: RankedLists | None = field(default=None, kw_only=True)
 
     @cached_property
     def predicted_labels(self) -> Target:
         """The position of the class that a classifier predicts for each row."""
+        if self.flags is not None:
+            return self.flags
         if self.predictions.ndim == 1:
             return self.predictions >= (0.5 if self.only_labels else self.threshold)
         labels: Target = self.predictions.argmax(axis=1)
@@ -77,6 +88,8 @@ class ModelRows:
             predictions=self.predictions.take(rows, axis=0),
             quantiles={level: values.take(rows) for level, values in self.quantiles.items()},
             window={key: values.take(rows) for key, values in self.window.items()},
+            flags=None if self.flags is None else self.flags.take(rows),
+            lists=None if self.lists is None else self.lists.take(rows),
         )
 
     def at_outcome(self, by_class: Floats) -> Floats:
@@ -94,7 +107,8 @@ class PairedRows:
     """Both models on the same rows. Without `weights`, every row counts the same.
 
     Without outcomes (`labelled` is False), `y` holds zeros. With `counts`, each entry stands for so
-    many like rows, and its weight is their total.
+    many like rows, and its weight is their total. Where these very rows set the thresholds,
+    `budget` is what flagging each of them costs.
     """
 
     baseline: ModelRows
@@ -102,6 +116,7 @@ class PairedRows:
     weights: Floats | None = None
     labelled: bool = True
     counts: Ints | None = None
+    budget: Floats | None = field(default=None, kw_only=True)
 
     @property
     def models(self) -> tuple[ModelRows, ModelRows]:
@@ -119,6 +134,14 @@ class PairedRows:
     def is_binary(self) -> bool:
         """Whether `y` holds positions among two classes, and not numbers."""
         return self.labelled and self.y.dtype.kind != "f" and self.baseline.class_count == 2
+
+    @property
+    def has_raw_scores(self) -> bool:
+        return any(model.raw for model in self.models)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return not any(model.raw or model.only_labels for model in self.models)
 
     @property
     def typical_outcome(self) -> float:

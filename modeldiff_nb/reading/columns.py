@@ -14,6 +14,7 @@ from ..analysis.locations import InEngine, InMemory
 from ..checks.evaluation import running
 from ..checks.suite import Suite
 from ..data.comparison_data import ComparisonData, read_data
+from ..data.predictions.budgets import as_budget
 from ..data.predictions.labels import as_labels
 from ..data.roles import Roles
 from ..data.tables.horizons import HORIZON
@@ -27,7 +28,7 @@ from ..engines.sources.source import EngineLimitError, Source
 from ..errors import BadRowsError, InputError, MissingExtraError
 from ..messages import listed, option
 from ..metrics.catalog import find_metric
-from ..metrics.rows import PRECOMPUTED
+from ..metrics.rows import PRECOMPUTED, RANKING
 from ..rules.conditions import column_needed
 from ..stats.arrays import whole_number
 from .joining import Opened
@@ -61,6 +62,7 @@ class TableReader:
     slice_on_target: bool
     suite: Suite | None
     is_check: bool = False
+    thresholds: Any = None
     # Each argument that cannot run in an engine, and whether it is given.
     needs_memory: Mapping[str, object] = field(default_factory=dict)
     history: Any = None
@@ -194,6 +196,8 @@ class TableReader:
             ("candidate", "A model that is given itself"): roles.has_models,
             ("baseline_runs", "baseline_runs"): roles.baseline_runs,
             ("split_column", "split_column"): roles.split_column,
+            ("task", "A ranking"): self.task == RANKING,
+            ("thresholds", "A budget"): as_budget(self.thresholds),
             ("metric", f"metric {self.metric}"): self.task == PRECOMPUTED and not self.is_check,
         } | {(argument, argument): given for argument, given in self.needs_memory.items()}
         for argument, subject in (key for key, given in asked.items() if given):
@@ -206,7 +210,15 @@ class TableReader:
     def _data(self, X: pd.DataFrame, values: dict[str, Any]) -> ComparisonData:
         y = values.pop("target")
         classes = None if self.classes is None else typed_labels("classes", self.classes, y)
-        return read_data(X, y, **values, classes=classes, task=self.task, metric=self.metric)
+        return read_data(
+            X,
+            y,
+            **values,
+            classes=classes,
+            task=self.task,
+            metric=self.metric,
+            thresholds=self.thresholds,
+        )
 
 
 def typed_labels(argument: str, labels: Iterable[Any], y: pd.Series[Any] | None) -> list[Any]:

@@ -20,7 +20,7 @@ from ..engines.sources.opening import open_source
 from ..engines.sources.parquet import count_rows, is_pattern, is_text_file
 from ..errors import InputError, MissingExtraError, renaming
 from ..messages import option
-from ..metrics.rows import REGRESSION
+from ..metrics.rows import RANKING, REGRESSION
 from .joining import HOMES, Joined, Opened, join
 from .text_files import dates_wanted, types_wanted
 
@@ -53,7 +53,7 @@ class Tables:
             *roles.prediction_names,
             *filter(None, [roles.time_values, roles.sample_weight]),
         }
-        if roles.target and (labels or task == REGRESSION):
+        if roles.target and (labels or task in (REGRESSION, RANKING)):
             (as_text if any(isinstance(label, str) for label in labels) else as_numbers).add(
                 roles.target
             )

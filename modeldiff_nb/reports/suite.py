@@ -43,7 +43,7 @@ class CheckSuite(Suite, Displayable):
         Whether it needs ``sample_weight``, and whether ``true_class`` is a feature.
     thresholds : (float, float), optional
         The baseline's and the candidate's own threshold.
-    threshold_rule : {"same_rate", "own"}, optional
+    threshold_rule : {"same_rate", "own"} or a budget such as "top:500", optional
         How each run sets them again: by matching the flag rates, or from the models themselves.
     accepted : tuple, optional
         The doubts that `with_accepted` recorded.

@@ -19,6 +19,7 @@ from ..metrics.losses import LOG_LOSS
 from ..metrics.rows import BINARY, MULTICLASS
 from ..rules.conditions import Conditions
 from ..stats.arrays import Floats, Ints, Mask, count, stream
+from ..stats.auc import dense_ranks
 from .binning import Feature, bin_column
 from .config import ModelDiffConfig
 from .covering import find_causes, find_regressions
@@ -237,7 +238,7 @@ def _read_evidence(
         return gather(columns.baseline, columns.candidate, shift, weights, units, sample)
 
     own = evidence(scored.columns_of(rows))
-    if not isinstance(scored.metric, Score) or any(m.only_labels for m in scored.pair.models):
+    if not isinstance(scored.metric, Score) or not scored.pair.has_probabilities:
         return own, None
     return own, evidence(LOG_LOSS.paired_columns(scored.pair.take(rows)))
 
@@ -245,6 +246,8 @@ def _read_evidence(
 def _shift(scored: Scored, rows: Ints) -> Floats:
     """Return how each prediction moved: in log-odds for two classes, and how far for more."""
     before, after = scored.baseline.take(rows, axis=0), scored.candidate.take(rows, axis=0)
+    if scored.pair.has_raw_scores:  # Their scales may differ, and their percentiles cannot.
+        before, after = ((dense_ranks(p) + 1) / (len(np.unique(p)) + 1) for p in (before, after))
     if scored.spec.task == BINARY:
         before, after = (np.clip(p, 1e-9, 1 - 1e-9) for p in (before, after))
         return np.asarray(np.log(after * (1 - before) / (before * (1 - after))))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..data.predictions.scored import Scored
 from ..data.tables.columns import Column
 from ..data.tables.table import TRUE_CLASS
-from ..metrics.rows import PRECOMPUTED
+from ..metrics.rows import HOLD_FIGURES
 from ..stats.arrays import Ints
 
 _GLANCE, _CONFIRMING_ROWS = 64, 20_000  # Nearly every pair differs at a glance, which is quick.
@@ -39,7 +39,7 @@ def leaks(scored: Scored, columns: Iterable[Column], rows: Ints) -> dict[str, st
 def _figures(scored: Scored, rows: Ints) -> Iterator[tuple[str, NDArray[Any]]]:
     """Yield the per-row figures that people keep beside predictions. Labels are not floats."""
     pair, is_regression = scored.pair.take(rows), scored.spec.is_regression
-    has_outcomes = pair.labelled and scored.spec.task != PRECOMPUTED
+    has_outcomes = pair.labelled and scored.spec.task not in HOLD_FIGURES
     if has_outcomes:
         yield "the outcome", pair.y
     losses = scored.baseline_loss.take(rows), scored.candidate_loss.take(rows)

@@ -10,6 +10,7 @@ from ..checks.policy import NOISE_BUDGET, any_of, noise_chance, suggested_tolera
 from ..checks.status import GRAVEST_FIRST
 from ..checks.suite import Suite
 from ..checks.tolerances import tolerance
+from ..data.predictions.budgets import as_budget
 from ..data.predictions.operating_points import SAME_RATE
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
@@ -28,7 +29,7 @@ from .formats.document import (
     doubt_sections,
     estimate_cell,
 )
-from .formats.numbers import NOTHING, capitalised, counted, level, number, percent
+from .formats.numbers import NOTHING, capitalised, counted, level, number, percent, row_noun
 from .headline import doubt_sentence
 from .methods import interval_methods
 
@@ -43,7 +44,9 @@ def suite_context(suite: Suite) -> str:
         parts.append(f"positive label {suite.labels[1]!r}")
     if suite.threshold_rule == SAME_RATE:
         parts.append("the candidate flags as many rows as the baseline")
-    if suite.thresholds:
+    if budget := as_budget(suite.threshold_rule):
+        parts.append(f"each model flags its {budget.replace(':', ' ')}")
+    elif suite.thresholds:
         parts.append("thresholds {:g} and {:g}".format(*suite.thresholds))
     if suite.weighted:
         parts.append("weighted")
@@ -208,7 +211,8 @@ def result_document(result: CheckResults) -> Document:
         badge,
         tone,
         result_headline(result),
-        f"{counted(result.sample_count, 'row')} · {suite_context(result.suite)}",
+        f"{counted(result.sample_count, row_noun(result.suite.task))} · "
+        f"{suite_context(result.suite)}",
         [
             *doubt_sections(result.doubts, result.notes),
             Section("Checks", headers, rows, _noise_lines(result.noise_chance, "this many rows")),

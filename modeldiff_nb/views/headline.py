@@ -145,4 +145,4 @@ def _place(region: RegionResult) -> str:
 
 
 def _size(measure: Measure, metric: Metric) -> str:
-    return f"{move_of(measure, metric)} on {percent(measure.share)} of rows"
+    return f"{move_of(measure, metric)} on {percent(measure.share)} of {metric.rows}"

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from ..data.predictions.budgets import as_budget
 from ..inference.movement import CLEARLY_MORE, MUCH_MORE
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY
 from ..results.comparison import Comparison
 from ..stats.estimate import Estimate
-from .formats.numbers import capitalised, counted, level
+from .formats.numbers import capitalised, counted, level, row_noun
 
 
 def method_of(estimate: Estimate) -> str:
@@ -57,9 +58,12 @@ def named_estimates(metrics: Iterable[MetricComparison]) -> Iterator[tuple[str, 
 def context(report: Comparison) -> str:
     """Return what was compared, and what of that was chosen for the user."""
     task = report.task.replace("_classification", " classification")
-    parts = [counted(report.sample_count, "weighted row" if report.weighted else "row"), task]
+    row = row_noun(report.task)
+    parts = [counted(report.sample_count, f"weighted {row}" if report.weighted else row), task]
     if report.labels and report.task == BINARY:
         parts.append(f"positive label {report.labels[1]!r}")
+    if budget := as_budget(report.threshold_rule):
+        parts.append(f"each model flags its {budget.replace(':', ' ')}")
     if report.thresholds:
         parts.append("thresholds {:g} and {:g}".format(*report.thresholds))
     parts.append(f"metric {report.metric}")
@@ -163,7 +167,8 @@ def _design(report: Comparison) -> Iterator[str]:
 def _sides(report: Comparison) -> str:
     found, judged = report.discovery_count, report.validation_count
     if not report._is_sampled:
-        return f"regions were found on {counted(found, 'row')} and judged on the other {judged:,}."
+        rows = counted(found, row_noun(report.task))
+        return f"regions were found on {rows} and judged on the other {judged:,}."
     sampled = report.sampled_count or 0
     return (
         f"regions were found on a sample of {found:,} of the {report.sample_count - judged:,} "

@@ -20,7 +20,7 @@ def reach_sentence(report: Comparison, metric: Metric) -> str:
         return "No feature could be searched, so local harm is not ruled out."
     smallest = percent(min(search.fewest_rows / report.discovery_count, 1))
     beyond = "" if report.reseeding is None else " than reseeding explains"
-    sentence = f"No region was found to be worse{beyond}, down to {smallest} of rows"
+    sentence = f"No region was found to be worse{beyond}, down to {smallest} of {metric.rows}"
     if not search.detectable:
         return f"{sentence}."
     harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)

@@ -35,8 +35,14 @@ def regions_section(
     if not regions:
         return Section(title)
     is_segment, confidence = regions[0].origin == "segment", level(regions[0].effect.confidence)
-    rows, tested = ("Rows", "Holm p") if is_segment else ("Validation rows", "q")
-    headers = ["Region", rows, capitalised(metric.label), f"Change ({confidence} CI)", tested]
+    rows, tested = (metric.rows, "Holm p") if is_segment else (f"Validation {metric.rows}", "q")
+    headers = [
+        "Region",
+        capitalised(rows),
+        capitalised(metric.label),
+        f"Change ({confidence} CI)",
+        tested,
+    ]
     return Section(title, headers, [_region_row(r, metric, axis) for r in regions], folded=folded)
 
 
@@ -80,7 +86,7 @@ def stand_in(region: RegionResult, other: RegionResult) -> str:
 def fare(measure: Measure, metric: Metric) -> str:
     """Return how some rows fare, such as `4% of rows, 3.1 → 5.2: +2.1, 95% CI +1.5 to +2.7`."""
     change = with_interval(change_of(measure, metric), signed=True)
-    return f"{percent(measure.share)} of rows, {figures_of(measure, metric)[0]}: {change}"
+    return f"{percent(measure.share)} of {metric.rows}, {figures_of(measure, metric)[0]}: {change}"
 
 
 def facts(region: RegionResult) -> Iterator[str]:

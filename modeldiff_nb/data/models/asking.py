@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, InputTypeError
-from ...messages import listed
+from ...messages import listed, option
 from ...metrics.rows import REGRESSION
 from ..predictions.labels import Labels, as_labels
 from ..predictions.outputs import Output, read_output
@@ -137,11 +137,18 @@ def model_input(model: Any, X: Any, name: str = "The model") -> Any:
 
 
 def predict(
-    name: str, model: Any, X: Any, task: str | None, classes: Any, labels_suffice: bool = False
+    name: str,
+    model: Any,
+    X: Any,
+    task: str | None,
+    classes: Any,
+    labels_suffice: bool = False,
+    scores_suffice: bool = False,
 ) -> Output:
     """Return the output of the model in the argument called `name`.
 
     Where `labels_suffice` for the metric, a classifier without probabilities gives its labels.
+    Where `scores_suffice`, it gives its margins, and any other model its plain predictions.
     """
     if isinstance(model, Adapter):
         own_classes = classes if model.classes is None else model.classes
@@ -154,7 +161,14 @@ def predict(
     if comes_from(model, "statsmodels"):
         return _statsmodels_output(name, model, X, task, classes)
     model, X = _last_step(name, model, X)
-    _refuse_other_jobs(name, model)
+    _refuse_other_jobs(name, model, scores_suffice)
+    if scores_suffice and not hasattr(model, "predict_proba"):
+        known = libraries.class_labels(model)
+        if known is None:
+            task = REGRESSION
+        elif len(known) == 2 and hasattr(model, "decision_function"):
+            margins = model.decision_function(model_input(model, X, name))
+            return replace(_output(name, X, margins, known), margin_of=as_labels(known)[1])
     if libraries.is_booster(model):
         values = _booster_predictions(name, model, X, task)
         return _output(name, X, _normalised(model, values), classes)
@@ -185,15 +199,15 @@ def _last_step(name: str, model: Any, X: Any) -> tuple[Any, Any]:
     return _last_step(name, final, X)
 
 
-def _refuse_other_jobs(name: str, model: Any) -> None:
+def _refuse_other_jobs(name: str, model: Any, scores_suffice: bool) -> None:
     """Raise an error for a model whose numbers are no predictions of y."""
     if not hasattr(model, "predict"):  # A function's numbers are its author's word.
         return
     *_, last = libraries.layers(model, -1)
     kind = boosting.output_kind(last) if boosting.is_boosted(last) else None
-    if kind == "ranking":
+    if kind == "ranking" and not scores_suffice:
         job = "a ranker, whose scores only order the rows of a query"
-        fix = "Pass each query's score, such as its NDCG, to compare_losses"
+        fix = f"Pass 'ranking' as {option('task')}, and each row's query as {option('groups')}"
     elif kind == "hazard":
         job = "a survival model, which predicts relative hazards"
         fix = "Pass each row's loss to compare_losses"
@@ -288,7 +302,7 @@ def _prediction_method(name: str, model: Any, task: str | None) -> Any:
         raise InputTypeError(
             f"{found} has decision_function but no predict_proba, and a margin is not a "
             "probability. Calibrate it on separate rows: CalibratedModel(model, X_cal, y_cal). "
-            "Or pass a metric of labels, such as metric='accuracy'.",
+            "Or pass a metric of labels or of order, such as metric='accuracy' or 'roc_auc'.",
             name,
         )
     if hasattr(model, "predict"):

@@ -75,6 +75,8 @@ def booster_predictions(booster: Any, X: Any) -> Any:
 
 def catboost_values(model: Any, X: Any) -> Any:
     """Return a CatBoost regressor's predictions on the scale of its target."""
+    if is_a(model, "CatBoostRanker"):
+        return model.predict(X)
     scale = "Exponent" if output_kind(model) == "logarithm" else "RawFormulaVal"
     values = model.predict(X, prediction_type=scale)
     return values[:, 0] if objective(model) == "RMSEWithUncertainty" else values

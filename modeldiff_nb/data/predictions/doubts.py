@@ -11,7 +11,8 @@ import scipy  # loads scipy.optimize on first use
 
 from ...doubts import CLEAR_Z, Doubt
 from ...messages import listed, option
-from ...metrics.rows import BINARY, MULTICLASS, PRECOMPUTED
+from ...metrics.queries import QueryScore
+from ...metrics.rows import BINARY, HOLD_FIGURES, MULTICLASS
 from ...stats.arrays import Floats, Ints, count, stream
 from ...stats.auc import placements
 from .loss_spec import LossSpec
@@ -31,7 +32,15 @@ _ONE_SIDED_Z = 2.5  # Two forests of one recipe share their zeros this unevenly 
 def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
     """Yield what the predictions and labels alone give cause to doubt."""
     yield from scored.doubts
-    if scored.spec.task == PRECOMPUTED:
+    metric, lists = scored.metric, scored.pair.baseline.lists
+    if isinstance(metric, QueryScore) and lists and metric.ignores_order(lists):
+        yield Doubt(
+            "settings",
+            f"No query has more than {metric.depth} items, so every order has the same "
+            f"{metric.label}. Count fewer places, as in 'hit_rate:3', or use 'ndcg'.",
+            subject=f"lists too short for {metric.label}",
+        )
+    if scored.spec.task in HOLD_FIGURES:
         return
     if is_constant(scored.candidate) and not is_constant(scored.baseline):
         yield Doubt(

@@ -15,6 +15,11 @@ from ..tables.columns import Level, as_level
 
 MAX_CLASSES = 500
 Labels = tuple[Level, ...]
+RAW_SCORES = (
+    "Pass probabilities; for logits or margins, see LogitModel and CalibratedModel. Raw scores "
+    "work under the metrics 'roc_auc' and 'average_precision', or a budget such as 'top:500' in "
+    f"{option('thresholds')}."
+)
 
 _WORD_PAIRS = "no yes, n y, false true, f t, negative positive, neg pos, 0 1, -1 1"
 
@@ -101,7 +106,7 @@ def probabilities(
     name: str, values: Floats, columns: Labels | None, labels: Labels, binary: bool
 ) -> Floats:
     """Return the positive class's probability, or a matrix with its columns in `labels` order."""
-    fix = "Pass probabilities; for logits or margins, see LogitModel and CalibratedModel."
+    fix = RAW_SCORES
     refuse_rows(name, (values < 0) | (values > 1), "a probability outside 0 to 1", fix)
     if binary and values.ndim == 1:
         return values

@@ -12,7 +12,7 @@ from ...messages import suggestion
 from ...metrics.base import Metric
 from ...metrics.catalog import find_metric
 from ...metrics.losses import CustomLoss, UserLoss
-from ...metrics.rows import BINARY, CLASSIFICATION, PRECOMPUTED, TASKS
+from ...metrics.rows import BINARY, CLASSIFICATION, NAMED_TASKS, PRECOMPUTED
 from ...stats.arrays import real_number
 from .labels import Labels
 
@@ -22,6 +22,7 @@ class LossSpec:
     """A task with its metric's name and settings. Binary `labels` end with the positive one.
 
     `thresholds`, where set, gives the baseline and the candidate each its own `threshold`.
+    Under a `budget`, such as "top:500", the rows set them.
     """
 
     task: str
@@ -31,20 +32,21 @@ class LossSpec:
     labels: Labels | None = None
     custom: CustomLoss | None = None
     thresholds: tuple[float, float] | None = None
+    budget: str | None = None
 
     def __post_init__(self) -> None:
-        if self.task not in (*TASKS, PRECOMPUTED):
+        if self.task not in (*NAMED_TASKS, PRECOMPUTED):
             raise InputError(
-                f"task {self.task!r} is unknown. {suggestion(str(self.task), TASKS)}", "task"
+                f"task {self.task!r} is unknown. {suggestion(str(self.task), NAMED_TASKS)}", "task"
             )
         find_metric(self.metric, self.task)
         real_number("threshold", self.threshold, ends="[]")
         real_number("epsilon", self.epsilon, 0, 0.5)
-        if self.thresholds is not None and self.task != BINARY:
+        if (self.budget or self.thresholds is not None) and self.task != BINARY:
             raise InputError(
                 f"thresholds are for two classes, but task is {self.task!r}.", "thresholds"
             )
-        object.__setattr__(self, "thresholds", _as_thresholds(self.thresholds))
+        object.__setattr__(self, "thresholds", _as_thresholds(self.thresholds, self.budget))
 
     @property
     def is_regression(self) -> bool:
@@ -57,14 +59,17 @@ class LossSpec:
         return replace(metric, function=self.custom) if isinstance(metric, UserLoss) else metric
 
 
-def _as_thresholds(thresholds: Any) -> tuple[float, float] | None:
+def _as_thresholds(thresholds: Any, budget: str | None) -> tuple[float, float] | None:
     if thresholds is None:
         return None
     if np.ndim(thresholds) != 1 or len(thresholds) != 2:
         raise InputTypeError(
             "thresholds must be the baseline's and the candidate's, such as (0.5, 0.06), "
-            f"or 'same_rate', but is {thresholds!r}.",
+            f"'same_rate' or a budget such as 'top:500', but is {thresholds!r}.",
             "thresholds",
         )
-    baseline, candidate = (real_number("Each of thresholds", t, ends="[]") for t in thresholds)
+    low, high = (-np.inf, np.inf) if budget else (0, 1)
+    baseline, candidate = (
+        real_number("Each of thresholds", t, low, high, "[]") for t in thresholds
+    )
     return baseline, candidate

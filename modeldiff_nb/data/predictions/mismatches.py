@@ -66,7 +66,7 @@ def constant_doubts(scored: Scored) -> Iterator[Doubt]:
 
     It rests on squared errors whatever the metric, since only the rows' pairing is in question.
     """
-    if np.ptp(scored.y) == 0:
+    if np.ptp(scored.y) == 0 or scored.pair.has_raw_scores:
         return
     if all(_is_unrelated(scored, each) for each in (scored.baseline, scored.candidate)):
         cause = (

@@ -46,6 +46,9 @@ def at_same_rate(scored: Scored) -> Scored:
             f"thresholds are for two classes, but task is {scored.spec.task!r}.", "thresholds"
         )
     pair = scored.pair
+    if pair.has_raw_scores:
+        message = "thresholds='same_rate' needs probabilities. Give raw scores a budget: 'top:2%'."
+        raise InputError(message, "thresholds")
     if pair.candidate.only_labels:
         raise InputError(
             f"thresholds='same_rate' needs probabilities, and {pair.candidate.name} holds labels.",

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...messages import listed, option
+from ...metrics.lists import RankedLists
 from ...stats.arrays import Floats
 from ..tables.columns import Level
 from ..tables.vectors import as_floats, as_series
@@ -26,7 +27,8 @@ class Output:
     Where the output is predicted `labels`, `values` says nothing. A fitted classifier also gives
     `own_labels`, the result of its `predict`. One with a tuned
     cut-off gives `threshold`: it predicts `threshold_label` from that probability of it upward.
-    `precision` is the type that the values came in. The last two are as in `ModelRows`.
+    `precision` is the type that the values came in. Margins rise with the class `margin_of`.
+    `quantiles`, `window` and `lists` are as in `ModelRows`.
     """
 
     name: str
@@ -40,6 +42,8 @@ class Output:
     precision: type[np.floating[Any]] = np.float64
     quantiles: Mapping[float, Floats] = field(default_factory=dict)
     window: Mapping[str, Floats] = field(default_factory=dict)
+    margin_of: Level | None = None
+    lists: RankedLists | None = None
 
     @property
     def role(self) -> str:

@@ -13,7 +13,7 @@ import scipy  # loads scipy.spatial on first use
 
 from ...doubts import CLEAR_Z
 from ...errors import InputError, InputTypeError
-from ...metrics.rows import ModelRows
+from ...metrics.rows import RANKING, ModelRows
 from ...stats.arrays import Floats
 from .mismatches import association
 from .outputs import Output
@@ -66,7 +66,7 @@ def score_runs(
             "with another seed; a recipe without randomness has no retraining noise to allow for.",
             "baseline_runs",
         )
-    if runs:
+    if runs and spec.task != RANKING and not scored.pair.has_raw_scores:  # They estimate no y.
         _refuse_odd_fit([scored.pair.baseline, *(run.pair.candidate for run in distinct.values())])
     return tuple(distinct.values())
 

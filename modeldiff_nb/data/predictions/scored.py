@@ -12,11 +12,13 @@ import pandas as pd
 from ...doubts import Doubt
 from ...errors import InputError
 from ...metrics.base import Metric
+from ...metrics.catalog import suits_raw_scores
 from ...metrics.columns import PairedColumns
 from ...metrics.rows import PairedRows, Target, weighted
 from ...stats.arrays import Floats, Ints
 from ..tables.table import Table
 from ..units.dependence import Dependence
+from .labels import RAW_SCORES
 from .loss_spec import LossSpec
 
 
@@ -71,6 +73,13 @@ class Scored:
     @property
     def predicted_labels(self) -> tuple[Target, Target]:
         return self.pair.baseline.predicted_labels, self.pair.candidate.predicted_labels
+
+    @property
+    def has_decisions(self) -> bool:
+        """Whether each model predicts a class. Raw scores do so only under a budget."""
+        return not self.spec.is_regression and bool(
+            self.spec.budget or not self.pair.has_raw_scores
+        )
 
     @property
     def identical(self) -> bool:
@@ -143,6 +152,11 @@ def metric_columns(metric: Metric, pair: PairedRows) -> PairedColumns:
             "y",
         )
     for model in pair.models:
+        if model.raw and not suits_raw_scores(metric, model.flags is not None):
+            raise InputError(
+                f"{model.name} holds raw scores, which give no {metric.label}. {RAW_SCORES}",
+                model.name,
+            )
         if metric.needs_probabilities and model.only_labels:
             raise InputError(
                 f"{model.name} holds predicted labels, and {metric.label} needs probabilities. "

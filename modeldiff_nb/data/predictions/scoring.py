@@ -19,6 +19,7 @@ from ...stats.arrays import Floats, count
 from ..tables.table import Table
 from ..tables.vectors import as_series, as_vector
 from ..units.dependence import Dependence
+from .budgets import within_budget
 from .labels import (
     MAX_CLASSES,
     Labels,
@@ -57,6 +58,7 @@ def score(
 
     `y` is None where the outcomes are not known.
     """
+    given_thresholds = spec.thresholds is not None
     if spec.is_regression:
         target, predictions = _quantities(y, outputs, spec.task, pos_label)
         doubts = []
@@ -70,16 +72,11 @@ def score(
         labels = spec.labels or _labels(seen, outputs, spec, pos_label)
         spec, binary = replace(spec, labels=labels), spec.task == BINARY
         target = np.zeros(len(table), np.int16) if series is None else encode_labels(series, labels)
-        predictions = [
-            probabilities(o.name, o.values, o.columns, labels, binary)
-            if o.labels is None
-            else one_hot(o, labels, binary)
-            for o in outputs
-        ]
+        predictions = [_by_class(output, labels, spec) for output in outputs]
         doubts = [d for output in outputs for d in stray_label_doubts(output, seen)]
         if series is not None:
             doubts += [d for o in outputs for d in _unknown_classes(o, labels, target)]
-        if binary and spec.thresholds is None:
+        if binary and spec.thresholds is None and not spec.budget:
             cut = [with_own_cut(o, p, spec) for o, p in zip(outputs, predictions, strict=True)]
             spec = replace(spec, thresholds=own_thresholds(spec, cut))
     metric, thresholds = spec.definition, spec.thresholds or (spec.threshold, spec.threshold)
@@ -93,13 +90,37 @@ def score(
             _only_labels(output, values, metric),
             quantiles=output.quantiles,
             window=output.window,
+            raw=_is_raw(output, spec),
+            lists=output.lists,
         )
         for output, values, threshold in zip(outputs, predictions, thresholds, strict=True)
     )
     pair = PairedRows(baseline, candidate, weights, labelled=y is not None)
-    if spec.task == BINARY:
+    if spec.task == BINARY and not pair.has_raw_scores:
         refuse_confidences(pair.models, pair.labelled)
+    if pair.has_raw_scores and given_thresholds and not spec.budget:
+        message = "Two thresholds need probabilities. Give raw scores a budget, such as 'top:2%'."
+        raise InputError(message, "thresholds")
+    if spec.budget:
+        pair = within_budget(pair, spec.budget, table)
+        spec = replace(spec, thresholds=(pair.baseline.threshold, pair.candidate.threshold))
     return Scored(table, spec, pair, metric_columns(metric, pair), dependence, tuple(doubts))
+
+
+def _is_raw(output: Output, spec: LossSpec) -> bool:
+    """Return whether an output is one score a row that is no probability, where such will do."""
+    values, will_do = output.values, spec.budget or spec.definition.takes_raw_scores
+    if not will_do or values.ndim > 1 or output.labels is not None:
+        return False
+    return bool(output.margin_of is not None or values.min() < 0 or values.max() > 1)
+
+
+def _by_class(output: Output, labels: Labels, spec: LossSpec) -> Floats:
+    if output.labels is not None:
+        return one_hot(output, labels, spec.task == BINARY)
+    if _is_raw(output, spec):
+        return -output.values if output.margin_of == labels[0] else output.values
+    return probabilities(output.name, output.values, output.columns, labels, spec.task == BINARY)
 
 
 def _quantities(

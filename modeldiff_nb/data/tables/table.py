@@ -51,6 +51,7 @@ class Table:
         self._frame = self._snapshot.frame
         self.names: list[str] = names.tolist()
         self.sources: dict[Source, str] = {}
+        self.unusable: dict[str, str] = {}  # Why each of some columns of X was left out.
         self._readers: dict[str, Callable[[], Column]] = {}
         self._columns: dict[str, Column] = {}
         self._parts: dict[tuple[str, Derived], Column] = {}
@@ -80,6 +81,8 @@ class Table:
             return self._readers[name]()
         if name not in self._columns:
             if name not in self._frame.columns:
+                if name in self.unusable:
+                    raise InputError(f"Column {name!r} {self.unusable[name]}", "X")
                 if derived := derived_by_name(name):
                     return self.column(name, derived)
                 cutoff = name == HORIZON and TIME in self and cutoff_name(self.names)

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import math
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from ...errors import InputError, InputTypeError
 from ...stats.arrays import Floats, refuse_rows, same_index, same_length
 from .polars import polars_series
 from .table import as_frame, comes_from
+
+SEVERAL = (
+    "Multi-label and multi-output models are compared one label or output at a time, or by one "
+    "loss a row that you pass to compare_losses."
+)
 
 
 def check_aligned(**arguments: Any) -> None:
@@ -25,6 +33,16 @@ def check_aligned(**arguments: Any) -> None:
             )
     same_length(**given)
     same_index(**given)
+
+
+def refuse_several_outcomes(y: Any) -> None:
+    """Refuse a matrix of outcomes, or a list of them in each cell."""
+    if y is None:
+        return
+    is_matrix = math.prod(getattr(y, "shape", ())[1:]) > 1
+    cells = () if len(getattr(y, "shape", ())) > 1 else islice(as_pandas(y), 100)
+    if is_matrix or any(is_list_like(cell) and len(cell) != 1 for cell in cells):
+        raise InputError(f"y holds several labels or outputs a row. {SEVERAL}", "y")
 
 
 def _fix_for_missing(name: str) -> str:
@@ -81,7 +99,8 @@ def as_vector(name: str, values: Any, fix: str = "Pass numbers.") -> Floats:
     """Return one finite float a row."""
     array = as_floats(name, values, fix)
     if array.ndim != 1:
-        raise InputError(f"{name} must hold one value a row, but has shape {array.shape}.", name)
+        message = f"{name} must hold one value a row, but has shape {array.shape}."
+        raise InputError(f"{message} {SEVERAL}", name)
     return array
 
 

@@ -143,7 +143,7 @@ def split_rows(
     _check_arguments(strategy, dependence, explicit)
     audit: dict[str, Any] = {}
     if strategy == "explicit":
-        discovers = _explicit(n, *explicit)
+        discovers = explicit_sides(n, *explicit)
     elif strategy == "time" and dependence.timeline is not None:
         discovers, audit = _earlier_rows(dependence.timeline, fraction)
     elif dependence.groups is not None:
@@ -289,7 +289,7 @@ def _earlier_rows(timeline: Timeline, fraction: float) -> tuple[Mask, dict[str, 
     }
 
 
-def _explicit(n: int, discovery_indices: Any, validation_indices: Any) -> Mask:
+def explicit_sides(n: int, discovery_indices: Any, validation_indices: Any) -> Mask:
     discovery = _times_listed("discovery_indices", discovery_indices, n)
     validation = _times_listed("validation_indices", validation_indices, n)
     both, fix = "The explicit split", "List every row exactly once."

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...doubts import CLEAR_Z, Doubt
 from ...messages import option
+from ...metrics.rows import RANKING
 from ...stats.arrays import Floats, Ints, count, stream
 from ...stats.autocorrelation import independent_stretches, without_episode
 from ...stats.units import MOST_UNITS, coarse_series
@@ -99,6 +100,8 @@ def _copies(scored: Scored) -> Ints | None:
     Rows may share their predictions by chance, but then their outcomes differ as often as those
     of rows with neighbouring predictions do. Copies never differ.
     """
+    if scored.spec.task == RANKING:  # Short lists often score alike.
+        return None
     first, second = (p if p.ndim == 1 else p[:, 0] for p in (scored.baseline, scored.candidate))
     # Sampling by a hash keeps copies together.
     hashes = pd.util.hash_array(first)

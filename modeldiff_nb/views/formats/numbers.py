@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from ...metrics.rows import RANKING
 from ...stats.estimate import Estimate
 
 NOTHING = "–"
@@ -99,7 +100,12 @@ def equals(name: str, p: float | None) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+    plural = noun.replace("query", "querie") + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def row_noun(task: str) -> str:
+    return "query" if task == RANKING else "row"
 
 
 def capitalised(text: str) -> str:
