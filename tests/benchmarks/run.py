@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, decisions, doubts, gates, quality, scores, speed, tables, wild
+from . import coverage, decisions, doubts, gates, quality, rankers, scores, speed, tables, wild
 from .bugs import BUGS, MORE_BUGS
 from .pages import markdown, published, write
 from .quality import OURS, RECOVERED, THEIRS
@@ -32,6 +32,8 @@ PARTS = {
     "score-bugs": scores.bugs,
     "score-nulls": scores.nulls,
     "score-coverage": scores.coverage,
+    "rankers": rankers.quality,
+    "rankers-speed": rankers.speed,
     "unlabeled-bugs": decisions.unlabeled_bugs,
     "unlabeled-nulls": decisions.unlabeled_nulls,
     "reseeded-nulls": decisions.reseeded_nulls,

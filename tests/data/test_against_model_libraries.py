@@ -391,7 +391,7 @@ def test_the_margins_of_pairs_of_classes_are_not_taken_for_classes():
     assert calibrated("ovo") == pytest.approx(calibrated("ovr"))
 
 
-def test_rankers_are_refused_by_name():
+def test_rankers_are_refused_by_name_in_other_tasks():
     queries = np.arange(600) // 10
     light = lightgbm.LGBMRanker(**SMALL, verbose=-1).fit(NUMBERS, THREE, group=[10] * 60)
     extreme = xgboost.XGBRanker(**SMALL).fit(NUMBERS, THREE, qid=queries)
