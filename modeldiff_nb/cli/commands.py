@@ -74,7 +74,8 @@ def _accept_comparison(given: Namespace, keywords: dict[str, Any]) -> Path:
     if path is None:
         raise InputError("--accept needs a suite to record it in. Pass --known-checks FILE.")
     check_writable(path, is_suite=True)
-    result = compare_table(**keywords | {"known_checks": saved_suite(path)})
+    keywords = keywords | {"known_checks": saved_suite(path)}
+    result = compare_table(**keywords)
     if isinstance(result, Leaderboard):
         raise InputError("--accept takes one candidate. Pass it as --candidate-pred.")
     harms = result._worse_regions()
