@@ -92,7 +92,9 @@ class BeyondSplit:
             or _is_on_one_side(self.whole.members(cause.conditions), split)
         ]
         for rule in rules:
-            if (p_value := len(rules) * chance_among_peers(scored, rule)) <= self._level:
+            # Both halves share each group's and time's luck, so the choice of a rule must be paid.
+            choices = len(rules) * len(discovery.task.space.features) ** (len(rule) - 1)
+            if (p_value := choices * chance_among_peers(scored, rule)) <= self._level:
                 yield from self._confirmed(rule, p_value, held_out, rows, len(rules))
 
     def _confirmed(
@@ -107,7 +109,9 @@ class BeyondSplit:
         tested = with_finer_units(self.tested.narrowed(rows), rule)
         (region,) = self._describer(tested, searched).in_full([rule], "discovered")
         if region.p_value is not None:
-            method = f"{region.test_method}, and the spread between groups or times"
+            method = region.test_method
+            if not self.tested.scored.dependence.independent:
+                method = f"{method}, and the spread between groups or times"
             q_value = max(tests * region.p_value, _SEARCHES * among_peers)
             p_value = max(region.p_value, among_peers / tests)
             region = replace(region, direction="regression", p_value=p_value, test_method=method)

@@ -62,11 +62,14 @@ def finished_regions(
     return sorted(regions, key=lambda pair: not pair[1].significant)
 
 
-def in_order(regions: list[RegionResult], further: list[RegionResult]) -> list[RegionResult]:
+def in_order(
+    regions: list[RegionResult], further: list[RegionResult], usual_loss: float | None
+) -> list[RegionResult]:
     """Return regions in their order, with each further finding before the first weaker one."""
     merged = list(regions)
     for finding in further:
-        weaker = (i for i, r in enumerate(merged) if r.sign > 0 and rank(r) > rank(finding))
+        own = rank(finding, usual_loss)
+        weaker = (i for i, r in enumerate(merged) if r.sign > 0 and rank(r, usual_loss) > own)
         merged.insert(next(weaker, len(merged)), finding)
     return merged
 

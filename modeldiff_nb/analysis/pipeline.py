@@ -7,13 +7,11 @@ from dataclasses import replace
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
 from ..inference.describing import Describer
-from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, SearchSummary
-from ..inference.result import RegionResult
+from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, Reach, SearchSummary
 from ..inference.retraining import describer_of, reseeding
 from ..inference.sample import Sample, whole_sample
 from ..inference.validation import validate
 from ..reports.report import ModelDiffReport
-from ..search.discovery import Extent
 from ..stability.recurrence import FOUND_ONCE
 from ..threads import threads
 from .beyond_split import BeyondSplit
@@ -70,10 +68,19 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     judged = finished_regions(job, validated, describer, margin)
     regions = [proposer.annotated(region, found[proposal], whole) for proposal, region in judged]
     regions, further = BeyondSplit(job, whole, tested, margin).merged(regions)
-    regions = in_order(regions, [proposer.annotated(each, FOUND_ONCE, whole) for each in further])
+    further = [proposer.annotated(finding, FOUND_ONCE, whole) for finding in further]
+    regions = in_order(regions, further, all_rows.baseline_mean_loss)
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
     power = Power(describer.sample, len(validated.p_values), level)
+    # Under cross-validation, a region is sure to be found only if the plain split finds it.
+    held_out = (
+        at_hand.sample
+        if sides is proposer.split
+        else whole.narrowed(proposer.split.validation_indices)
+    )
+    reach = Reach(extent, held_out, level)
+    is_all_clear = not (power.shortage() or measured.identical or any(r.sign > 0 for r in findings))
     return objective.report(
         proposer,
         measured,
@@ -102,7 +109,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
         segments=segments,
         all_rows=all_rows,
         remainder=outside_findings(regions, describer.sample),
-        search=_search_summary(extent, validated.p_values, power, all_rows),
+        search=_search_summary(reach, validated.p_values, power),
         models=job.models,
         doubts=(
             *job.doubts,
@@ -110,6 +117,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
             *sides.doubts,
             *objective.doubts(overall.loss, all_rows, findings, describer.sample),
             *power.doubts(regions),
+            *(reach.doubts() if is_all_clear else ()),
         ),
         notes=(*overall.notes, *job.notes, *sides.notes, *design_notes(scored, extent)),
         configuration=config.to_dict(),
@@ -126,15 +134,11 @@ def _whole_sample(job: Job, shared: SharedWork) -> Sample:
     return Sample(job.scored, None, shared.resampler)
 
 
-def _search_summary(
-    extent: Extent, p_values: tuple[float, ...], power: Power, all_rows: RegionResult
-) -> SearchSummary:
-    shortage, noise = power.shortage(), all_rows.validation.noise
+def _search_summary(reach: Reach, p_values: tuple[float, ...], power: Power) -> SearchSummary:
+    extent, shortage = reach.extent, power.shortage()
+    has_reach = not shortage and not reach.validation.scored.metric.is_movement
     typical, rare = (
-        extent.detectable(share, noise, all_rows.validation_support)
-        if noise and not shortage
-        else None
-        for share in (TYPICAL_SHARE, RARE_SHARE)
+        reach.detectable(s) if has_reach else None for s in (TYPICAL_SHARE, RARE_SHARE)
     )
     return SearchSummary(
         extent.feature_names,

@@ -14,6 +14,8 @@ from .describing import RegionDescriber, prefixes
 from .measurable import Measurable, Measure, Members, union_of
 from .result import RegionResult
 
+_LEAST_SCALE = 0.5  # Of the usual loss. Where the baseline is nearly perfect, any change is vast.
+
 
 @dataclass(frozen=True)
 class Validated:
@@ -43,7 +45,8 @@ def validate(proposals: Sequence[Proposal], describer: RegionDescriber, level: f
         for proposal, region, mask in zip(proposals, judged, validator.masks, strict=True)
         if region.conditions or region.significant
     ]
-    regions.sort(key=lambda pair: rank(pair[1]))
+    usual_loss = describer.sample.part(describer.sample.members(())).baseline_loss
+    regions.sort(key=lambda pair: rank(pair[1], usual_loss))
     return Validated(regions, tuple(r.p_value for r in judged if r.p_value is not None))
 
 
@@ -111,19 +114,22 @@ class Validator:
         return replace(region, p_value=None if p_value is None else max(p_value, proposal.least_p))
 
 
-def rank(region: RegionResult) -> tuple[bool, bool, float]:
+def rank(region: RegionResult, usual_loss: float | None) -> tuple[bool, bool, float]:
     """Findings come first, but last among them those that are no different from the rest.
 
-    Within each kind the order is by `delta * sqrt(share)`, which weighs a rare disaster fairly
-    against a broad, slight difference. The delta is the end of its interval that claims least, on
-    the rows that no earlier finding holds.
+    Within each kind the order is by `relative delta * sqrt(share)`, which weighs a rare disaster
+    fairly against a broad, slight difference among large losses. The delta is the end of its
+    interval that claims least, on the rows that no earlier finding holds.
     """
     like_the_rest = region.contrast is not None and region.contrast.sign != region.sign
     own = region.outside or region.validation
     least = own.delta.low if region.sign > 0 else own.delta.high
     if least is None and region.significant:  # A few rows that are far worse have no interval.
         least = own.delta.value
-    strength = region.sign * (least or 0) * math.sqrt(own.share)
+    scale = 1.0
+    if usual_loss is not None and usual_loss > 0:
+        scale = max(own.baseline_loss or 0, _LEAST_SCALE * usual_loss)
+    strength = region.sign * (least or 0) / scale * math.sqrt(own.share)
     return not region.significant, like_the_rest, -strength
 
 

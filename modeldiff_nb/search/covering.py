@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from ..stats.arrays import Mask, count
+from ..stats.arrays import Floats, Mask, count
 from .beam import Objective, beam_search, hill_climb
 from .evidence import STRONG_Z, WEAK_Z, Evidence
 from .histograms import Histograms
 from .padding import trim
 from .refinements import Limits, Refinements
+from .scoring import ScoringPolicy
 from .space import Rule
 from .subgroups import SearchTask, Subgroup, union
 from .widening import widen
 
 _MIN_HARM_RATIO = 2.0  # Where the rest is harmed too, a cause has this many times its harm.
+_OUTLIER_SHARE = 0.1  # Wide enough to hold most of a rare cause's rows, and few of the others.
+_OUTLIER_SEARCHES = 3  # Two fits have a few wide regions of outliers, which hide a rare cause.
+_CONTROL_ROWS = 20_000  # More would cost time, and hardly change which rule gathers the outliers.
 _MOST_SET_ASIDE = 2  # Subgroups that prove to be no cause, before a direction is given up.
 # Two fits always differ a little somewhere. So a further cause is left out if its loss changes by
 # less than the first share, and its squared score is under the second share of the first cause's.
-_MIN_RELATIVE_DELTA, _MIN_STRENGTH_RATIO = 0.25, 0.005
+MIN_RELATIVE_DELTA, _MIN_STRENGTH_RATIO = 0.25, 0.005
 
 
 def find_causes(
@@ -98,7 +103,7 @@ def _cover(
             else:
                 pieces.append(found)
     searched = np.any(parts, axis=0)
-    return without_minor(evidence, sign, widen(task, sign, pieces, searched), searched)
+    return without_minor(task, sign, widen(task, sign, pieces, searched), searched)
 
 
 @dataclass(frozen=True)
@@ -126,6 +131,8 @@ class Round:
         """Return the most harmed subgroup, or None if all is noise."""
         if found := self.harmed():
             return found
+        if found := next(filter(None, map(self._harmed, self._outlier_seeds())), None):
+            return found
         # A rule that was chosen without the losses has not had its pick of them, so it needs less.
         if seed := self._shift_seed():
             found = self._finished(self.followed(seed))
@@ -136,7 +143,10 @@ class Round:
 
     def harmed(self) -> Subgroup | None:
         """Return the subgroup that the losses themselves point to, if there is one."""
-        if seed := self._loss_seed():
+        return self._harmed(self._loss_seed())
+
+    def _harmed(self, seed: Rule | None) -> Subgroup | None:
+        if seed:
             # Predictions also differ for harmless reasons, and may have led away from the harm.
             for rule in dict.fromkeys([self.followed(seed), seed]):
                 found = self._finished(rule)
@@ -156,19 +166,42 @@ class Round:
 
     def _loss_seed(self) -> Rule | None:
         """Return the beam's best rule that does not owe its score to unequal or dependent noise."""
-        task, space, config = self.task, self.task.space, self.task.config
-        seeds = beam_search(
-            task.catalogue,
-            self.harms,
-            self.objective,
-            self.limits,
-            config.policy,
-            config.beam_width,
-        )
-        for seed in seeds:
-            if min(self._z_scores(space.mask(seed))) > math.sqrt(space.penalty):
-                return seed
-        return None
+        seeds = self._beam(self.harms, self.objective, self.task.config.policy)
+        return next(filter(self._is_promising, seeds), None)
+
+    def _outlier_seeds(self) -> Iterator[Rule]:
+        """Yield rules that gather the rows which both moved furthest and lost most.
+
+        Among noisy losses, neither condition of a rare cause need lead the beam to the other.
+        These rows are few, so a sample of the others is enough to set them against.
+        """
+        if self.sign < 0:  # A rare improvement is not worth the time.
+            return
+        evidence, rows = self.task.evidence, np.flatnonzero(self.scope)
+        sampled = rows[:: 1 + len(rows) // _CONTROL_ROWS]
+        is_outlier = self.scope.copy()
+        for values in (evidence.movement, evidence.delta):
+            is_outlier &= values > np.quantile(values.take(sampled), 1 - _OUTLIER_SHARE)
+        outliers, chosen = np.flatnonzero(is_outlier), np.zeros(len(is_outlier), bool)
+        chosen[sampled] = chosen[outliers[:: 1 + len(outliers) // _CONTROL_ROWS]] = True
+        for _ in range(_OUTLIER_SEARCHES):
+            if count(is_outlier & chosen) < self.limits.fewest_rows:
+                return
+            share = count(is_outlier & chosen) / count(chosen)
+            objective = Objective(1, count(chosen), share, max(share * (1 - share), 1e-9))
+            histograms = Histograms(self.task.space, is_outlier, chosen)
+            if not (seeds := self._beam(histograms, objective, _purest_first)):
+                return
+            yield from islice(filter(self._is_promising, seeds), 1)
+            chosen = chosen & ~self.task.space.mask(seeds[0])
+
+    def _beam(self, values: Histograms, objective: Objective, policy: ScoringPolicy) -> list[Rule]:
+        width = self.task.config.beam_width
+        return beam_search(self.task.catalogue, values, objective, self.limits, policy, width)
+
+    def _is_promising(self, seed: Rule) -> bool:
+        space = self.task.space
+        return min(self._z_scores(space.mask(seed))) > math.sqrt(space.penalty)
 
     def _shift_seed(self) -> Rule | None:
         """Return the rule whose predictions moved most unlike the rest, if it leans this way."""
@@ -200,6 +233,11 @@ class Round:
         return harm, self.sign * evidence.z(evidence.delta, inside, self.scope & ~inside)
 
 
+def _purest_first(effect: Floats, share: Floats, spread: Floats) -> Floats:
+    """Nearly all of a cause's rows are outliers, so that counts for more than a region's size."""
+    return effect * share**0.25
+
+
 def is_everywhere(evidence: Evidence, sign: int, inside: Mask, rest: Mask) -> bool:
     """Return whether the rest is harmed nearly as much as a subgroup, for its losses' size."""
     here, there = (sign * evidence.relative_delta(mask) for mask in (inside, rest))
@@ -207,17 +245,40 @@ def is_everywhere(evidence: Evidence, sign: int, inside: Mask, rest: Mask) -> bo
 
 
 def without_minor(
-    evidence: Evidence, sign: int, causes: list[Subgroup], scope: Mask
+    task: SearchTask, sign: int, causes: list[Subgroup], scope: Mask
 ) -> list[Subgroup]:
-    """Drop the causes that are slight for their losses' size, and minor beside the first one."""
+    """Drop further causes that are slight, and either minor or usual for these two models."""
+    evidence = task.evidence
 
     def strength(mask: Mask) -> float:
         return evidence.mean(evidence.delta, mask) ** 2 * evidence.weight(mask)
 
     kept = causes[:1]
     for cause in causes[1:]:
-        own = cause.mask & scope & ~union(kept, scope)
-        slight = sign * evidence.relative_delta(own) < _MIN_RELATIVE_DELTA
-        if not slight or strength(own) >= _MIN_STRENGTH_RATIO * strength(causes[0].mask & scope):
+        rest = scope & ~union(kept, scope)
+        own = cause.mask & rest
+        is_slight = sign * evidence.relative_delta(own) < MIN_RELATIVE_DELTA
+        is_minor = strength(own) < _MIN_STRENGTH_RATIO * strength(causes[0].mask & scope)
+        if not (is_slight and (is_minor or _is_usual(task, cause, own, rest & ~own))):
             kept.append(cause)
     return kept
+
+
+def _is_usual(task: SearchTask, cause: Subgroup, own: Mask, rest: Mask) -> bool:
+    """Return whether two fits that differ as these do elsewhere would give such a region.
+
+    This is an empirical null (Efron, 2004): a squared z-score is divided by the mean one of the
+    bins of the rule's features, in the rest of the rows, and must still exceed the rule's cost.
+    """
+    evidence, space = task.evidence, task.space
+    if not rest.any():
+        return False
+    usual = Objective.of(evidence, 1, rest)
+    sums = task.harms.within(rest).of(())[0]
+    inflation = 1.0
+    for feature in {selector.feature for selector in cause.rule}:
+        bins = sums[space.offsets[feature] : space.offsets[feature + 1]]
+        bins = bins[bins.imag >= 1]
+        squares = (bins.real - usual.mean * bins.imag) ** 2 / (bins.imag * usual.variance)
+        inflation = max(inflation, squares.sum() / max(len(bins), 1))
+    return evidence.z(evidence.delta, own, rest) ** 2 < inflation * space.cost(cause.rule)

@@ -8,7 +8,6 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..data.predictions.scored import Scored
 from ..data.tables.derived import derivation
@@ -65,23 +64,7 @@ class Extent:
     rows: int
     smallest_region: int
     penalty: float
-    significance_level: float
     noise_ratio: float
-
-    def detectable(self, share: float, standard_error: float, validation_rows: int) -> float | None:
-        """Return the least mean delta that is found and confirmed four times in five.
-
-        That is for a region of one condition that holds `share` of the rows and is among the
-        noisiest, and None if regions so small are not searched. `standard_error` is that of all
-        validation rows' mean delta.
-        """
-        if share * self.rows < self.smallest_region:
-            return None
-        power, confirmed = ndtri(0.8), ndtri(1 - self.significance_level / 2)
-        on_discovery = standard_error * math.sqrt(validation_rows / self.rows)
-        to_find = on_discovery * (math.sqrt(self.penalty) + power)
-        to_confirm = standard_error * (confirmed + power)
-        return float(max(to_find, to_confirm) * self.noise_ratio / math.sqrt(share))
 
 
 @dataclass(frozen=True)
@@ -113,7 +96,6 @@ class Discovery:
             rows=len(self.rows),
             smallest_region=task.limits.fewest_rows,
             penalty=task.space.penalty,
-            significance_level=task.config.significance_level,
             noise_ratio=noise_ratio(task, _grid_sample(len(self.rows), task.config.random_state)),
         )
 

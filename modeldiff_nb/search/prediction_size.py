@@ -7,7 +7,7 @@ none. So it is searched apart, and named only where the columns describe the har
 from __future__ import annotations
 
 from ..stats.arrays import Mask
-from .covering import Round
+from .covering import MIN_RELATIVE_DELTA, Round
 from .evidence import STRONG_Z, Evidence
 from .subgroups import SAME_CAUSE_RATIO, SearchTask, Subgroup, union
 
@@ -39,7 +39,7 @@ def with_prediction_causes(task: SearchTask, causes: list[Subgroup], scope: Mask
         here, there = (evidence.relative_delta(rows) for rows in (added & free, rest))
         if not (
             (is_better or any(cause in named for cause in imitations))  # Or it widens a range.
-            and here > SAME_CAUSE_RATIO * there
+            and here > max(SAME_CAUSE_RATIO * there, MIN_RELATIVE_DELTA)
             and evidence.z(evidence.delta, added & free) > STRONG_Z
             and 2 * evidence.total(evidence.delta, own) > evidence.total(evidence.delta, inside)
         ):
@@ -50,14 +50,18 @@ def with_prediction_causes(task: SearchTask, causes: list[Subgroup], scope: Mask
 
 
 def _imitates(evidence: Evidence, rows: Mask, inside: Mask) -> bool:
-    """Return whether some rows are harmed only where they are `inside` the range."""
+    """Return whether some rows are harmed only since many of them are `inside` the range."""
     within, outside = rows & inside, rows & ~inside
-    if evidence.total(evidence.delta, within) <= evidence.total(evidence.delta, outside):
-        return False
-    is_slight = SAME_CAUSE_RATIO * evidence.relative_delta(outside) < evidence.relative_delta(
-        within
+    shared, own, missed = (
+        evidence.total(evidence.delta, m) for m in (within, outside, inside & ~rows)
     )
-    return is_slight or evidence.z(evidence.delta, outside) < STRONG_Z
+    if shared <= own:
+        return False
+    if evidence.z(evidence.delta, outside) < STRONG_Z:
+        return True
+    # A range that lies within these rows is only their hottest part.
+    here, there = evidence.relative_delta(within), evidence.relative_delta(outside)
+    return here > SAME_CAUSE_RATIO * there and 2 * missed > shared
 
 
 def _gain(evidence: Evidence, rows: Mask) -> float:

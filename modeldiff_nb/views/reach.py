@@ -22,9 +22,20 @@ def reach_sentence(report: Comparison, metric: Metric) -> str:
     beyond = "" if report.reseeding is None else " than reseeding explains"
     sentence = f"No region was found to be worse{beyond}, down to {smallest} of {metric.rows}"
     if not search.detectable:
-        return f"{sentence}."
+        return f"{sentence}; with so few rows, even a large harm in a tenth could have been missed."
     harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)
     return f"{sentence}; {harm} or less in a tenth of them could have been missed."
+
+
+def _shapes(report: Comparison) -> str:
+    """Return the sentence on what was looked at besides the columns, led by a space."""
+    derived = [name for name in report.search.features if name not in report.columns]
+    shapes = ["the parts of dates"] * any(" of " in name for name in derived)
+    shapes += ["each group"] * ("group_count" in report.split)
+    shapes += ["harm since some moment"] * (report.split["strategy"] == "time")
+    if any(name.rstrip("_").endswith("prediction") for name in derived):
+        shapes += ["the size of the prediction", "a handful of far worse rows"]
+    return f" Also looked at: {', '.join(shapes)}." if shapes else ""
 
 
 def reach_lines(report: Comparison, metric: Metric) -> Iterator[str]:
@@ -34,7 +45,7 @@ def reach_lines(report: Comparison, metric: Metric) -> Iterator[str]:
         yield (
             f"No region stands out as worse among rules of up to {counted(depth, 'condition')} on "
             f"{counted(len(search.features), 'feature')} that hold at least "
-            f"{counted(search.fewest_rows, rows)}."
+            f"{counted(search.fewest_rows, rows)}.{_shapes(report)}"
         )
         reach = {TYPICAL_SHARE: search.detectable, RARE_SHARE: search.detectable_if_rare}
         harms = [

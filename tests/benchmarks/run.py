@@ -9,10 +9,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from . import coverage, decisions, doubts, gates, quality, rankers, scores, speed, tables, wild
-from .bugs import BUGS, MORE_BUGS
+from . import (
+    coverage,
+    decisions,
+    doubts,
+    gates,
+    quality,
+    rankers,
+    reach,
+    scores,
+    shapes,
+    speed,
+    tables,
+    wild,
+)
 from .pages import markdown, published, write
-from .quality import OURS, RECOVERED, THEIRS
+from .quality import OURS, THEIRS
 
 PARTS = {
     "speed": speed.against_modeldiff_ml,
@@ -23,8 +35,10 @@ PARTS = {
     "recovery": quality.recovery,
     "bugs": quality.bugs,
     "wild": wild.table,
-    "wild-fresh": wild.fresh,
+    "shapes": shapes.table_of_shapes,
+    "reach": reach.table_of_reach,
     "nulls": quality.nulls,
+    "other-nulls": quality.other_nulls,
     "doubts": doubts.table_of_doubts,
     "sound-releases": gates.sound_releases,
     "suggested-suites": gates.suggested_suites,
@@ -34,7 +48,6 @@ PARTS = {
     "score-coverage": scores.coverage,
     "rankers": rankers.quality,
     "rankers-speed": rankers.speed,
-    "unlabeled-bugs": decisions.unlabeled_bugs,
     "unlabeled-nulls": decisions.unlabeled_nulls,
     "reseeded-nulls": decisions.reseeded_nulls,
     "reseeded-bugs": decisions.reseeded_bugs,
@@ -43,33 +56,27 @@ PARTS = {
 
 
 def headline():
-    recovery, bugs = published("recovery").loc["all"], published("bugs")
-    nulls, million = published("nulls"), published("speed").loc["1,000,000"]
-    drawn = published("wild").query("Tables == 'All'")
-    fresh = published("wild-fresh").query("Tables == 'All'")[f"{OURS}: named first"]
-    columns = {
-        package: {
-            **{
-                f"Random bugs in {low * 100:g}% to {high * 100:g}% of rows, named first": (
-                    drawn.loc[size, f"{package}: named first"]
-                )
-                for size, (low, high) in wild.SHARES.items()
-            },
-            "Both again, on draws that played no part in the design": (
-                " and ".join(fresh) if package == OURS else "not run"
-            ),
-            "Planted causes recovered": recovery[f"{package}: recovered"],
-            "Findings for each cause": recovery[f"{package}: per cause"],
-            "Scripted serving bugs, named first": (
-                f"{sum(float(cell.split()[0]) >= RECOVERED for cell in bugs[package])} "
-                f"of {len(BUGS | MORE_BUGS)}"
-            ),
-            "False alarms, in the worst family": max(nulls[package], key=lambda s: float(s[:-1])),
-            "1,000,000 rows × 20 columns, on two cores": million[package],
-        }
-        for package in (OURS, THEIRS)
+    bugs, million = published("wild"), published("speed").loc["1,000,000"]
+    common, rare, unlabelled = (bugs.loc[k] for k in ("common", "rare", "common, without labels"))
+    shaped = published("shapes").loc["all", shapes.TABLES[-1]].split(", ")
+    figures = {
+        "Random bugs in 4% to 30% of rows, named first": (
+            f"{common['Named first']} of {common['Drawn']}, "
+            f"with {common['Findings a bug']} findings a bug"
+        ),
+        "The same without labels": unlabelled["Named first"],
+        "Random bugs in 0.3% to 1.5% of rows, in the first three": (
+            f"{rare['In the first three']} of {rare['Drawn']}"
+        ),
+        "Harm by time, group or size, or in four rows": "{} caught, {} named first".format(*shaped),
+        "False alarms, in the worst family": max(
+            published("nulls")[OURS], key=lambda share: float(share[:-1])
+        ),
+        "1,000,000 rows × 20 columns, on two cores": (
+            f"{million[OURS]} ({THEIRS}: {million[THEIRS]})"
+        ),
     }
-    return pd.DataFrame(columns).rename_axis("").reset_index()
+    return pd.DataFrame(figures.items(), columns=["", OURS])
 
 
 def machine():

@@ -115,13 +115,22 @@ def options():
     case, rng = two_causes(100_000), np.random.default_rng(0)
     candidates = {
         f"candidate {number}": expit(logit(case.candidate) + rng.normal(0, 0.1, len(case.y)))
-        for number in range(8)
+        for number in range(100)
     }
     first = candidates["candidate 0"]
     one = partial(md.compare_predictions, case.baseline, first, case.X, case.y)
-    eight = partial(md.compare_candidates, case.baseline, candidates, case.X, case.y)
-    taken = (seconds(partial(work, progress=False)) for work in (eight, one))
-    rows.append(cost("Eight candidates at 100,000 × 20", "One", *taken))
+    ten, hundred = (
+        partial(md.compare, case.baseline, dict(list(candidates.items())[:count]), case.X, case.y)
+        for count in (10, 100)
+    )
+    alone, few, many = (seconds(partial(work, progress=False), 1) for work in (one, ten, hundred))
+    rows.append(cost("10 candidates at 100,000 × 20", "One", few, alone))
+    rows.append(cost("100 candidates at 100,000 × 20", "10", many, few))
+    more, less = (megabytes(partial(work, progress=False)) for work in (hundred, ten))
+    predictions = 90 * first.nbytes / 1e6
+    rows.append(
+        cost("The 90 further candidates", "Their predictions", more - less, predictions, "MB")
+    )
     return pd.DataFrame(rows)
 
 

@@ -99,16 +99,18 @@ def test_a_local_bug_that_drags_the_average_down_is_not_all_rows():
 def test_harm_after_the_time_boundary_never_looks_clean():
     time = np.arange(len(X))
     report = compare(X, time >= len(X) / 2, validation_strategy="time", time_values=time)
-    assert findings(report) == ["all rows"]
-    assert md.evaluate_checks(report.export_checks(), *harmed(X, 1)).overall_status == "fail"
+    assert findings(report) == ["time > 4000"]
+    later = md.evaluate_checks(report.export_checks(), *harmed(X, 1), time_values=time + len(X))
+    assert later.overall_status == "fail"
 
 
-def test_a_wholly_broken_slice_is_a_finding_with_a_degenerate_interval():
+def test_a_wholly_broken_slice_is_a_finding_with_a_narrow_interval():
     y = np.ones(len(X))
     (region,) = md.compare_predictions(
         y, 1.0 * ~OLD, X, y, None, "accuracy", config=quick()
     ).regressions(True)
-    assert (region.description, region.effect.degenerate) == ("age > 60", True)
+    assert (region.description, region.effect.value) == ("age > 60", 1)
+    assert region.effect.low > 0.99
     assert (region.broken, region.fixed) == (region.validation_support, 0)
 
 
@@ -119,6 +121,8 @@ def test_the_validation_rows_have_no_say_in_the_rules():
     def rules(X, shift):
         report = compare(X, shift, validation_strategy="explicit", **split)
         regions = [r for r in report.regressions() + report.improvements() if r.conditions]
+        # What only the validation rows hold has a search and a split of its own.
+        regions = [region for region in regions if region.mask(X)[discovers].any()]
         return sorted((r.description, r.discovery_support, r.discovery_delta) for r in regions)
 
     shift = 1.0 * (X.income > 31_234.5) * PRO + X.score.isna()

@@ -130,15 +130,3 @@ def test_results_do_not_depend_on_the_number_of_threads():
 
     assert len(proposed(1)) == 4
     assert proposed(1) == proposed(4)
-
-
-def test_the_detectable_harm_grows_as_regions_shrink_until_they_are_not_searched():
-    X = features()
-    with ThreadPoolExecutor(1) as pool:
-        scored = scored_of(X, *np.random.default_rng(0).normal(size=(2, len(X))))
-        discovery = prepare(scored, np.arange(2000), quick(), pool)
-    tenth, hundredth, tiny = (
-        discovery.extent.detectable(s, 0.02, 2000) for s in (0.1, 0.01, 0.001)
-    )
-    assert hundredth == pytest.approx(tenth * math.sqrt(10))
-    assert (discovery.extent.smallest_region, tiny) == (10, None)

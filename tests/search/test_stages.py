@@ -110,7 +110,7 @@ def test_harm_in_proportion_to_the_loss_is_everywhere():
 def test_only_a_slight_cause_is_minor_beside_a_disaster(factor, kept):
     task = task_of(X, BEFORE, BEFORE * np.where(X.b == 0, factor, 1) + 100 * (X.a == 0))
     causes = [subgroup(task, (name, "in", 0)) for name in "ab"]
-    assert without_minor(task.evidence, 1, causes, EVERYTHING) == causes[:kept]
+    assert without_minor(task, 1, causes, EVERYTHING) == causes[:kept]
 
 
 def test_a_threshold_settles_between_bin_edges():
