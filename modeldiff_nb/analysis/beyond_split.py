@@ -56,8 +56,8 @@ class BeyondSplit:
         regions = self._holding_outside(regions, further)
         claimed = self._rows_of(_local_findings(regions))
         further = [f for f in further if not _is_within(members(f.conditions), claimed)]
-        further += self._disasters(~claimed & ~self._rows_of(further))
-        return regions, further
+        few = list(self._disasters(~claimed & ~self._rows_of(further)))
+        return self._holding_outside(regions, few), further + few
 
     @property
     def _level(self) -> float:
@@ -127,7 +127,8 @@ class BeyondSplit:
         if (region.effect.value or 0) > 0:
             method, q_value = "the gap to the tail of all other rows", _SEARCHES * p_value
             region = replace(region, p_value=p_value, q_value=q_value, test_method=method)
-            yield replace(describer.with_metrics(region), significant=True)
+            region = region if region.effect.low is None else describer.with_metrics(region)
+            yield replace(region, significant=True)
 
     def _describer(self, sample: Sample, searched: Ints | None) -> Describer:
         return describer_of(sample, searched, self.job.runs, self.job.config.significance_level)

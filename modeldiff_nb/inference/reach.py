@@ -14,7 +14,7 @@ from ..doubts import Doubt
 from ..metrics.base import Score
 from ..metrics.rows import BINARY
 from ..search.discovery import Extent
-from ..stats.resampling import effective_units
+from ..stats.arrays import effective_units
 from .sample import Sample
 
 TYPICAL_SHARE, RARE_SHARE = 0.1, 0.01
@@ -90,8 +90,11 @@ class Reach:
             return 0.0
         if metric.uses_threshold:
             step = metric.largest_mistake(sample.columns)
-        else:
-            step = 1.0 if isinstance(metric, Score) else _STEP_RATIO * self._loss * noise_ratio
+        elif isinstance(metric, Score):
+            step = 1.0
+        else:  # A loss without a natural zero has only its spread for a size.
+            size = noise * math.sqrt(self._counted) if metric.limits[0] < 0 else self._loss
+            step = _STEP_RATIO * size * noise_ratio
         squared = (z + _POWER) ** 2 / rows
         own = squared * step / self._counted / 2
         return own + math.sqrt(own**2 + squared * (noise * noise_ratio) ** 2)

@@ -71,9 +71,9 @@ class Comparison:
     def regressions(self, significant_only: bool = False) -> list[RegionResult]:
         """Return where the candidate is worse, significant regions first.
 
-        They are ordered by the end of the delta's interval that is nearer to no harm, times the
-        square root of their share of the rows. Regions that are no worse than the remaining rows
-        come after those that are.
+        They are ordered by the end of the delta's interval that is nearer to no harm, relative to
+        the baseline's loss there, times the square root of their share of the rows. Regions that
+        are no worse than the remaining rows come after those that are.
 
         Parameters
         ----------

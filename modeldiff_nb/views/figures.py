@@ -63,11 +63,8 @@ def move_of(measure: Measure, metric: Metric) -> str:
     return f"{figures} ({relative})" if relative else figures
 
 
-def harm_of(delta: float, baseline_loss: float | None, metric: Metric) -> str:
+def harm_of(delta: float, metric: Metric) -> str:
     """Return a delta as `a rise in MAE of 0.31` or `a fall in recall of 4 points`."""
-    if metric.is_root:  # The search works on squared errors.
-        before = baseline_loss or 0
-        delta = math.sqrt(max(before**2 + delta, 0)) - before
     size = float(f"{abs(delta):.2g}")
     amount = f"{100 * size:.2g} points" if metric.is_rate and size < 1 else number(size, width=size)
     return f"a {'fall' if metric.greater_is_better else 'rise'} in {metric.label} of {amount}"

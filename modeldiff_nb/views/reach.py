@@ -23,7 +23,7 @@ def reach_sentence(report: Comparison, metric: Metric) -> str:
     sentence = f"No region was found to be worse{beyond}, down to {smallest} of {metric.rows}"
     if not search.detectable:
         return f"{sentence}; with so few rows, even a large harm in a tenth could have been missed."
-    harm = harm_of(search.detectable, report.all_rows.baseline_mean_loss, metric)
+    harm = harm_of(search.detectable, metric)
     return f"{sentence}; {harm} or less in a tenth of them could have been missed."
 
 
@@ -49,7 +49,7 @@ def reach_lines(report: Comparison, metric: Metric) -> Iterator[str]:
         )
         reach = {TYPICAL_SHARE: search.detectable, RARE_SHARE: search.detectable_if_rare}
         harms = [
-            f"{harm_of(delta, report.all_rows.baseline_mean_loss, metric)} in {share:.0%} of them"
+            f"{harm_of(delta, metric)} in {share:.0%} of them"
             for share, delta in reach.items()
             if delta
         ]

@@ -15,7 +15,7 @@ from sklearn.base import clone
 import modeldiff_nb as md
 
 from . import wild
-from .quality import each, members, significant
+from .quality import each
 from .scenarios import table
 
 SOURCES = wild.SOURCES + wild.MORE_SOURCES
@@ -40,27 +40,6 @@ def _summary(runs, keys):
         "Findings a bug": groups["findings"].mean().map("{:.2f}".format),
     }
     return pd.DataFrame(columns).reset_index()
-
-
-def _without_labels(index, first_seed):
-    source, found = SOURCES[index], []
-    first, other = f"First {len(wild.SOURCES)}", f"Other {len(wild.MORE_SOURCES)}"
-    for baseline in wild.BASELINES:
-        for case in _common_bugs(source, baseline, first_seed):
-            changes = md.compare_unlabeled(case.baseline, case.candidate, case.X, progress=False)
-            regions = significant(changes.to_dict())
-            named = bool(regions) and wild.names_the_bug(members(regions[0], case.X), case)
-            found.append(
-                (first if source in wild.SOURCES else other, baseline, named, len(regions))
-            )
-    return found
-
-
-def unlabeled_bugs(first_seed=0):
-    """Return how often common wild bugs are named without labels, by tables and baseline."""
-    runs = each(partial(_without_labels, first_seed=first_seed), range(len(SOURCES))).sum()
-    runs += [("All", "both", *outcome) for _, _, *outcome in runs]
-    return _summary(runs, ["Tables", "Baseline"])
 
 
 # Each takes the baseline's predictions and standard normal noise.

@@ -96,7 +96,7 @@ def test_equal_models_rarely_raise_a_false_alarm(family):
 def test_an_empty_result_says_what_was_searched_and_what_it_could_have_shown():
     report = compare(X, 0)
     text = " ".join(report.summary().split())
-    assert "up to 3 conditions on 4 features" in text
+    assert "up to 3 conditions on 5 features" in text
     assert "would usually have been found" in text
     before, after, _, y = harmed(X, 0)
     band = X.age.between(40, 45)

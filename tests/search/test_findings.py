@@ -115,14 +115,11 @@ def test_a_wholly_broken_slice_is_a_finding_with_a_narrow_interval():
 
 
 def test_the_validation_rows_have_no_say_in_the_rules():
-    discovers = np.arange(len(X)) % 2 == 0
-    split = {"discovery_indices": discovers, "validation_indices": ~discovers}
+    discovers = np.isin(np.arange(len(X)), md.make_split(len(X)).discovery_indices)
 
     def rules(X, shift):
-        report = compare(X, shift, validation_strategy="explicit", **split)
+        report = compare(X, shift)
         regions = [r for r in report.regressions() + report.improvements() if r.conditions]
-        # What only the validation rows hold has a search and a split of its own.
-        regions = [region for region in regions if region.mask(X)[discovers].any()]
         return sorted((r.description, r.discovery_support, r.discovery_delta) for r in regions)
 
     shift = 1.0 * (X.income > 31_234.5) * PRO + X.score.isna()

@@ -10,6 +10,7 @@ import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.data.tables.derived import part_number
+from tests.cases import compare, features, findings
 
 QUICK = md.ModelDiffConfig(n_bootstrap=500, n_permutations=500)
 COLUMNS = {"target": "y", "baseline": "old", "candidate": "new"}
@@ -155,3 +156,8 @@ def test_sql_without_a_dialect_selects_by_the_prediction():
     (count,) = connection.execute(f"SELECT count(*) FROM t WHERE {finding.to_sql()}").fetchone()
     connection.close()
     assert count == finding.mask(table).sum()
+
+
+def test_a_handful_of_rows_does_not_make_all_rows_a_finding():
+    report = compare(features(8000), 1000 * (np.arange(8000) % 2000 == 7))
+    assert findings(report) == ["4 rows are far worse (prediction shift > 500)"]
