@@ -160,4 +160,4 @@ def test_sql_without_a_dialect_selects_by_the_prediction():
 
 def test_a_handful_of_rows_does_not_make_all_rows_a_finding():
     report = compare(features(8000), 1000 * (np.arange(8000) % 2000 == 7))
-    assert findings(report) == ["4 rows are far worse (prediction shift > 500)"]
+    assert findings(report) == ["4 rows are far worse (prediction shift > 600)"]
