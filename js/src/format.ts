@@ -23,6 +23,12 @@ export function number(value: number | null, signed = false, width = 0): string 
   return format((signed && value !== 0 ? "+" : "") + form)(value).replace("-", "−");
 }
 
+/** A signed number in three digits and at most nine characters. */
+export function abbreviated(value: number): string {
+  const text = number(value, true);
+  return text.length > 9 ? format("+.2e")(value).replace("-", "−") : text;
+}
+
 const widthOf = ({ low, high, degenerate }: Interval) =>
   low === null || high === null || degenerate ? 0 : high - low;
 

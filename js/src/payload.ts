@@ -122,6 +122,7 @@ export interface Overview {
   choices: Metric[];
   has_curves: boolean;
   rows: string;
+  rows_by_count: Record<string, string>;
   sampled: boolean;
   cross_validated: boolean;
   confidence: number;
@@ -202,11 +203,19 @@ export interface Profile {
   bars: ProfileBar[];
 }
 
+export interface Trace {
+  places: string[];
+  baseline: number[];
+  candidate: number[];
+  outcome: number[];
+}
+
 export interface Details {
   facts: string[];
   conditions: TypedCondition[];
   profiles: Profile[];
   over_time: ProfileBar[];
+  series: Trace | null;
 }
 
 export interface Inspected {
@@ -400,6 +409,7 @@ export interface ReliabilityBin {
 }
 
 export interface Curves {
+  of_quantiles: boolean;
   operating: OperatingCurve[];
   log_from: number | null;
   false_positive_cost: number;

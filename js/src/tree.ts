@@ -21,8 +21,14 @@ export const ruleOf = (slice: Slice, root: Slice, rows: string) =>
   slice.key === root.key ? `all ${rows}` : slice.description;
 
 /** All rows, one node for each condition, then the region's hot spots and alternatives. */
-export function nodesOf(region: Region, root: Slice, rows: string): TreeNode[] {
-  const top: Branch[] = sliceOf(region).key === root.key ? [] : [{ kept: root, shut_out: null }];
+export function nodesOf(
+  region: Region,
+  root: Slice,
+  rows: string,
+  dividesRoot: boolean,
+): TreeNode[] {
+  const top: Branch[] =
+    sliceOf(region).key === root.key || !dividesRoot ? [] : [{ kept: root, shut_out: null }];
   const branches = [...top, ...region.branches];
   const leaf = (slice: Slice, tag: string): TreeNode => {
     const depth = branches.length;
@@ -33,7 +39,7 @@ export function nodesOf(region: Region, root: Slice, rows: string): TreeNode[] {
     ...region.alternatives.map((other) => leaf(other, "alternative")),
   ];
   const path = branches.map(({ kept, shut_out }, depth): TreeNode => {
-    const label = depth ? kept.label : ruleOf(kept, root, rows);
+    const label = kept.key === root.key ? `all ${rows}` : kept.label;
     const hasChildren = depth + 1 < branches.length || leaves.length > 0;
     return { slice: kept, label, tag: null, depth, shutOut: shut_out, hasChildren };
   });

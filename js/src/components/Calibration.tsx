@@ -5,9 +5,15 @@ import { Rules } from "./Columns";
 import { Dot, Drawing, Key, Line, MODELS, type Place } from "./Plot";
 import { Ticks } from "./parts";
 
+const WORDS = {
+  binary: ["Calibration", "Mean predicted probability", "Share that are positive"],
+  classes: ["Calibration", "Mean probability of the predicted class", "Share that are right"],
+  quantiles: ["Coverage", "Level of the quantile", "Share of outcomes at or below it"],
+};
+
 interface Props {
   curves: ReliabilityBin[][];
-  binary: boolean;
+  kind: keyof typeof WORDS;
   rows: string;
   confidence: number;
 }
@@ -15,7 +21,8 @@ interface Props {
 const describe = ({ predicted, observed, rows }: ReliabilityBin) =>
   `predicted ${number(predicted)}, observed ${point(observed, false)} (${interval(observed, false)}), ${counted(rows, "row")}`;
 
-export function Calibration({ curves, binary, rows, confidence }: Props) {
+export function Calibration({ curves, kind, rows, confidence }: Props) {
+  const [title, across, up] = WORDS[kind];
   const bins = curves.flat();
   const axis = axisFor(
     bins.map((bin) => bin.observed),
@@ -37,16 +44,18 @@ export function Calibration({ curves, binary, rows, confidence }: Props) {
   return (
     <div class="mdn-card">
       <p class="mdn-card-title">
-        <b>Calibration, on {rows}</b>
+        <b>
+          {title}, on {rows}
+        </b>
         <span>
           <Key model="baseline" /> <Key model="candidate" />
         </span>
       </p>
-      <small>Share that are {binary ? "positive" : "right"}</small>
+      <small>{up}</small>
       <div class="mdn-curves mdn-reliability">
         <div class="mdn-plot">
           <Rules ticks={ticksOf(axis, 4)} />
-          <Drawing label={`Calibration. ${words.join(". ")}`}>
+          <Drawing label={`${title}. ${words.join(". ")}`}>
             <Line kind="mdn-diagonal" through={axis.range().map((at) => [at, at])} />
             {models.map(({ model, curve }) => (
               <g key={model} class={`mdn-${model}`}>
@@ -73,13 +82,12 @@ export function Calibration({ curves, binary, rows, confidence }: Props) {
           )}
         </div>
         <Ticks axis={axis} about={4} />
-        <small class="mdn-axis-title">
-          Mean {binary ? "predicted probability" : "probability of the predicted class"}
-        </small>
+        <small class="mdn-axis-title">{across}</small>
       </div>
       <p class="mdn-quiet mdn-subtitle">
-        Each point holds {[...sizes].join(" to ")} of the rows, with its {percent(confidence)}{" "}
-        interval. A calibrated model lies on the diagonal.
+        Each point{" "}
+        {kind === "quantiles" ? "is one quantile" : `holds ${[...sizes].join(" to ")} of the rows`},
+        with its {percent(confidence)} interval. A calibrated model lies on the diagonal.
       </p>
     </div>
   );

@@ -4,7 +4,7 @@ import { asPercent, readCount, readLimit, readName, readShare, readTolerance } f
 import { counted, percent } from "../format";
 import { statusTone } from "../gate";
 import type { Check, CheckSettings, Overview } from "../payload";
-import { rowsOf } from "../rows";
+import { rowsUnder } from "../rows";
 import { standingOf } from "../standing";
 import { converted, type Kind, kindOf, tolerance, toleranceOf, withLimit } from "../tolerances";
 import { Field } from "./Field";
@@ -60,7 +60,7 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
       </div>
       <p class="mdn-quiet" title={change.method}>
         {!settings.name.startsWith(slice.description) && `${slice.description} · `}
-        {counted(rows, rowsOf(overview, slice.sampled).slice(0, -1))} ·{" "}
+        {counted(rows, rowsUnder(slice, overview).slice(0, -1))} ·{" "}
         {change.value !== null && `${metric.label} `}
         {inWords(change)}
       </p>

@@ -5,7 +5,7 @@ import { counted, percent } from "../format";
 import { statusTone } from "../gate";
 import { lastOf } from "../log";
 import type { Overview } from "../payload";
-import { rowsOf, theRows } from "../rows";
+import { rowsUnder, theRows } from "../rows";
 import { suiteStanding } from "../standing";
 import { kindOf, tolerance, toleranceOf } from "../tolerances";
 import { CheckCard } from "./CheckCard";
@@ -45,8 +45,8 @@ export function Checks({ editor, overview }: Props) {
   // Noise cannot make predictions move, so it says nothing of a check on movement.
   const judged = !overview.metric.is_movement;
   const sampled = checks.filter(({ slice }) => slice.sampled).length;
-  const isMixed = sampled > 0 && sampled < checks.length;
-  const where = isMixed ? "" : ` on ${theRows(rowsOf(overview, sampled > 0))}`;
+  const [rows, ...otherRows] = new Set(checks.map(({ slice }) => rowsUnder(slice, overview)));
+  const where = rows && !otherRows.length ? ` on ${theRows(rows)}` : "";
   const cards = useRef<HTMLDivElement>(null);
 
   return (

@@ -27,7 +27,7 @@ export function Curves({ model, overview, open }: Props) {
       {binary && <OperatingPoints curves={answer} rows={rows} />}
       <Calibration
         curves={answer.reliability}
-        binary={binary}
+        kind={answer.of_quantiles ? "quantiles" : binary ? "binary" : "classes"}
         rows={rows}
         confidence={overview.confidence}
       />

@@ -4,8 +4,8 @@ import { capitalised, changeIn } from "../format";
 import { useUniqueId } from "../ids";
 import type { Details, Overview } from "../payload";
 import { rowsOf, theRows } from "../rows";
-import { Columns } from "./Columns";
 import { FeatureCard } from "./FeatureCard";
+import { OverTime } from "./Pictures";
 import { Mark, Moves } from "./parts";
 
 interface Props {
@@ -17,7 +17,7 @@ interface Props {
 /** The change along each of the selection's features, where its conditions can be changed. */
 export function Features({ editor, overview, details }: Props) {
   const { sync, pendingSelection } = editor;
-  const { profiles, over_time: overTime } = details;
+  const { profiles } = details;
   const id = useUniqueId();
   const waiting = !!pendingSelection || sync.pending.some(({ kind }) => kind === "show_feature");
   // Until the kernel has a new selection, the cards are the old one's, and must not be edited.
@@ -67,22 +67,7 @@ export function Features({ editor, overview, details }: Props) {
         {profiles.map((profile) => (
           <FeatureCard key={profile.feature} editor={editor} profile={profile} />
         ))}
-        {overTime.length > 0 && (
-          <div class="mdn-card">
-            <p class="mdn-card-title">
-              <b>Over time</b>
-              {overTime.every((bar) => bar.change.low === null) && (
-                <small>too few time blocks for intervals</small>
-              )}
-            </p>
-            <Columns
-              name="time"
-              bars={overTime}
-              widths={overTime.map(() => 1)}
-              ends={[overTime[0]?.label, overTime.at(-1)?.label]}
-            />
-          </div>
-        )}
+        <OverTime details={details} metric={editor.metric} overview={overview} />
       </div>
     </>
   );

@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import { type Axis, axisFor } from "../axis";
 import type { Editor } from "../editor";
 import { type Filters, matchingParts, type Order, passes, sorted } from "../filters";
-import { capitalised, changeIn, counted, number, probability, type Tone } from "../format";
+import { abbreviated, capitalised, changeIn, counted, probability, type Tone } from "../format";
 import type { Findings, Metric, Overview, Region } from "../payload";
-import { rowsOf, theRows } from "../rows";
+import { rowsOf, rowsUnder, theRows } from "../rows";
 import { ruleOf, sliceOf } from "../tree";
 import { Suggest } from "./Checks";
 import { FilterBar } from "./FilterBar";
@@ -145,6 +145,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
   const { name, figures } = region;
   const slice = sliceOf(region);
   const rows = region.rows === "all rows" ? "rows" : rowsOf(overview, slice.sampled);
+  const ownRows = rowsUnder(slice, overview);
   const rule = ruleOf(slice, findings.root, rows);
   const switched = findings.metric.name !== overview.metric.name;
   const tone = switched ? figures.change.tone : regionTone(region, overview.metric);
@@ -164,6 +165,9 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
         ) : (
           region.note && <small>Not confirmed: {region.note}</small>
         )}
+        {ownRows !== rowsOf(overview, slice.sampled) && !region.rows && (
+          <small>On {theRows(ownRows)}</small>
+        )}
         {matchingParts(region, search).map((text) => (
           <small key={text}>{text}</small>
         ))}
@@ -181,7 +185,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
       <Cell class="mdn-bars">
         <IntervalBar of={figures.change} axis={axis} tone={tone} />
       </Cell>
-      <Cell class="mdn-by-adds">{number(figures.contribution, true)}</Cell>
+      <Cell class="mdn-by-adds">{abbreviated(figures.contribution)}</Cell>
       {overview.kind === "report" && <Cell>{probability(region.q_value)}</Cell>}
       <Cell>
         <input

@@ -195,14 +195,24 @@ export function IntervalBar({ of, axis, tone }: { of: Bounds; axis: Axis; tone: 
   );
 }
 
+/** A label is drawn only where it clears its neighbour towards zero, which the styles decide. */
 export function Ticks({ axis, about = 3 }: { axis: Axis; about?: number }) {
+  const ticks = ticksOf(axis, about);
+  const zero = ticks.findIndex(({ label }) => label === "0");
   return (
     <span class="mdn-ticks" aria-hidden="true">
-      {ticksOf(axis, about).map(({ at, label }) => (
-        <small key={label} style={{ "--at": at }}>
-          {label}
-        </small>
-      ))}
+      {ticks.map(({ at, label }, index) => {
+        const inner = index === zero ? undefined : ticks[index + (index < zero ? 1 : -1)];
+        const room = inner ? Math.abs(at - inner.at) : 100;
+        // At either end of the axis, a label is pushed wholly to one side of its place.
+        const own = label.length * (Math.min(at, 100 - at) < 20 ? 1 : 0.5);
+        const needs = inner ? own + inner.label.length / 2 + 0.5 : 0;
+        return (
+          <small key={label} style={{ "--at": at, "--room": room, "--needs": needs }}>
+            {label}
+          </small>
+        );
+      })}
     </span>
   );
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -56,13 +56,15 @@ class AllRows:
 
     @cached_property
     def curves(self) -> payload.Curves:
-        scored = self._whole.scored
+        whole = self.subject.whole_under(self.subject.metric)
+        scored = whole.scored
         if lack := curves.why_no_calibration(scored):
             raise InputError(f"The curves need {lack}.")
         models = () if curves.why_no_thresholds(scored) else scored.pair.models
         operating = [curves.operating_curve(model, scored.weights) for model in models]
         prices = curves.prices_of(self.subject.metric)
         return payload.Curves(
+            of_quantiles=bool(scored.pair.baseline.quantiles),
             operating=[
                 payload.OperatingCurve(
                     c.thresholds.tolist(),
@@ -80,18 +82,14 @@ class AllRows:
                     payload.ReliabilityBin(b.predicted, pack_interval(b.observed), b.observed.n)
                     for b in curve
                 ]
-                for curve in curves.reliability_curves(self._whole)
+                for curve in curves.reliability_curves(whole)
             ],
         )
-
-    @cached_property
-    def _whole(self) -> Sample:
-        return self.subject.describer_under(self.subject.metric).sample.whole()
 
     def _levels_of(self, feature: str, name: str) -> _Levels:
         if (feature, name) not in self._levels:
             tuned_on = self.subject.describer_under(name).sample
-            sample = replace(self._whole, scored=tuned_on.scored)
+            sample = self.subject.whole_under(name)
             metric, levels, judged = sample.scored.metric, [], set()
             places = np.full(len(sample), -1)
             places[slice(None) if tuned_on.rows is None else tuned_on.rows] = np.arange(

@@ -11,8 +11,12 @@ import pandas as pd
 
 from ...exploration.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
 from ...exploration.rows import frame_of, worst_first
+from ...exploration.traces import Trace, can_trace, trace_over_time
+from ...inference.confined import unit_column
 from ...inference.describing import Describer
 from ...inference.movement import flips
+from ...inference.result import RegionResult
+from ...inference.sample import Sample
 from ...metrics.base import Metric
 from ...rules.conditions import ORDERING, Conditions, select
 from ..changes import movement_facts
@@ -35,6 +39,7 @@ class Answers:
     """Answers in the describer's metric. Those of all metrics can share their `scales`."""
 
     describer: Describer
+    whole: Sample
     scales: Scales
 
     @property
@@ -63,12 +68,14 @@ class Answers:
             cards[name] = tuple(dict.fromkeys([*before, *own]))
         return cards
 
-    def details(self, conditions: Conditions, cards: Cards) -> payload.Details:
+    def details(self, region: RegionResult, cards: Cards) -> payload.Details:
+        conditions = region.conditions
         return payload.Details(
             self._moves(conditions) if self._metric.is_movement else [],
             [as_typed(condition) for condition in conditions],
             [self._profile(name, conditions, levels) for name, levels in cards.items()],
-            _bars(self._profiler.over_time(conditions), self._metric),
+            _bars(Profiler(self.whole).over_time(conditions), self._metric),
+            self._series(conditions),
         )
 
     def levels(self, question: payload.LevelsQuestion) -> payload.Profile:
@@ -110,6 +117,15 @@ class Answers:
             features_left_out=len(features) - len(kept),
         )
 
+    def _series(self, conditions: Conditions) -> payload.Trace | None:
+        """Return the predictions over time of a slice that names some groups."""
+        scored = self.whole.scored
+        groups = unit_column(scored, "groups")
+        named = any(c.feature == groups and c.operator in ("==", "in") for c in conditions)
+        if not (named and can_trace(scored)):
+            return None
+        return _packed(trace_over_time(scored, np.flatnonzero(select(conditions, scored.table))))
+
     def _moves(self, conditions: Conditions) -> list[str]:
         """Return which way any slice's predictions and decisions went."""
         describer, sample = self.describer, self.describer.sample
@@ -150,11 +166,17 @@ def _bars(bins: list[ProfileBin], metric: Metric) -> list[payload.ProfileBar]:
     ]
 
 
+def _packed(trace: Trace | None) -> payload.Trace | None:
+    return trace and payload.Trace(**vars(trace) | {"places": list(map(as_label, trace.places))})
+
+
 def _rounded(value: Any) -> str:
     """Return a target, prediction or delta to four digits, and at least to the unit."""
     if not isinstance(value, float | np.floating) or not np.isfinite(value) or value % 1 == 0:
         return _exact(value)
-    return number(float(value), width=min(abs(float(value)) / 100, 10))
+    if abs(value) >= 1000:
+        return f"{value:,.0f}".replace("-", "−")
+    return number(float(value), width=abs(float(value)) / 100)
 
 
 def _exact(value: Any) -> str:

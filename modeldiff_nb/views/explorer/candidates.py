@@ -13,6 +13,9 @@ from ..formats.numbers import counted
 from ..formats.text import printable
 from .widget import Explorer
 
+# As in the explorer: a plain key that reaches the notebook can delete the cell.
+_KEEP_KEYS = "event.key.length > 1 || event.ctrlKey || event.metaKey || event.stopPropagation()"
+
 
 class CandidateExplorer(ipywidgets.VBox):  # type: ignore[misc]
     """The ranking and every finding against every candidate, over one candidate's explorer.
@@ -29,7 +32,7 @@ class CandidateExplorer(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, names: list[str], ranking: str, explore: Callable[[str], Explorer]) -> None:
         self._names, self._explorer_of = names, cache(explore)
-        self._ranking = ipywidgets.HTML(ranking)
+        self._ranking = ipywidgets.HTML(f'<div onkeydown="{_KEEP_KEYS}">{ranking}</div>')
         self._choice = ipywidgets.Dropdown(
             options=[(printable(name), name) for name in names],
             description="Explore",

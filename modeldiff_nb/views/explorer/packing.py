@@ -197,6 +197,7 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, ())],
         has_curves=scored is not None and not why_no_calibration(scored),
         rows="rows" if cross_validated else "validation rows",
+        rows_by_count=_rows_by_count(report),
         sampled=report._is_sampled,
         cross_validated=cross_validated,
         confidence=report.loss.difference.confidence,
@@ -214,6 +215,15 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
     )
 
 
+def _rows_by_count(report: Comparison) -> dict[str, str]:
+    names = {report.sample_count: "rows"}
+    if report._is_sampled:
+        names |= {report.sampled_count: "sampled rows"}
+        names |= {report.sampled_count - report.discovery_count: ""}
+    names |= {report.all_rows.validation_support: ""}
+    return {str(count): name for count, name in names.items()}
+
+
 def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
     document, chosen = result_document(result), find_metric(result.metric)
     in_use = [check.metric for check in result.suite.checks if check.metric]
@@ -227,6 +237,7 @@ def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, in_use)],
         has_curves=not why_no_calibration(scored),
         rows="rows",
+        rows_by_count={str(count): "" for count in (result.sample_count, len(scored.y))},
         sampled=result._is_sampled,
         cross_validated=False,
         confidence=result.decision_policy.confidence_level,

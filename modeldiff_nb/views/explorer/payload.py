@@ -170,6 +170,7 @@ class MetricRow:
 class Overview:
     """What never changes. `rows` names the rows that trees, charts and checks are on.
 
+    A figure on other rows is known by their count, which `rows_by_count` names; "" is the usual.
     `choices` are the metrics that figures can be shown in, and `has_curves` says whether a
     `CurvesQuestion` has an answer. If it is `sampled`, the kernel holds only a sample of the rows,
     and all that it measures is on those. If it is `reseeded`, the headline allows for retraining
@@ -185,6 +186,7 @@ class Overview:
     choices: list[Metric]
     has_curves: bool
     rows: str
+    rows_by_count: dict[str, str]
     sampled: bool
     cross_validated: bool
     confidence: float
@@ -299,13 +301,25 @@ class Profile:
 
 
 @dataclass(frozen=True)
+class Trace:
+    places: list[str]
+    baseline: list[float]
+    candidate: list[float]
+    outcome: list[float]
+
+
+@dataclass(frozen=True)
 class Details:
-    """Without outcomes, `facts` say which way the slice's predictions and decisions went."""
+    """Without outcomes, `facts` say which way the slice's predictions and decisions went.
+
+    `over_time` is on both sides of the split, as is the `series` of a slice that picks groups.
+    """
 
     facts: list[str]
     conditions: list[TypedCondition]
     profiles: list[Profile]
     over_time: list[ProfileBar]
+    series: Trace | None
 
 
 @dataclass(frozen=True)
@@ -577,11 +591,12 @@ class ReliabilityBin:
 
 @dataclass(frozen=True)
 class Curves:
-    """The baseline's curves and then the candidate's. Several classes have no `operating` ones.
+    """The baseline's curves and then the candidate's. Only two classes have `operating` ones.
 
     Where scores are small, thresholds are drawn on a log scale, from `log_from` to 1.
     """
 
+    of_quantiles: bool
     operating: list[OperatingCurve]
     log_from: float | None
     false_positive_cost: float

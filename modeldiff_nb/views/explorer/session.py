@@ -130,7 +130,9 @@ class Editor:
     def answers(self, metric: str) -> Answers:
         if self.subject.describer is None:
             raise InputError("A reopened report holds no rows.")
-        return Answers(self.subject.describer_under(metric), self._scales)
+        return Answers(
+            self.subject.describer_under(metric), self.subject.whole_under(metric), self._scales
+        )
 
     def _edited_suite(self, suite: Suite, edit: payload.SuiteEdit, metric: str) -> Suite:
         match edit:
@@ -169,7 +171,7 @@ class Editor:
         part, details = selection.part or self.subject.root, None
         if self.subject.describer is not None:
             cards = self.answers(metric).cards(part.conditions, cards)
-            details = self.answers(metric).details(part.conditions, cards)
+            details = self.answers(metric).details(part, cards)
         region = self.subject.packed(selection.tree, metric)
         return cards, payload.Inspected(region, key_of(part.conditions), details)
 

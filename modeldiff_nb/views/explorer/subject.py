@@ -12,9 +12,11 @@ from ...checks.outcome import CheckOutcome
 from ...checks.suite import Suite
 from ...doubts import Doubt
 from ...errors import InputError
+from ...inference.confined import on_own_units
 from ...inference.describing import Describer
 from ...inference.measurable import Measure
 from ...inference.result import RegionResult
+from ...inference.sample import Sample
 from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from . import payload
@@ -94,6 +96,15 @@ class Subject:
             self._describers[metric] = self.describer.under(metric)
         return self._describers[metric]
 
+    def whole_under(self, metric: str) -> Sample:
+        """Return the rows at hand on both sides of the split."""
+        scored = self.describer_under(metric).sample.scored
+        return replace(self._whole, scored=scored) if self.other(metric) else self._whole
+
+    @cached_property
+    def _whole(self) -> Sample:
+        return self.describer_under(self.metric).sample.whole()
+
     def explored(self, conditions: Conditions) -> RegionTree:
         region = self.describer_under(self.metric).explored(conditions)
         return RegionTree.of(region, self.overview.sampled)
@@ -106,7 +117,10 @@ class Subject:
             for check, measure in zip(
                 checks, measure_checks(checks, describer.sample), strict=True
             ):
-                regions.append(describer.region(check.conditions, "exploratory", measure))
+                if on_own_units(describer.sample, check.conditions) is describer.sample:
+                    regions.append(describer.region(check.conditions, "exploratory", measure))
+                else:
+                    regions.append(describer.explored(check.conditions))
         return regions
 
     def findings(self, metric: str) -> payload.Findings:
