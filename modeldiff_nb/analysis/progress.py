@@ -2,16 +2,45 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..stability.repeats import Tick
 
 _QUIET_SECONDS = 2
 _USUAL_SEARCHES = 8
 _OTHER_STEPS = 2  # Binning before the searches, and validation after them.
+
+
+class _NotebookLine:
+    """A stream that shows only its last line in a notebook, and nothing once that is blank.
+
+    tqdm's own widget would leave its first percentage in the saved notebook.
+    """
+
+    encoding = "utf-8"
+    _handle: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        shown = {"text/plain": text.strip()} if text.strip() else {}
+        if self._handle:
+            self._handle.update(shown, raw=True)
+        elif shown:
+            self._handle = display(shown, raw=True, display_id=True)  # type: ignore[no-untyped-call]
+
+    def flush(self) -> None:
+        pass
+
+
+def _stream() -> Any:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return _NotebookLine() if hasattr(shell, "kernel") else sys.stderr
 
 
 @contextmanager
@@ -21,6 +50,7 @@ def progress_bar(searches: int | None, shown: bool) -> Iterator[Tick]:
     with tqdm(
         desc="Comparing",
         total=total,
+        file=_stream(),
         delay=_QUIET_SECONDS,
         leave=False,
         disable=None if shown else True,  # None hides it on a stream that is no terminal.
@@ -33,4 +63,3 @@ def progress_bar(searches: int | None, shown: bool) -> Iterator[Tick]:
             bar.update(1 if bar.n < total - 1 else 0)
 
         yield tick
-        bar.n = total  # A notebook keeps an unfinished bar, and paints it red.

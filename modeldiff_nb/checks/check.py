@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args
 from ..errors import InputError, InputTypeError
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
+from ..messages import quoted
 from ..metrics.catalog import find_metric, loss_label, metric_name
 from ..metrics.movement import MISMATCH_RATE
 from ..rules.conditions import Condition, as_conditions
@@ -82,7 +83,7 @@ class SavedCheck(Selection):
         for name in ("check_id", "name"):
             if not isinstance(text := getattr(self, name), str):
                 raise InputTypeError(
-                    f"{name} must be text, but is {text!r}. Pass conditions= by name.", name
+                    f"{name} must be text, but is {quoted(text)}. Pass conditions= by name.", name
                 )
         if self.severity not in get_args(Severity):
             raise InputError(
@@ -285,8 +286,8 @@ def in_suite(check: SavedCheck, suite_metric: str, task: str) -> SavedCheck:
     least, most = metric.limits
     if check.limit is not None and not least <= check.limit <= most:
         raise InputError(
-            f"The limit of check {check.name!r} is {check.limit:g}, but {metric.label} runs from "
-            f"{least:g} to {most:g}."
+            f"The limit of check {quoted(check.name)} is {check.limit:g}, but {metric.label} runs "
+            f"from {least:g} to {most:g}."
         )
     if check._measured_by == name:
         return check

@@ -9,7 +9,7 @@ from ..data.tables.table import Table
 from ..doubts import CLEAR_Z, Doubt
 from ..inference.measurable import Measurable
 from ..inference.tails import tail_doubts
-from ..messages import listed, option
+from ..messages import listed, option, quoted
 from ..metrics.catalog import metric_name
 from ..metrics.losses import CUSTOM
 from ..rules.conditions import PRESENCE, Condition, column_of
@@ -78,10 +78,10 @@ def check_doubts(
         yield from _harm_in_missing_rows(check, suite, table, measured)
         by_interval, effect = outcome.decision_method == "confidence", outcome.effect
         if flaw := effect.reason if effect.low is None else by_interval and effect.caution:
-            message = f"Check {check.name!r} passed, but {flaw}. Run it on more rows."
+            message = f"Check {quoted(check.name)} passed, but {flaw}. Run it on more rows."
             yield Doubt("too_few_units", message, check.id, subject="interval")
         elif by_interval and outcome.max_loss_increase is not None:
-            claim = f"The pass of check {check.name!r}"
+            claim = f"The pass of check {quoted(check.name)}"
             rows = measured.with_metric(check.metric or suite.metric)
             allowed = outcome.max_loss_increase
             yield from tail_doubts(
@@ -115,7 +115,7 @@ def _harm_in_missing_rows(
         names = listed(sorted({condition.feature for condition in lacking}))
         yield Doubt(
             "drift",
-            f"Check {check.name!r} cannot see the {measure.share:.1%} of the rows that lack "
+            f"Check {quoted(check.name)} cannot see the {measure.share:.1%} of the rows that lack "
             f"{names}, and would fail there. Restore the values, or add a check on the rows where "
             "they are missing.",
             check.id,

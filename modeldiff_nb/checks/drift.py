@@ -14,7 +14,7 @@ import numpy as np
 from ..data.tables.columns import Column, Level, as_level
 from ..data.tables.table import Table
 from ..doubts import CLEAR_Z, Doubt
-from ..messages import listed
+from ..messages import listed, quoted
 from ..rules.conditions import Condition, bind, column_of
 from ..stats.arrays import count, real_number, stream, whole_number
 from .check import SavedCheck
@@ -80,8 +80,8 @@ def slice_drift(check: SavedCheck, share: float, rows: int) -> str | None:
     if saved is None or follows_time or not _has_moved(saved, _saved_rows(check), share, rows):
         return None
     return (
-        f"The slice of check {check.name!r} held {saved:.1%} of the rows when it was saved and "
-        f"holds {share:.1%} now. It may no longer guard the same rows: look for missing or "
+        f"The slice of check {quoted(check.name)} held {saved:.1%} of the rows when it was saved "
+        f"and holds {share:.1%} now. It may no longer guard the same rows: look for missing or "
         "recoded values in its features."
     )
 
@@ -113,9 +113,9 @@ def unchecked_levels(
         if len(levels) > 1 and now > saved and _has_moved(saved, saved_rows, now, rows):
             yield Doubt(
                 "drift",
-                f"{now:.1%} of the rows have a level of {name!r} beyond the {len(levels)} that "
-                f"are checked, and {saved:.1%} did when the suite was saved. Add checks for the "
-                "new levels, or one on all rows.",
+                f"{now:.1%} of the rows have a level of {quoted(name)} beyond the {len(levels)} "
+                f"that are checked, and {saved:.1%} did when the suite was saved. Add checks for "
+                "the new levels, or one on all rows.",
                 subject=f"other levels of {name}",
                 size=now,
             )
@@ -134,7 +134,7 @@ def column_doubts(
         if summary is not None:
             changes += _distribution_changes(column, summary)
     for subject, size, change in dict.fromkeys(changes):
-        message = f"Check {check.name!r} may miss rows: {change}"
+        message = f"Check {quoted(check.name)} may miss rows: {change}"
         yield Doubt("drift", message, check.id, subject=subject, size=size)
 
 
@@ -149,7 +149,7 @@ def _level_changes(
         others.setdefault(_canonical(level), []).append(level)
     saved_shares = dict(summary.level_shares) if summary else {}
     for level in named:
-        found = f"{level!r} matches {sizes.get(level, 0):,} rows of {column.name!r}"
+        found = f"{quoted(level)} matches {sizes.get(level, 0):,} rows of {quoted(column.name)}"
         spellings = [_canonical(level)]
         if level not in sizes and len(others) <= _MOST_COMPARED:
             spellings += _near_spellings(spellings[0], others)
@@ -180,8 +180,9 @@ def _order_changes(condition: Condition, column: Column) -> Iterator[_Change]:
             f"order of {column.name}",
             share,
             (
-                f"{column.name!r} holds {listed(unplaced)}, which the saved order {listed(order)} "
-                "lacks. Pass the column as an ordered category, or write the check again."
+                f"{quoted(column.name)} holds {listed(unplaced)}, which the saved order "
+                f"{listed(order)} lacks. Pass the column as an ordered category, or write the "
+                "check again."
             ),
         )
 
@@ -194,7 +195,7 @@ def _distribution_changes(column: Column, summary: ColumnSummary) -> Iterator[_C
             f"missing values of {column.name}",
             abs(missing / rows - saved),
             (
-                f"{column.name!r} is missing in {missing / rows:.1%} of the rows, and was in "
+                f"{quoted(column.name)} is missing in {missing / rows:.1%} of the rows, and was in "
                 f"{saved:.1%} when it was saved. Look at how it is filled."
             ),
         )
@@ -207,8 +208,9 @@ def _distribution_changes(column: Column, summary: ColumnSummary) -> Iterator[_C
                 f"range of {column.name}",
                 outside / rows,
                 (
-                    f"{outside / (rows - missing):.0%} of {column.name!r} lies outside {low:g} to "
-                    f"{high:g}, which held 90% of it when it was saved. Its unit may have changed."
+                    f"{outside / (rows - missing):.0%} of {quoted(column.name)} lies outside "
+                    f"{low:g} to {high:g}, which held 90% of it when it was saved. Its unit may "
+                    "have changed."
                 ),
             )
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ..errors import blaming
 from ..inference.measurable import Measurable, Measure, Members
+from ..messages import quoted
 from ..metrics.estimation import approximated
 from ..rules.conditions import Conditions
 from .check import SavedCheck
@@ -80,7 +81,7 @@ def members(check: SavedCheck, sample: Measurable) -> Members:
 
 def running(check: SavedCheck) -> AbstractContextManager[None]:
     """Let any refusal name this check."""
-    return blaming("checks", f"Check {check.name!r} ({check.id}) cannot be run. ")
+    return blaming("checks", f"Check {quoted(check.name)} ({check.id}) cannot be run. ")
 
 
 def _outcome(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import InputError
+from ..messages import quoted
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.rows import PRECOMPUTED
@@ -17,7 +18,7 @@ def refuse_unfailing(check: SavedCheck, suite_metric: str) -> None:
     metric = find_metric(check.metric or suite_metric)
     if _is_share(metric) and (allowed := check.max_loss_increase or 0) >= 1:
         raise InputError(
-            f"Check {check.name!r} can never fail: its max_loss_increase is {allowed:g}, and "
+            f"Check {quoted(check.name)} can never fail: its max_loss_increase is {allowed:g}, and "
             f"{metric.label} runs from 0 to 1. For {allowed:g} points, write {allowed / 100:g}.",
             "max_loss_increase",
         )

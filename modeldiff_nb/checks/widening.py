@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from ..errors import InputError, InputTypeError
 from ..inference.result import RegionResult
-from ..messages import listed
+from ..messages import listed, quoted
 from ..metrics.catalog import find_metric
 from ..stats.estimate import Estimate
 from .check import SavedCheck, check_of
@@ -60,7 +60,7 @@ def _with_noise_of(result: Any, checks: Sequence[SavedCheck], metric: str) -> li
     own = []
     for check in checks:
         if (outcome := outcomes.get((check.conditions, check.metric or metric))) is None:
-            message = f"result has no outcome for check {check.name!r}. Run this suite again."
+            message = f"result has no outcome for check {quoted(check.name)}. Run this suite again."
             raise InputError(message, "result")
         own.append(outcome)
     noises = with_retraining(checks, [o.loss_delta for o in own], [o.noise for o in own])
@@ -108,8 +108,8 @@ def accepting(
         own = next((check for check in checks if check.id == harm.id), None)
         if own is None or harm.effect is None:
             raise InputError(
-                f"Check {harm.name!r} is not in this suite, or had too few rows to show a harm. "
-                "Lower its min_samples, make it warn-only, or remove it.",
+                f"Check {quoted(harm.name)} is not in this suite, or had too few rows to show a "
+                "harm. Lower its min_samples, make it warn-only, or remove it.",
                 "doubt_or_finding",
             )
         check, delta, candidate, before = own, harm.effect, harm.candidate, harm.baseline_mean_loss

@@ -22,6 +22,7 @@ from ..data.tables.table import Table
 from ..data.units.dependence import Dependence
 from ..data.units.splits import SplitResult
 from ..errors import InputError
+from ..messages import quoted
 from ..rules.partition import MOST_VALUES
 from ..stats.arrays import Ints
 from ..stats.units import MOST_GROUP_BUCKETS
@@ -175,7 +176,7 @@ def _refuse_unusable(source: Source, roles: Roles) -> None:
             if field.kind == "other" or (argument == "time_values" and field.kind == "text"):
                 wanted = "numbers or dates" if argument == "time_values" else "numbers or text"
                 raise EngineLimitError(
-                    f"{argument} names {field.name!r}, whose type cannot serve for that in "
+                    f"{argument} names {quoted(field.name)}, whose type cannot serve for that in "
                     f"{source.engine}. Cast it to {wanted}.",
                     argument,
                 )

@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..data.tables.derived import Derived, from_predictions, part_number
 from ..errors import InputError
-from ..messages import listed
+from ..messages import listed, quoted
 from ..rules.conditions import PRESENCE, Condition, numbered
 from .sources.source import Field, Source
 
@@ -113,7 +113,7 @@ def _value(value: Any, field: Field) -> Any:
     if isinstance(value, str) and field.kind == "text":
         return value
     raise InputError(
-        f"Column {field.name!r} is of the kind {field.kind!r}, which cannot be tested against "
-        f"{listed([value])}. Give the column the type that the condition was made for.",
+        f"Column {quoted(field.name)} is of the kind {field.kind!r}, which cannot be tested "
+        f"against {listed([value])}. Give the column the type that the condition was made for.",
         "table",
     )

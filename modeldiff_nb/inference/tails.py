@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..doubts import Doubt
+from ..messages import quoted
 from ..metrics.rows import BINARY
 from ..stats.arrays import Floats
 from ..stats.resampling import ROUNDING
@@ -33,10 +34,10 @@ def overall_tail_doubts(rows: Measurable) -> Iterator[Doubt]:
             label = (scored.spec.labels or (0, 1))[sizes.argmin()]
             yield Doubt(
                 "too_few_units",
-                f"Only {fewest} of the rows have the label {label!r}. With fewer than "
+                f"Only {fewest} of the rows have the label {quoted(label)}. With fewer than "
                 f"{FEW_EVENTS}, little can be said of how either model treats that class. Compare "
                 "on more rows.",
-                subject=f"rows with the label {label!r}",
+                subject=f"rows with the label {quoted(label)}",
             )
     elif scored.spec.is_regression and len(rows) >= _FEWEST_ROWS:
         rows = rows.with_metric("mse") if scored.metric.is_root else rows

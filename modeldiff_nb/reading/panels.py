@@ -41,7 +41,7 @@ from ..engines.drawing import Drawn
 from ..engines.panels import add_horizon, with_windows
 from ..engines.sources.opening import open_source
 from ..errors import InputError, renaming
-from ..messages import listed, option
+from ..messages import listed, option, quoted
 from .joining import Opened
 from .opening import as_file
 
@@ -57,7 +57,7 @@ def as_backtest(table: Opened, roles: Roles) -> tuple[Roles, str | None, list[st
             if not getattr(roles, a) and name not in roles.names
         }
         roles = replace(roles, **taken)
-        if given := " and ".join(f"{name!r} as {option(a)}" for a, name in taken.items()):
+        if given := " and ".join(f"{quoted(name)} as {option(a)}" for a, name in taken.items()):
             notes = [f"The table has StatsForecast's layout, and so is read with {given}."]
     cutoff = cutoff_name(table.held)
     if roles.time_values is None or cutoff in (None, *roles.names):
@@ -95,7 +95,7 @@ def read_history(history: Any, names: Mapping[str, str | None], text: Mapping[st
         raise InputError(f"Column {own['y']!r} of history must hold finite numbers.", "history")
     name = own.get("time_values")
     if name and (times := as_times(read_column(name, frame[name]))) is None:
-        message = f"Column {name!r} of history must hold a number or a date in every row."
+        message = f"Column {quoted(name)} of history must hold a number or a date in every row."
         raise InputError(message, "history")
     series = as_series("history", frame[own["groups"]]) if "groups" in own else None
     return History(outcomes.values.astype(np.float64), series, times)

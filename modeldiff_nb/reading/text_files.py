@@ -13,7 +13,7 @@ from ..data.tables.loaded import Reading
 from ..data.tables.times import written_zones
 from ..doubts import Doubt
 from ..errors import InputError
-from ..messages import listed, option
+from ..messages import listed, option, quoted
 from ..rules.conditions import ORDERING, Condition
 
 
@@ -47,7 +47,7 @@ def refuse_unanswerable(condition: Condition, reading: Reading) -> None:
     name = condition.feature
     if reading.has_several_offsets and (zoneless := list(filter(_lacks_zone, condition.values))):
         raise InputError(
-            f"The times in column {name!r} have several offsets from UTC, so the zone of "
+            f"The times in column {quoted(name)} have several offsets from UTC, so the zone of "
             f"{str(zoneless[0])!r} is not known. Give it an offset in the suite, or use "
             "Parquet, which keeps the zone."
         )
@@ -63,14 +63,15 @@ def refuse_unanswerable(condition: Condition, reading: Reading) -> None:
         )
     if _names_dates(condition) and reading.values.dtype.kind in "if" and reading.values.count():
         raise InputError(
-            f"Column {name!r} holds numbers, and the check needs dates. Write them as 2024-01-31, "
-            f"or pass {option('date_format')}. Serial numbers are read only from 1990 to 2049."
+            f"Column {quoted(name)} holds numbers, and the check needs dates. Write them as "
+            f"2024-01-31, or pass {option('date_format')}. Serial numbers are read only from 1990 "
+            "to 2049."
         )
     is_unordered = _is_text(reading) and condition.order is None
     if is_threshold and is_unordered and isinstance(condition.value, str):
         raise InputError(
-            f"A text file does not say in which order the levels of {name!r} are. List them in "
-            "the condition's order, or use Parquet, which keeps an ordered category."
+            f"A text file does not say in which order the levels of {quoted(name)} are. List them "
+            "in the condition's order, or use Parquet, which keeps an ordered category."
         )
 
 
@@ -92,7 +93,8 @@ def missing_word_doubts(condition: Condition, reading: Reading) -> Iterator[Doub
     if words := [word for word in MISSING_WORDS if word in levels and word not in condition.values]:
         yield Doubt(
             "input",
-            f"Column {condition.feature!r} holds {listed(words)}, which is read as a level and not "
-            "as missing. Leave missing cells empty, or use Parquet, which tells the two apart.",
+            f"Column {quoted(condition.feature)} holds {listed(words)}, which is read as a level "
+            "and not as missing. Leave missing cells empty, or use Parquet, which tells the two "
+            "apart.",
             subject=f"words for missing in {condition.feature}",
         )

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from ..doubts import Doubt
 from ..inference.measurable import Measure
-from ..messages import listed, suggestion
+from ..messages import listed, quoted, suggestion
 from ..rules.conditions import Condition
 from ..rules.expressions import Selection
 from ..storage.migrations import REPORT_VERSIONS
@@ -40,7 +40,7 @@ class Ranking(Generic[Report]):
     def __getitem__(self, name: str) -> Report:
         if name not in self.reports:
             raise KeyError(
-                f"No candidate is called {name!r}. {suggestion(str(name), self.reports)}"
+                f"No candidate is called {quoted(name)}. {suggestion(str(name), self.reports)}"
             )
         return self.reports[name]
 

@@ -19,7 +19,7 @@ from ..data.tables.derived import PART_LEVELS, Derived, derivation, derived_by_n
 from ..data.tables.names import matching_names
 from ..data.tables.table import Table
 from ..errors import InputError, InputTypeError
-from ..messages import listed
+from ..messages import listed, quoted
 from ..stats.arrays import Mask
 
 OPERATORS = ("<", "<=", ">", ">=", "==", "!=", "in", "not_in", "is_missing", "is_present")
@@ -274,15 +274,24 @@ def bind(condition: Condition, column: Column) -> Condition:
         except ValueError:
             raise _mismatch(condition, column) from None
     if condition.value_type == "date" and column.zone:
-        zoned = [
-            moment.tz_convert(column.zone) if moment.tz else moment.tz_localize(column.zone)
-            for moment in condition.values
-        ]
+        zoned = [_in_zone(moment, column.zone) for moment in condition.values]
         changes["value"] = zoned if isinstance(condition.value, tuple) else zoned[0]
     ordered_category = column.kind == "category" and column.ordered
     if ordered_category and condition.operator in ORDERING and condition.value in column.levels:
         changes["order"] = _extended_order(condition.order, tuple(column.levels))
     return replace(condition, **changes)
+
+
+def _in_zone(moment: pd.Timestamp, zone: Any) -> pd.Timestamp:
+    if moment.tz:
+        return moment.tz_convert(zone)
+    if pd.isna(zoned := moment.tz_localize(zone, ambiguous="NaT", nonexistent="NaT")):
+        raise InputError(
+            f"Clocks in {zone} skipped or repeated {moment}. Choose another time, or add its "
+            f"offset, as in {moment}+01:00.",
+            "value",
+        )
+    return zoned
 
 
 def _extended_order(saved: tuple[Level, ...] | None, own: tuple[Level, ...]) -> tuple[Level, ...]:
@@ -349,6 +358,6 @@ def _mismatch(condition: Condition, column: Column) -> InputError:
     }.get(column.kind) or ("unordered text" if True in _holds_text(column) else "numbers")
     shown = listed(str(v) if condition.value_type else v for v in condition.values)
     return InputError(
-        f"Column {column.name!r} holds {held}, which cannot be tested with {condition.operator} "
-        f"{shown}. Give the column the type that the condition was made for."
+        f"Column {quoted(column.name)} holds {held}, which cannot be tested with "
+        f"{condition.operator} {shown}. Give the column the type that the condition was made for."
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import keyword
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ import pandas as pd
 
 from ..data.tables.derived import FORMULAS
 from ..data.tables.table import Table
+from ..messages import is_legible, kept_in_order
 from ..stats.arrays import Mask
 from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, numbered, select
 from .sql import where
@@ -28,9 +28,6 @@ _WORDS = {
     "not_in": "not in",
 }
 
-# Invisible, but part of how some scripts and emoji are spelled: joiners, direction marks and tags.
-_SPELLING = {*"\u00ad\u061c\u180e\u200c\u200d\u200e\u200f", *map(chr, range(0xE0020, 0xE0080))}
-_LEFT_TO_RIGHT_MARK = "\u200e"
 # A query takes these for infinity even in backticks. pandas drops its own tag for local
 # names from anywhere in a name, so with the tag at its end, the name is looked up as a column.
 _PANDAS_NAMES, _PANDAS_TAG = ("inf", "Inf"), "__pd_eval_local_"
@@ -142,27 +139,14 @@ def value_text(value: Any) -> str:
     return repr(value).removesuffix(".0").replace("-", "−")
 
 
-def is_legible(character: str) -> bool:
-    """Return whether a character can be shown as it is, and neither acts nor hides."""
-    is_space = unicodedata.category(character) == "Zs"
-    return character.isprintable() or is_space or character in _SPELLING
-
-
 def _name_text(name: str) -> str:
     is_plain = name and name == name.strip() and all(map(is_legible, name))
-    return _kept_in_order(name) if is_plain else _quoted(name)
+    return kept_in_order(name) if is_plain else _quoted(name)
 
 
 def _quoted(text: str) -> str:
     spelled = (json.dumps(c, ensure_ascii=not is_legible(c))[1:-1] for c in text)
-    return _kept_in_order('"' + "".join(spelled) + '"')
-
-
-def _kept_in_order(text: str) -> str:
-    """Close right-to-left text, which would otherwise reverse the numbers and signs after it."""
-    directions = map(unicodedata.bidirectional, reversed(text))
-    last = next((direction for direction in directions if direction in ("L", "R", "AL", "AN")), "L")
-    return text if last == "L" else text + _LEFT_TO_RIGHT_MARK
+    return kept_in_order('"' + "".join(spelled) + '"')
 
 
 def _query_name(name: str) -> str:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..data.tables.columns import Column
 from ..errors import InputError, InputTypeError
+from ..messages import quoted
 from ..stats.arrays import Ints
 from .conditions import MAX_LEVELS, Condition, Conditions, bind, column_mask
 from .expressions import describe
@@ -32,12 +33,12 @@ def partition(column: Column) -> list[Stratum]:
     """Return the strata that have rows, in order, with the missing values last."""
     if column.kind == "other":
         raise InputTypeError(
-            f"Column {column.name!r} holds lists or other objects, which have no levels."
+            f"Column {quoted(column.name)} holds lists or other objects, which have no levels."
         )
     labelled, codes = _levels(column) if column.kind == "category" else _values_or_bins(column)
     if len(labelled) > MAX_LEVELS:
         raise InputError(
-            f"Column {column.name!r} has {len(labelled):,} levels, and the limit is "
+            f"Column {quoted(column.name)} has {len(labelled):,} levels, and the limit is "
             f"{MAX_LEVELS:,}. Group them first."
         )
     labelled.append((MISSING_LABEL, (bind(Condition(column.name, "is_missing"), column),)))

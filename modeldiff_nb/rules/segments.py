@@ -7,6 +7,7 @@ from typing import Any
 
 from ..data.tables.table import Table
 from ..errors import InputError, InputTypeError
+from ..messages import quoted
 from .conditions import Conditions, as_conditions
 from .expressions import describe
 from .partition import partition
@@ -20,7 +21,9 @@ def read_segments(segments: Any, levels_of: Callable[[str], Table]) -> dict[str,
         return {}
     if isinstance(segments, Mapping):
         _refuse_too_many(len(segments))
-        return {str(name): as_conditions(c, f"segments[{name!r}]") for name, c in segments.items()}
+        return {
+            str(name): as_conditions(c, f"segments[{quoted(name)}]") for name, c in segments.items()
+        }
     columns = [segments] if isinstance(segments, str) else segments
     if not isinstance(columns, list | tuple) or not all(isinstance(c, str) for c in columns):
         raise InputTypeError(

@@ -11,9 +11,10 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from ..exploration.curves import OperatingCurve, ReliabilityBin
+from ..exploration.curves import OperatingCurve, ReliabilityBin, log_scale_from
 from ..exploration.profiles import ProfileBin
 from ..inference.result import RegionResult
+from ..messages import printable
 from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS
 from ..metrics.cost import Cost
@@ -24,7 +25,6 @@ from ..stats.estimate import Estimate
 from .figures import from_to
 from .formats.document import COLOURS
 from .formats.numbers import capitalised, level
-from .formats.text import printable
 from .methods import method_of
 
 _WIDTH = 440
@@ -104,7 +104,7 @@ def _change_axis(metric: Metric) -> str:
 
 def _title(text: str, estimates: Sequence[Estimate], *notes: str) -> alt.Title:
     methods = {f"{level(e.confidence)} {method_of(e)}": 0 for e in estimates if e.low is not None}
-    return alt.Title(text, subtitle=[*methods, *notes], anchor="start", subtitleColor="#62676e")
+    return alt.Title(text, subtitle=[*methods, *notes], anchor="start")
 
 
 def _intervals(
@@ -209,7 +209,7 @@ def _by_model() -> alt.Chart:
 
 
 def _model_lines(chart: alt.Chart) -> alt.Chart:
-    dashes = alt.StrokeDash("model:N", scale=_DASHES, legend=None)
+    dashes = alt.StrokeDash("model:N", scale=_DASHES, title=None)
     lines: alt.Chart = chart.mark_line().encode(strokeDash=dashes)
     return lines
 
@@ -258,13 +258,15 @@ def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost, rows: str) 
         figures = {"precision": curve.precision, "recall": curve.recall, "cost": curve.cost(prices)}
         frame = pd.DataFrame({"model": model, "threshold": curve.thresholds, **figures})
         frames.append(frame.assign(own=frame.index == curve.own))
-    panels = []
+    panels, least = [], log_scale_from(curves)
+    scale = alt.Scale(type="log", domain=[least, 1]) if least else alt.Scale()
     for name in figures:
         axis = alt.Axis(title=capitalised(name), format="~g" if name == "cost" else "%")
         base = _by_model().encode(
-            x=alt.X("threshold:Q", title="Threshold" if name == "cost" else None),
+            x=alt.X("threshold:Q", title="Threshold" if name == "cost" else None, scale=scale),
             y=alt.Y(f"{name}:Q", axis=axis),
         )
+        base = base.transform_filter(alt.datum.threshold >= (least or 0))
         own = base.transform_filter("datum.own").mark_circle(size=80, opacity=1)
         own = own.encode(tooltip=[f"{column}:Q" for column in ["threshold", *figures]])
         panels.append(alt.layer(_model_lines(base), own, width=_WIDTH, height=120))
@@ -310,9 +312,7 @@ def forecast_chart(result: Forecasts) -> alt.Chart:
             ),
             y=alt.Y("loss:Q", title="mean loss"),
             color=alt.Color("forecast:N", scale=_MODELS, title=None),
-            strokeDash=alt.StrokeDash(
-                "forecast:N", sort=["candidate", "baseline"], title=None, legend=None
-            ),
+            strokeDash=alt.StrokeDash("forecast:N", scale=_DASHES, title=None),
         )
     )
     return chart

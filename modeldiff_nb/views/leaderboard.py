@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from ..messages import listed
+import math
+
+from ..inference.retraining import WITHIN_NOISE
+from ..messages import listed, quoted
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..results.comparison import Comparison
@@ -39,10 +42,10 @@ def leaderboard_document(board: Ranking[Comparison]) -> Document:
         [
             *doubt_sections(board.doubts, board.notes),
             Section("Against the baseline, on all rows", headers, rows),
-            *(_finding_section(finding, metric) for finding in board.findings),
+            *(_finding_section(finding, first, metric) for finding in board.findings),
             Section("Methods and seeds", lines=_methods(board, first), folded=True),
         ],
-        [f"{name}: {failure}" for name in board for failure in failures(board[name])],
+        [f"{quoted(name)}: {failure}" for name in board for failure in failures(board[name])],
     )
 
 
@@ -60,7 +63,7 @@ def _headline(board: Ranking[Comparison], metric: Metric) -> str:
     report, rivals = board[name], [other for other in board.best if other != name]
     tie = f", though the data cannot tell it from {listed(rivals, _MOST_NAMED)}" if rivals else ""
     overall = overall_sentence(report, metric)
-    lead = f"{name!r} ranks first of {len(board)}{tie}; {overall[0].lower()}{overall[1:]}"
+    lead = f"{quoted(name)} ranks first of {len(board)}{tie}; {overall[0].lower()}{overall[1:]}"
     harmful = [other for other in board if board[other]._worse_regions()]
     clean = [other for other in board.best if not board[other].is_worse_anywhere]
     if not harmful:
@@ -94,10 +97,12 @@ def _candidate_row(name: str, board: Ranking[Comparison], metric: Metric, axis: 
         Cell(verdict, tone=tone),
         Cell("yes" if name in board.best else "no"),
     ]
-    return Row(cells, bar=axis.bar(row.difference, tone_of(report.verdict)))
+    is_noise = report.verdict == "inconclusive" and report.loss.verdict != report.verdict
+    notes = [f"Its change is {WITHIN_NOISE}."] if is_noise else []
+    return Row(cells, notes, axis.bar(row.difference, tone_of(report.verdict)))
 
 
-def _finding_section(finding: SharedFinding, metric: Metric) -> Section:
+def _finding_section(finding: SharedFinding, first: Comparison, metric: Metric) -> Section:
     changes = {name: change_of(measure, metric) for name, measure in finding.measures.items()}
     axis, rows = Axis(changes.values()), []
     for name, measure in finding.measures.items():
@@ -110,9 +115,12 @@ def _finding_section(finding: SharedFinding, metric: Metric) -> Section:
             Cell(said, tone=tone),
         ]
         rows.append(Row(cells, bar=axis.bar(changes[name], tone)))
-    size = f"{percent(measure.share)} of the validation rows"
+    is_on_all = math.isclose(measure.share * first.sample_count, measure.rows)
+    size = f"{percent(measure.share)} of {'all' if is_on_all else 'the validation'} rows"
+    names = (s.name for s in first.segments if s.conditions == finding.conditions)
+    named = [f"In the segment {quoted(n)}, where" for n in names if n != finding.description]
     headers = ["Candidate", capitalised(metric.label), "Change (CI)", "Here"]
-    return Section(f"Where {finding.description} ({size})", headers, rows)
+    return Section(f"{next(iter(named), 'Where')} {finding.description} ({size})", headers, rows)
 
 
 def standing(finding: SharedFinding, name: str) -> tuple[str, Tone]:

@@ -1,9 +1,8 @@
 import io
 import sys
+from types import SimpleNamespace
 
 import pytest
-import tqdm.notebook
-import tqdm.std
 
 from modeldiff_nb.analysis import progress
 from tests.cases import compare, features
@@ -20,23 +19,22 @@ def test_a_bar_is_written_only_to_a_terminal(monkeypatch, terminal, shown):
     stream = io.StringIO()
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(progress, "tqdm", tqdm.std.tqdm)
     compare(features(200), 0, progress=shown)
     assert ("Comparing" in stream.getvalue()) == (terminal and shown)
 
 
 @pytest.mark.parametrize("ticks", [1, 100])
 def test_a_successful_run_leaves_no_bar_in_a_notebook(monkeypatch, ticks):
-    bars = []
+    ipython, shown = pytest.importorskip("IPython.display"), []
+    monkeypatch.setattr("IPython.get_ipython", lambda: SimpleNamespace(kernel=True))
 
-    def notebook_bar(**settings):
-        bars.append(tqdm.notebook.tqdm(**settings))
-        return bars[-1]
+    def display(data, **_):
+        shown.append(data)
+        return SimpleNamespace(update=display)
 
-    monkeypatch.setattr(progress, "tqdm", notebook_bar)
+    monkeypatch.setattr(ipython, "display", display)
     with progress.progress_bar(None, shown=True) as tick:
         for _ in range(ticks):
             tick()
-    widget = bars[0].container
-    assert widget.children[1].bar_style != "danger"
-    assert widget.layout.visibility == "hidden"
+    assert "Comparing" in shown[0]["text/plain"]
+    assert shown[-1] == {}

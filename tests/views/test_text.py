@@ -26,3 +26,19 @@ def test_a_narrow_interval_of_a_share_keeps_its_ends_apart():
     share = replace(compare(features(), 0).loss.difference, degenerate=False)
     share = replace(share, value=0.2194, low=0.2163, high=0.2226)
     assert percent_and_ends(share) == ("21.94%", "21.63% to 22.26%")
+
+
+def test_a_wide_table_wraps_within_its_columns():
+    rows = md.datasets.make_example(2000)
+    suite = md.CheckSuite("binary_classification", "recall").with_check([("plan", "==", "pro")])
+    suite = suite.with_check(
+        name="Ranking (all rows)", metric="roc_auc", limit=0.7, max_loss_increase=0.01
+    )
+    suite = suite.with_check(metric="log_loss", max_relative_increase=0.05)
+    result = md.evaluate_checks(suite, *rows)
+    _, *lines = result.summary().splitlines()
+    assert max(map(len, lines)) <= 120
+    cells = [
+        c for section in result._document().sections for row in section.rows for c in row.cells
+    ]
+    assert all(word in "".join(lines) for c in cells for word in f"{c.text} {c.detail}".split())

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...messages import listed, option
+from ...messages import listed, option, quoted
 from ..tables.loaded import Reading
 from ..tables.times import parse_times, written_offsets, written_zones
 from .dates import as_dates, as_durations, looks_like_date, odd_date
@@ -39,7 +39,7 @@ class TextColumn:
         """Return the cells as they are written, but for the spaces around them."""
         merged, levels = pd.factorize(self.texts.str.strip())
         if len(levels) < len(self.texts):
-            note = note or f"Cells of {self.name!r} that differ only by spaces are one level."
+            note = note or f"Cells of {quoted(self.name)} that differ only by spaces are one level."
         values = pd.Categorical.from_codes(np.append(merged, -1)[self.codes], levels)
         return Reading(pd.Series(values, name=self.name), note=note)
 
@@ -77,13 +77,15 @@ class TextColumn:
             return self.as_levels()
         values = self._by_row(numbers)
         if len(units := written_units(texts)) > 1:
-            mixed = f"Column {self.name!r} mixes the units {listed(units)}. Convert it to one."
+            mixed = (
+                f"Column {quoted(self.name)} mixes the units {listed(units)}. Convert it to one."
+            )
             raise InputError(mixed, "table")
         # A missing cell makes floats of integers, and floats cannot tell long ones apart.
         merged = merged_spellings(texts, numbers.astype(values.dtype), self.decimal)
         if not merged:
             return Reading(values)
-        both = f"Column {self.name!r} holds both {merged[0]!r} and {merged[1]!r}"
+        both = f"Column {quoted(self.name)} holds both {merged[0]!r} and {merged[1]!r}"
         if prefer_numbers:
             return Reading(values, merged=both)
         if len(texts) > MOST_CODES and not _are_versions(texts):
@@ -99,8 +101,8 @@ class TextColumn:
         if year <= pd.Timestamp.now().year + _LIKELY_YEARS_AHEAD or str(year) in text:
             return None
         return (
-            f"Column {self.name!r} holds {text!r}, which is read as in {year} but could be a "
-            "century earlier. Write years with four digits."
+            f"Column {quoted(self.name)} holds {quoted(text)}, which is read as in {year} but "
+            "could be a century earlier. Write years with four digits."
         )
 
     def _doubt_of_odd_cell(self, texts: pd.Series[Any], prefer_numbers: bool) -> str | None:
@@ -110,7 +112,7 @@ class TextColumn:
         sample = texts[shares.index]
         if shares[sample.map(looks_like_date)].sum() >= _MOSTLY:
             return (
-                f"Column {self.name!r} looks like dates, but is read as text because of "
+                f"Column {quoted(self.name)} looks like dates, but is read as text because of "
                 f"{odd_date(texts)!r}. If it holds dates, mend such cells."
             )
         either_mark = re.compile("|".join(number_pattern(mark).pattern for mark in ".,"))
@@ -120,8 +122,8 @@ class TextColumn:
         if not prefer_numbers and (len(texts) <= _FEW_LEVELS or all(map(_CODE.fullmatch, odd))):
             return None
         return (
-            f"Column {self.name!r} looks numeric, but is read as text because of {odd.iloc[0]!r}. "
-            f"If it holds numbers, mend such cells or pass {option('decimal')}."
+            f"Column {quoted(self.name)} looks numeric, but is read as text because of "
+            f"{odd.iloc[0]!r}. If it holds numbers, mend such cells or pass {option('decimal')}."
         )
 
 

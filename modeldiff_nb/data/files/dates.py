@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ...errors import InputError
-from ...messages import option
+from ...messages import option, quoted
 from ..tables.times import parse_times, written_zones
 
 _TIME = r"((?:[ T,]+\d{1,2}:\d\d.*)?)"
@@ -43,7 +43,7 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
     example = texts.iloc[0]
     if date_format is not None:
         raise InputError(
-            f"Column {name!r} holds dates such as {example!r}, and not all fit "
+            f"Column {quoted(name)} holds dates such as {example!r}, and not all fit "
             f"{date_format!r}. Correct {option('date_format')}.",
             "date_format",
         )
@@ -54,7 +54,7 @@ def as_dates(name: str, texts: pd.Series[Any], date_format: str | None) -> pd.Se
     first, *others = possible.values()
     if not all(map(first.equals, others)):
         raise InputError(
-            f"Column {name!r} holds dates such as {example!r} that could be "
+            f"Column {quoted(name)} holds dates such as {example!r} that could be "
             f"{' or '.join(possible)}. Pass {option('date_format')}, such as %d/%m/%Y or %y-%m-%d.",
             "date_format",
         )

@@ -16,7 +16,7 @@ from typing import Any
 import pandas as pd
 
 from ...errors import InputError
-from ...messages import option
+from ...messages import option, quoted
 from ..tables.loaded import LoadedTable, Reading
 from ..tables.names import find_name, folded, is_unnamed
 from .columns import TextColumn
@@ -102,7 +102,9 @@ class TableFile(LoadedTable):
         )
         is_number = reading.values.dtype.kind in "if"
         if wants_dates and is_number and (dates := from_serials(reading.values)) is not None:
-            note = f"Column {name!r} is read as a spreadsheet's serial dates, counted from 1900."
+            note = (
+                f"Column {quoted(name)} is read as a spreadsheet's serial dates, counted from 1900."
+            )
             reading = Reading(dates, note=note)
         return replace(reading, from_text=True)
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...messages import quoted
 from ...stats.arrays import Floats
 from .columns import Column
 
@@ -133,7 +134,9 @@ def date_part(column: Column, part: Part, zone: str | None = None) -> Column:
     """Return a part of a column of dates: in its own zone, unless another one is given."""
     name, missing = f"{part} of {column.name}", column.missing
     if column.kind != "date" and not missing.all():
-        raise InputError(f"Column {column.name!r} holds no dates, so it has no {part}. Parse it.")
+        raise InputError(
+            f"Column {quoted(column.name)} holds no dates, so it has no {part}. Parse it."
+        )
     seconds = np.zeros(len(missing), np.int64)
     if column.kind == "date":
         moments = pd.DatetimeIndex(column.values)

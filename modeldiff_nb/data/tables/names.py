@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from ...errors import InputError
-from ...messages import listed, suggestion
+from ...messages import listed, quoted, suggestion
 
 
 def folded(name: str) -> str:
@@ -23,10 +23,14 @@ def find_name(name: str, held: Collection[str], table: str, argument: str = "tab
     """Return a column's name as the table spells it."""
     matches = matching_names(name, held)
     if len(matches) > 1:
-        message = f"{name!r} could be any of the columns {listed(matches)}. Spell one exactly."
+        message = (
+            f"{quoted(name)} could be any of the columns {listed(matches)}. Spell one exactly."
+        )
         raise InputError(message, argument)
     if not matches:
-        raise InputError(f"{table} has no column {name!r}. {suggestion(name, held)}", argument)
+        raise InputError(
+            f"{table} has no column {quoted(name)}. {suggestion(name, held)}", argument
+        )
     return matches[0]
 
 

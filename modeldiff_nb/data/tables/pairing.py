@@ -14,7 +14,7 @@ import pandas as pd
 
 from ...doubts import Doubt
 from ...errors import InputError
-from ...messages import listed
+from ...messages import listed, quoted
 from .columns import Level, as_level, read_column
 
 Frame = nw.LazyFrame[Any]
@@ -82,8 +82,9 @@ def _with_like_keys(
             largest = collect(frames[argument].select(nw.col(column).abs().max())).item()
             if (largest or 0) >= _EXACT_FLOATS:
                 raise InputError(
-                    f"key {name!r} holds floats or decimals up to {largest:.3g} in {argument}, "
-                    "whose last digits may be lost. Store it as whole numbers or as text.",
+                    f"key {quoted(name)} holds floats or decimals up to {largest:.3g} in "
+                    f"{argument}, whose last digits may be lost. Store it as whole numbers or as "
+                    "text.",
                     "key",
                 )
         if set(kinds.values()) == {"whole numbers", "numbers"}:  # As a missing value leaves them.
@@ -91,8 +92,8 @@ def _with_like_keys(
         elif len(set(kinds.values())) > 1 or "lists or objects" in kinds.values():
             held = " and ".join(f"{kind} in {argument}" for argument, kind in kinds.items())
             raise InputError(
-                f"key {name!r} holds {held}. Give it one type in every table: numbers, text or "
-                "dates.",
+                f"key {quoted(name)} holds {held}. Give it one type in every table: numbers, text "
+                "or dates.",
                 "key",
             )
     return frames

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...messages import quoted
 
 LARGEST_COPY = 32_000_000  # Bytes.
 _SPOT_CHECKS = 256
@@ -74,7 +75,7 @@ def _spot_checksum(values: NDArray[Any]) -> int:
 
 def _edited(name: str) -> InputError:
     return InputError(
-        f"Column {name!r} of X was edited in place after the comparison, and X was too large to "
-        "keep a copy of. Compare again, and pass X.copy() if you will go on to edit X.",
+        f"Column {quoted(name)} of X was edited in place after the comparison, and X was too large "
+        "to keep a copy of. Compare again, and pass X.copy() if you will go on to edit X.",
         "X",
     )

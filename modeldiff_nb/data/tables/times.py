@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
+from ...messages import quoted
 
 _ZONE = re.compile(r":\d\d(?:\.\d+)?(?: ?[AP]M)? ?(Z|UTC|GMT|[+-]\d\d?(?::?\d\d)?)$")
 # "CST" names several zones, and the sign of "GMT+1" is read both ways.
@@ -31,8 +32,8 @@ def written_offsets(zones: pd.Series[Any]) -> set[dt.tzinfo | None]:
 def mixed_zones_error(name: str, zoned: object, naive: object) -> InputError:
     """Return the error for a column in which only some times have a zone, with one of each."""
     return InputError(
-        f"Column {name!r} holds times with a zone, such as {str(zoned)!r}, and without, such as "
-        f"{str(naive)!r}, so their order is not known. Give each its zone."
+        f"Column {quoted(name)} holds times with a zone, such as {str(zoned)!r}, and without, such "
+        f"as {str(naive)!r}, so their order is not known. Give each its zone."
     )
 
 

@@ -17,6 +17,7 @@ import pandas as pd
 from ...data.tables.pairing import Frame
 from ...errors import InputError
 from ...extras import import_extra
+from ...messages import quoted
 from .parquet import common_schema, parquet_files, period_of, with_arrow_type
 from .partitions import partition_texts, typed
 from .progress import Query
@@ -121,8 +122,8 @@ def _refuse_disagreement(name: str, rows: Any, position: int, place: int) -> Non
     differs = f"p{place} IS NOT NULL AND c{position} IS DISTINCT FROM TRY_CAST(p{place} AS {kind})"
     if found := rows.filter(differs).project(f"c{position}::VARCHAR, p{place}").limit(1).fetchall():
         raise InputError(
-            f"Column {name!r} is {found[0][0]} in a file, but {found[0][1]} in the name of its "
-            "folder. Rename one of them, or pass a DuckDB relation that reads the files.",
+            f"Column {quoted(name)} is {found[0][0]} in a file, but {found[0][1]} in the name of "
+            "its folder. Rename one of them, or pass a DuckDB relation that reads the files.",
             "table",
         )
 

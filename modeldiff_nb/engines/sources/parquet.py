@@ -11,6 +11,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...extras import import_extra
+from ...messages import quoted
 from .source import Field
 from .versioned import refuse_versioned
 
@@ -62,7 +63,7 @@ def common_schema(files: Sequence[Path]) -> Any:
         for name in expected | found:
             if expected.get(name) != found.get(name):
                 raise InputError(
-                    f"The files have different schemas: column {name!r} is "
+                    f"The files have different schemas: column {quoted(name)} is "
                     f"{expected.get(name, 'absent')} in {files[0]}, but "
                     f"{found.get(name, 'absent')} in {file}. Write them alike, or pass the "
                     "relation duckdb.read_parquet(files, union_by_name=True).",

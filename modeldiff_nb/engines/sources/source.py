@@ -18,7 +18,7 @@ from ...data.tables.pairing import Frame, Keyed, key_columns, key_kind
 from ...data.tables.table import as_frame
 from ...errors import InputError
 from ...extras import import_extra
-from ...messages import listed
+from ...messages import listed, quoted
 from .progress import Query, result_of
 
 Kind = Literal["integer", "float32", "float", "boolean", "text", "date", "duration", "other"]
@@ -145,8 +145,8 @@ class Source(ABC):
         lengths = sorted(self.collect(query, "Measuring lists").to_numpy().ravel().tolist())
         if len(lengths) != 1 or not lengths[0]:
             raise InputError(
-                f"Column {name!r} holds lists of {listed(lengths)} values. Give every row one "
-                "probability a class, in a list or a dense vector.",
+                f"Column {quoted(name)} holds lists of {listed(lengths)} values. Give every row "
+                "one probability a class, in a list or a dense vector.",
                 "table",
             )
         kind: Kind = "float32" if dtype.inner == nw.Float32 else "float"

@@ -17,11 +17,11 @@ from ...inference.describing import Describer
 from ...inference.movement import flips
 from ...inference.result import RegionResult
 from ...inference.sample import Sample
+from ...messages import printable
 from ...metrics.base import Metric
 from ...rules.conditions import ORDERING, Conditions, select
 from ..changes import movement_facts
 from ..formats.numbers import NOTHING, number
-from ..formats.text import printable
 from . import payload
 from .figures import pack_delta
 from .packing import conditions_in

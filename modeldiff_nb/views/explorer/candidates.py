@@ -9,8 +9,8 @@ from typing import Any
 import ipywidgets  # type: ignore[import-untyped]
 import traitlets
 
+from ...messages import printable
 from ..formats.numbers import counted
-from ..formats.text import printable
 from .widget import Explorer
 
 # As in the explorer: a plain key that reaches the notebook can delete the cell.

@@ -10,10 +10,9 @@ import pandas as pd
 from ...data.tables.columns import Column, as_level
 from ...data.tables.table import Table
 from ...errors import InputError
-from ...messages import suggestion
+from ...messages import printable, quoted, suggestion
 from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions
 from ...rules.expressions import value_text
-from ..formats.text import printable
 from . import payload
 from .packing import conditions_in, key_of
 
@@ -76,7 +75,9 @@ def _parsed(text: str, column: Column) -> Any:
         return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
     except ValueError:
         example = _EXAMPLES.get(column.kind, "1.5")
-        raise InputError(f"{text!r} is not a {column.kind}. Write it like {example}.") from None
+        raise InputError(
+            f"{quoted(text)} is not a {column.kind}. Write it like {example}."
+        ) from None
 
 
 def _duration(text: str) -> pd.Timedelta:
@@ -90,5 +91,5 @@ def _level(text: str, column: Column) -> Any:
         return text
     levels = {editable(level): level for level in map(as_level, column.levels)}
     if text not in levels:
-        raise InputError(f"{column.name} has no level {text!r}. {suggestion(text, levels)}")
+        raise InputError(f"{column.name} has no level {quoted(text)}. {suggestion(text, levels)}")
     return levels[text]

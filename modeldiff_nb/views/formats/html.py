@@ -10,8 +10,8 @@ from typing import Any
 
 import jinja2
 
+from ...messages import printable
 from .document import COLOURS, Document, Section
-from .text import printable
 
 _VIEWS = "modeldiff_nb.views"  # It holds the templates and the bundle.
 _DIGIT = 8.3  # Pixels, in the widest of the usual fonts. Untrusted notebooks drop the unit `ch`.
