@@ -40,7 +40,8 @@ def excess_metric(scored: Scored, metric: Movement, rows: Ints) -> Movement:
     else:
         scale = _natural_scale(scored, rows)
         moves = scored.delta[rows] / scale(*scored.pair.take(rows).models)
-        floor = 0.1 * moves.mean() or 1.0  # Keeps the logarithm finite where nothing moved.
+        # Keeps the logarithm finite where nothing moved. Perhaps only later rows did.
+        floor = 0.1 * (moves.mean() or scored.delta.mean()) or 1.0
         usual = np.median(moves) + 2 * floor
 
         def excess(baseline: ModelRows, candidate: ModelRows) -> Floats:

@@ -161,3 +161,11 @@ def test_sql_without_a_dialect_selects_by_the_prediction():
 def test_a_handful_of_rows_does_not_make_all_rows_a_finding():
     report = compare(features(8000), 1000 * (np.arange(8000) % 2000 == 7))
     assert findings(report) == ["4 rows are far worse (prediction shift > 600)"]
+
+
+def test_a_small_late_move_is_found_where_the_earlier_rows_did_not_move_at_all():
+    table, harmed = sales("onset")
+    moved = table.drop(columns="y").assign(new=table.old + 0.5 * harmed)
+    roles = COLUMNS | BY_TIME | {"target": None}
+    (finding,) = md.compare_table(moved, **roles, config=QUICK).regressions(True)
+    assert np.array_equal(finding.mask(moved), harmed)
