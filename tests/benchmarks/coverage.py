@@ -289,3 +289,18 @@ def table(runs=RUNS):
         {"Interval": name, "Data": data, **measure(scenario, runs, stream(0, f"{name}: {data}"))}
         for name, data, scenario in scenarios()
     )
+
+
+def by_interval(scenarios=None):
+    """Return each interval's lowest and mean coverage over its scenarios."""
+    scenarios = table() if scenarios is None else scenarios
+    groups = scenarios.groupby("Interval", sort=False)
+    lowest = scenarios.loc[groups["Coverage"].idxmin()].set_index("Interval")
+    columns = {
+        "Regimes": groups.size().map(str),
+        "Mean": groups["Coverage"].mean(),
+        "Lowest": lowest["Coverage"],
+        "The lowest is at": lowest["Data"],
+        "No interval, at most": groups["No interval"].max(),
+    }
+    return pd.DataFrame(columns).reset_index()

@@ -42,7 +42,7 @@ PARTS = {
     "doubts": doubts.table_of_doubts,
     "sound-releases": gates.sound_releases,
     "suggested-suites": gates.suggested_suites,
-    "coverage": coverage.table,
+    "coverage": coverage.by_interval,
     "score-bugs": scores.bugs,
     "score-nulls": scores.nulls,
     "score-coverage": scores.coverage,
