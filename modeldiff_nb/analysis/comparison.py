@@ -92,11 +92,20 @@ def _shared_findings(reports: Mapping[str, ModelDiffReport], same: float) -> lis
             rows = select(region.conditions, samples[name].scored.table)
             known = next((f for f, mask in findings if jaccard(rows, mask) > same), None)
             if known is None:
-                measures = {n: _measured(each, region, rows) for n, each in samples.items()}
+                measures = {
+                    n: _listed(reports[n], region) or _measured(each, region, rows)
+                    for n, each in samples.items()
+                }
                 findings.append((SharedFinding(region.conditions, [name], measures), rows))
             elif name not in known.found_in:
                 known.found_in.append(name)
     return [finding for finding, _ in findings]
+
+
+def _listed(report: ModelDiffReport, region: RegionResult) -> Measure | None:
+    """Return the figures of a region that a candidate's own report lists, such as a segment."""
+    same = (r for r in report._listed_regions if r.conditions == region.conditions)
+    return next((r.validation for r in same if r.origin == region.origin), None)
 
 
 def _measured(sample: Sample, region: RegionResult, rows: Mask) -> Measure:

@@ -12,6 +12,7 @@ from ..inference.result import RegionResult
 from ..inference.retraining import describer_of
 from ..inference.sample import Sample
 from ..inference.validation import Validated, confirm_segments, rank
+from ..messages import quoted
 from ..rules.conditions import Conditions
 from ..search.discovery import Proposal
 from .job import Job
@@ -23,7 +24,7 @@ def declared_segments(job: Job, whole: Sample) -> list[RegionResult]:
     at_hand = describer_of(whole, None, job.runs, level / max(len(job.segments), 1))
     describer, bound = job.location.describer(at_hand), {}
     for name, conditions in job.segments.items():
-        with blaming("segments", f"Segment {name!r} cannot be used. "):
+        with blaming("segments", f"Segment {quoted(name)} cannot be used. "):
             describer.sample.members(conditions)
         bound[name] = describer.bound(conditions)
     return confirm_segments(bound, describer, level)

@@ -25,7 +25,7 @@ from ..data.units.dependence import ResamplingUnit
 from ..doubts import Acceptance, Doubt, subject_of
 from ..errors import InputError, InputTypeError
 from ..inference.result import RegionResult
-from ..messages import listed, suggestion
+from ..messages import listed, quoted, suggestion
 from ..metrics.catalog import metric_name
 from ..metrics.losses import CustomLoss
 from ..metrics.rows import BINARY, MULTICLASS
@@ -79,7 +79,7 @@ class Suite:
         counts = Counter(check.id for check in self.checks)
         if twice := next((check for check in self.checks if counts[check.id] > 1), None):
             raise InputError(
-                f"The suite would have the check {twice.name!r} twice. Add each check once, "
+                f"The suite would have the check {quoted(twice.name)} twice. Add each check once, "
                 f"or change it with with_check_settings({twice.id!r}, ...)."
             )
         if self.labels is not None:
@@ -279,7 +279,9 @@ class Suite:
         whole_number("min_samples", min_samples, 1)
         strata = [s for s in partition(table[column]) if len(s.rows) >= min_samples]
         if not strata:
-            raise InputError(f"No level of {column!r} has {min_samples:,} rows. Lower min_samples.")
+            raise InputError(
+                f"No level of {quoted(column)} has {min_samples:,} rows. Lower min_samples."
+            )
         refuse_too_many(len(self.checks) + len(strata))
         checks = [
             SavedCheck(

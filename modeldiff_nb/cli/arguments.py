@@ -18,6 +18,7 @@ from ..checks.check import DEFAULT_MIN_SAMPLES, Severity
 from ..data.predictions.operating_points import SAME_RATE
 from ..data.units.splits import SplitStrategy
 from ..errors import InputError
+from ..messages import quoted
 from ..metrics.catalog import METRICS
 from ..metrics.rows import NAMED_TASKS
 from ..search.config import ModelDiffConfig, StabilityConfig
@@ -326,7 +327,7 @@ def _add_settings(
 def _separator(text: str) -> str:
     mark = "\t" if text in ("tab", r"\t") else text
     if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
-        raise argparse.ArgumentTypeError(f"{text!r} is not one separating character, nor tab")
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is not one separating character, nor tab")
     return mark
 
 
@@ -334,7 +335,7 @@ def _encoding(name: str) -> str:
     try:
         io.TextIOWrapper(io.BytesIO(), name)
     except LookupError:
-        raise argparse.ArgumentTypeError(f"{name!r} is no text encoding") from None
+        raise argparse.ArgumentTypeError(f"{quoted(name)} is no text encoding") from None
     return name
 
 
@@ -342,7 +343,7 @@ def _date_format(text: str) -> str:
     try:
         pd.to_datetime(["0"], format=text, errors="coerce")
     except (ValueError, re.error):
-        raise argparse.ArgumentTypeError(f"{text!r} is no date format") from None
+        raise argparse.ArgumentTypeError(f"{quoted(text)} is no date format") from None
     return text
 
 
@@ -360,4 +361,4 @@ def _finite(text: str) -> float:
             return value
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number")
+    raise argparse.ArgumentTypeError(f"{quoted(text)} is not a finite number")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
-from ..messages import short
+from ..messages import printable, short
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
@@ -22,7 +22,6 @@ from ..views.formats.document import Document
 from ..views.formats.html import as_page
 from ..views.formats.markdown import as_markdown
 from ..views.formats.numbers import NOTHING, level
-from ..views.formats.text import printable
 from ..views.junit import not_run_xml
 
 

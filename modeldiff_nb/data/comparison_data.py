@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..doubts import Doubt
 from ..errors import InputError, InputTypeError, blaming
-from ..messages import listed
+from ..messages import listed, quoted
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.rows import RANKING, REGRESSION
 from ..stats.arrays import Floats, whole_number
@@ -111,7 +111,7 @@ def read_data(
     ranked, runs = isinstance(candidate.value, Mapping), named_runs(baseline_runs)
     candidates = by_name(candidate.value, candidate.argument) if ranked else {ONLY: candidate.value}
     arguments = {
-        name: candidate.argument + (f"[{name!r}]" if ranked else "") for name in candidates
+        name: candidate.argument + (f"[{quoted(name)}]" if ranked else "") for name in candidates
     }
     given = {baseline.argument: baseline.value} | runs
     given |= {arguments[name]: value for name, value in candidates.items()}

@@ -25,7 +25,7 @@ from ..data.predictions.scored import Scored
 from ..data.tables.pairing import Frame
 from ..data.tables.table import TRUE_CLASS, Table
 from ..data.units.dependence import Dependence
-from ..messages import listed, option
+from ..messages import listed, option, quoted
 from ..metrics.base import TableMetric
 from ..metrics.losses import UserLoss
 from ..metrics.rows import BINARY, ModelRows, PairedRows
@@ -240,7 +240,7 @@ def _extra(role: str, key: object) -> str:
 def _missing_guards(drawn: Drawn) -> list[Guard]:
     problem, fix = "a missing value (null or NaN)", "Drop or fill those rows."
     fields = map(drawn.source.field, drawn.roles.names)
-    return [Guard(f"Column {f.name!r}", f.missing, problem, fix) for f in fields]
+    return [Guard(f"Column {quoted(f.name)}", f.missing, problem, fix) for f in fields]
 
 
 def _reads_as(raw: Any, probabilities: Any) -> bool:
@@ -253,7 +253,7 @@ def refuse_custom(metric: object, source: Source) -> None:
     if callable(metric) or isinstance(metric, UserLoss):
         name = getattr(metric, "label", None) or getattr(metric, "__name__", repr(metric))
         raise EngineLimitError(
-            f"The custom loss {name!r} is Python code, which cannot run in {source.engine}. "
+            f"The custom loss {quoted(name)} is Python code, which cannot run in {source.engine}. "
             "Use a built-in metric, or collect the table.",
             "table",
         )

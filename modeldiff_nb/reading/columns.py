@@ -26,7 +26,7 @@ from ..engines.drawing import draw, is_suspect
 from ..engines.scoring import refuse_custom
 from ..engines.sources.source import EngineLimitError, Source
 from ..errors import BadRowsError, InputError, MissingExtraError
-from ..messages import listed, option
+from ..messages import listed, option, quoted
 from ..metrics.catalog import find_metric
 from ..metrics.rows import PRECOMPUTED, RANKING
 from ..rules.conditions import column_needed
@@ -255,7 +255,7 @@ def _unnamed_notes(table: LoadedTable, names: Iterable[str]) -> Iterator[str]:
         if not _is_readable(table, name) or table.column(name).dtype.kind not in "iu":
             yield (
                 "A column without a name is no feature. To use it, name it in the file, or call "
-                f"it {name!r} in {option('time_values')} or the like."
+                f"it {quoted(name)} in {option('time_values')} or the like."
             )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..inference.movement import MUCH_MORE
 from ..inference.result import Flip, RegionResult
+from ..messages import quoted
 from ..metrics.base import Metric
 from ..metrics.calibration import MEAN_PREDICTION
 from ..metrics.catalog import find_metric
@@ -165,5 +166,8 @@ def movement_facts(region: RegionResult) -> Iterator[str]:
 
 def flip_lines(flips: Sequence[Flip]) -> Iterator[str]:
     if flips:
-        ways = (f"{flip.rows:,} from {flip.baseline!r} to {flip.candidate!r}" for flip in flips)
+        ways = (
+            f"{flip.rows:,} from {quoted(flip.baseline)} to {quoted(flip.candidate)}"
+            for flip in flips
+        )
         yield f"Decisions that flip: {'; '.join(ways)}."

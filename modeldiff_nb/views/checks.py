@@ -12,6 +12,7 @@ from ..checks.suite import Suite
 from ..checks.tolerances import tolerance
 from ..data.predictions.budgets import as_budget
 from ..data.predictions.operating_points import SAME_RATE
+from ..messages import kept_in_order, quoted
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.rows import BINARY
@@ -41,7 +42,7 @@ def suite_context(suite: Suite) -> str:
     metric = find_metric(suite.metric)
     parts = [suite.task.replace("_", " "), f"tolerances in {metric.label}"]
     if suite.labels and suite.task == BINARY:
-        parts.append(f"positive label {suite.labels[1]!r}")
+        parts.append(f"positive label {quoted(suite.labels[1])}")
     if suite.threshold_rule == SAME_RATE:
         parts.append("the candidate flags as many rows as the baseline")
     if budget := as_budget(suite.threshold_rule):
@@ -165,7 +166,7 @@ def result_headline(result: CheckResults) -> str:
         rest = f" {counted(result.warned_count, 'warn-only check')} did not pass.{rest}"
     if status == "no_checks":
         return "No checks: an empty suite never passes."
-    if not (deciding := [o.name for o in _not_passed(result) if o.status == status]):
+    if not (deciding := [kept_in_order(o.name) for o in _not_passed(result) if o.status == status]):
         passed = f"{result.passed_count} of {counted(len(outcomes), 'check')} passed"
         but = "" if status == "pass" else ", but a doubt is no pass"
         return f"{status_words(status)}: {passed}{but}.{rest}"
@@ -219,7 +220,10 @@ def result_document(result: CheckResults) -> Document:
             Section("Methods and seeds", lines=result_methods(result), folded=True),
         ],
         [
-            *(f"{outcome.name}: {outcome.explanation}" for outcome in _not_passed(result)),
+            *(
+                f"{kept_in_order(outcome.name)}: {outcome.explanation}"
+                for outcome in _not_passed(result)
+            ),
             *map(str, result.doubts if result.strict else ()),
         ],
         advice_on(result.overall_status, result.doubts),

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ..doubts import DOUBT_KINDS, Doubt
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.retraining import WITHIN_NOISE
+from ..messages import kept_in_order, quoted
 from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
@@ -79,7 +81,8 @@ def failures(report: Comparison) -> list[str]:
     """Return each harm and each doubt that keeps a report from passing, in a few words."""
     metric = find_metric(report.metric)
     harms = [
-        f"{r.name or r.description}: {_size(r.validation, metric)}" for r in report._worse_regions()
+        f"{kept_in_order(r.name or r.description)}: {_size(r.validation, metric)}"
+        for r in report._worse_regions()
     ]
     return [*harms, *map(str, report.doubts if report.strict else ())]
 
@@ -110,9 +113,10 @@ def _harms(report: Comparison, metric: Metric) -> str | None:
     if named:
         # A segment with a finding's rule takes its place, so that the user's own name is shown.
         first, *others = {region.conditions: region for region in named}.values()
-        further = [counted(len(others), "more region")] if others else []
+        kinds = Counter("segment" if other.name else "more region" for other in others)
+        further = [counted(count, kind) for kind, count in kinds.items()]
         if len(others) == 1 and others[0].name:
-            further = [f"the segment {others[0].name!r}"]
+            further = [f"the segment {quoted(others[0].name)}"]
         further += ["the remaining rows"] if everywhere else []
         also = f"; also in {' and '.join(further)}" if further else ""
         if first._far_shift is not None:
@@ -140,7 +144,7 @@ def _everywhere(report: Comparison, region: RegionResult, metric: Metric) -> str
 
 def _place(region: RegionResult) -> str:
     if region.name and region.name != region.description:
-        return f"in the segment {region.name!r}"
+        return f"in the segment {quoted(region.name)}"
     return f"where {region.description}"
 
 

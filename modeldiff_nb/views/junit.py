@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..checks.outcome import CheckOutcome
+from ..messages import printable
 from ..results.checks import CheckResults
 from .checks import result_headline, result_methods
 from .formats.numbers import percent
-from .formats.text import printable
 
 
 def junit_xml(result: CheckResults) -> str:

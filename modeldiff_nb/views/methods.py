@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ..data.predictions.budgets import as_budget
 from ..inference.movement import CLEARLY_MORE, MUCH_MORE
+from ..messages import quoted
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY
@@ -61,7 +62,7 @@ def context(report: Comparison) -> str:
     row = row_noun(report.task)
     parts = [counted(report.sample_count, f"weighted {row}" if report.weighted else row), task]
     if report.labels and report.task == BINARY:
-        parts.append(f"positive label {report.labels[1]!r}")
+        parts.append(f"positive label {quoted(report.labels[1])}")
     if budget := as_budget(report.threshold_rule):
         parts.append(f"each model flags its {budget.replace(':', ' ')}")
     if report.thresholds:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.retraining import WITHIN_NOISE
+from ..messages import kept_in_order, quoted
 from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS, find_metric
 from ..metrics.precomputed import GIVEN_LOSS
@@ -80,7 +81,7 @@ def stand_in(region: RegionResult, other: RegionResult) -> str:
     """Return how an alternative differs, such as `born ≤ 1964 in place of age`."""
     kept = {condition.feature for condition in other.conditions}
     replaced = {c.feature: None for c in region.conditions if c.feature not in kept}
-    return f"{added_by(region, other)} in place of {', '.join(replaced)}"
+    return f"{added_by(region, other)} in place of {', '.join(map(kept_in_order, replaced))}"
 
 
 def fare(measure: Measure, metric: Metric) -> str:
@@ -116,7 +117,7 @@ def facts(region: RegionResult) -> Iterator[str]:
         yield f"Outside the other findings of its kind: {fare(region.outside, metric)}."
     if region.confusions:
         grown = (
-            f"{c.actual!r} called {c.predicted!r} {c.baseline:,} → {c.candidate:,}"
+            f"{quoted(c.actual)} called {quoted(c.predicted)} {c.baseline:,} → {c.candidate:,}"
             for c in region.confusions[:3]
         )
         yield f"Confusions that grew: {'; '.join(grown)}."
@@ -151,7 +152,7 @@ def _stability(region: StableRegionResult) -> Iterator[str]:
         if region.conditions:
             parts.append(" to ".join(f"{size:,}" for size in dict.fromkeys(sizes)) + " rows")
     parts += [
-        f"{low.feature} cut at {value_text(low.value)}"
+        f"{kept_in_order(low.feature)} cut at {value_text(low.value)}"
         + ("" if low == high else f" to {value_text(high.value)}")
         for low, high in region.threshold_ranges
     ]

@@ -69,7 +69,7 @@ def test_suggested_tolerances_include_the_noise():
 @pytest.mark.parametrize(
     ("runs", "said"),
     [
-        (RUNS[:2], "has 2 runs, and takes 3"),
+        (RUNS[:2], "takes 3 to .* runs, but has 2"),
         ([RUNS[0]] * 4, "identical predictions"),
         ([fit(0)] * 3, "identical predictions"),
         ([*RUNS, RUNS[0][:5]], r"baseline_runs\[5\] has 5"),

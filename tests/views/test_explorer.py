@@ -207,6 +207,61 @@ def test_every_tree_adds_up_and_ends_in_what_evaluate_gives(folds):
             assert rows == report.evaluate(conditions_in(kept["key"])).validation_support
 
 
+def test_the_same_rows_have_one_interval_which_python_gives_too(report):
+    explorer = report.explore()
+    for metric in (report.metric, "recall"):
+        edit(explorer, "show_metric", metric=metric)
+        regions = [*explorer._findings["regions"], explorer._state["inspected"]["region"]]
+        parts = [branch["kept"] for region in regions for branch in region["branches"]]
+        for part in [explorer._findings["root"], *parts, *regions[-1]["hot_spots"]]:
+            own, change = (
+                report.evaluate(conditions_in(part["key"]), metric),
+                part["figures"]["change"],
+            )
+            sign = -1 if metric == "recall" else 1
+            ends = sorted(sign * change[end] for end in ("low", "high"))
+            assert ends == pytest.approx(own.confidence_interval, rel=1e-9)
+        page = ask(explorer, "rows", page=0)
+        worst = report.rows(explorer.selected, metric).index[:8]
+        assert [int(cells[0]) for cells in page["cells"]] == list(worst)
+
+
+def test_a_search_finds_what_a_keyboard_gives_and_counts_its_matches():
+    X = features().assign(shop=[f"shop {i % 40}" for i in range(3900)] + [""] * 100)
+    explorer = compare(X, 0).explore()
+    found = ask(explorer, "levels", feature="shop", search="shop")
+    assert (len(found["stops"]), found["levels"]) == (16, 40)
+    usual = {"order": "level", "page": 0}
+    for feature, search, count in [("score", "<=", 9), ("score", "-1.", 2), ("shop", '""', 1)]:
+        assert (
+            ask(explorer, "breakdown", feature=feature, search=search, **usual)["matching"] == count
+        )
+
+
+def test_a_series_is_drawn_and_its_check_is_on_its_own_rows():
+    shops, days = np.divmod(np.arange(4000), 100)
+    shops = pd.Series([f"shop {i}" for i in shops], name="shop")
+    report = compare(features(), 3.0 * (shops == "shop 17"), groups=shops, time_values=days)
+    explorer, rows = report.explore(), report.rows([("shop", "==", "shop 17")]).sort_index()
+    series = explorer._state["inspected"]["details"]["series"]
+    assert (series["candidate"], series["outcome"]) == (list(rows.candidate), list(rows.y))
+    edit(explorer, "show_metric", metric="rmse")
+    assert explorer._findings["regions"][0]["figures"]["rows"] == 100
+    assert edit(explorer, "what_if", conditions=[typed("shop", "==", "shop 3")]) is None
+    assert len(explorer._state["inspected"]["details"]["series"]["places"]) == 100
+
+
+def test_rare_events_have_small_thresholds_on_a_log_scale(report):
+    rng, X = np.random.default_rng(0), features()
+    risk = np.minimum(rng.lognormal(-6, 1.8, 4000), 0.9)
+    y = rng.random(4000) < risk
+    curves = ask(md.compare(risk, 0.9 * risk, X, y, config=quick()).explore(), "curves")
+    own = curves["operating"][0]
+    flagged = own["true_positives"][own["thresholds"].index(0.0005)]
+    assert flagged == pytest.approx(np.mean(y & (risk >= 0.0005)))
+    assert (curves["log_from"], ask(report.explore(), "curves")["log_from"]) == (0.0001, None)
+
+
 def test_worst_rows_are_those_of_report_rows_with_features_in_full():
     X = features().assign(latitude=40.7 + np.arange(4000) / 1e5)
     X = X.join(pd.DataFrame(0, X.index, [f"spare {i}" for i in range(50)]))

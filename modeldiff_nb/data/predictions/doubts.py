@@ -10,7 +10,7 @@ import pandas as pd
 import scipy  # loads scipy.optimize on first use
 
 from ...doubts import CLEAR_Z, Doubt
-from ...messages import listed, option
+from ...messages import listed, option, quoted
 from ...metrics.queries import QueryScore
 from ...metrics.rows import BINARY, HOLD_FIGURES, MULTICLASS
 from ...stats.arrays import Floats, Ints, count, stream
@@ -134,7 +134,7 @@ def _flipped_labels(scored: Scored) -> Iterator[Doubt]:
         yield Doubt(
             "predictions",
             f"ROC AUC is far below 0.5 for {who}: the labels may be flipped. The predictions must "
-            f"be probabilities of the positive label, {(scored.spec.labels or (0, 1))[1]!r}.",
+            f"be probabilities of the positive label, {quoted((scored.spec.labels or (0, 1))[1])}.",
             subject=f"flipped labels of {who}",
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...messages import listed, option
+from ...messages import listed, option, quoted
 from ...stats.arrays import Floats, Ints, refuse_rows
 from ..tables.columns import Level, as_level
 
@@ -73,11 +73,12 @@ def binary_labels(seen: Labels, pos_label: object, columns_known: bool) -> Label
     pair = seen if len(seen) == 2 else customary or in_order(tuple({*seen, positive}))
     if positive not in pair:
         raise InputError(
-            f"pos_label is {positive!r}, but y holds {listed(seen)}. Pass one of them.", "pos_label"
+            f"pos_label is {quoted(positive)}, but y holds {listed(seen)}. Pass one of them.",
+            "pos_label",
         )
     if len(pair) == 1:
         raise InputError(
-            f"y holds only {positive!r}. Name both labels with {option('classes')}.", "y"
+            f"y holds only {quoted(positive)}. Name both labels with {option('classes')}.", "y"
         )
     return pair if pair[1] == positive else pair[::-1]
 

@@ -41,8 +41,8 @@ def named_runs(baseline_runs: Any) -> dict[str, Any]:
         )
     if not FEWEST_RUNS <= len(baseline_runs) <= MOST_RUNS:
         raise InputError(
-            f"baseline_runs has {len(baseline_runs):,} runs, and takes {FEWEST_RUNS} to "
-            f"{MOST_RUNS}. Pass one entry for each further training seed.",
+            f"baseline_runs takes {FEWEST_RUNS} to {MOST_RUNS} runs, but has "
+            f"{len(baseline_runs):,}. Pass one entry for each further training seed.",
             "baseline_runs",
         )
     return {f"baseline_runs[{index}]": run for index, run in enumerate(baseline_runs)}

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ...errors import InputError, InputTypeError
-from ...messages import listed, option, suggestion
+from ...messages import listed, option, quoted, suggestion
 from ...stats.arrays import UNLABELLED
 from .columns import Column, read_column
 from .derived import Derived, Part, Source, date_part, derived_by_name, prediction_column
@@ -82,13 +82,15 @@ class Table:
         if name not in self._columns:
             if name not in self._frame.columns:
                 if name in self.unusable:
-                    raise InputError(f"Column {name!r} {self.unusable[name]}", "X")
+                    raise InputError(f"Column {quoted(name)} {self.unusable[name]}", "X")
                 if derived := derived_by_name(name):
                     return self.column(name, derived)
                 cutoff = name == HORIZON and TIME in self and cutoff_name(self.names)
                 if cutoff and (steps := horizons(self[TIME], self[cutoff])) is not None:
                     return Column(name, "number", steps)
-                raise InputError(f"X has no column {name!r}. {suggestion(name, self.names)}", "X")
+                raise InputError(
+                    f"X has no column {quoted(name)}. {suggestion(name, self.names)}", "X"
+                )
             self._columns[name] = read_column(name, self._frame[name])
         return self._columns[name]
 
@@ -102,7 +104,7 @@ class Table:
         if derived.source and stem not in self:
             if derived.source not in self.sources:
                 fix = f"Add it, or pass it as {option(derived.source)}."
-                raise InputError(f"X has no column {stem!r}. {fix}", "X")
+                raise InputError(f"X has no column {quoted(stem)}. {fix}", "X")
             stem = self.sources[derived.source]
         if derived.part is None:
             return self[stem]
@@ -115,8 +117,8 @@ class Table:
             return self[self.sources[derived.source]]
         if not all(own in self.names and self[own].kind == "number" for own in derived.columns):
             raise InputError(
-                f"X has no column {name!r}. To work it out takes one predicted number a row from "
-                f"each model, as in the columns {listed(derived.columns)} of X.",
+                f"X has no column {quoted(name)}. To work it out takes one predicted number a row "
+                f"from each model, as in the columns {listed(derived.columns)} of X.",
                 "X",
             )
         baseline, candidate = (self[own].values.astype(np.float64) for own in derived.columns)

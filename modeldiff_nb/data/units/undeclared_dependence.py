@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...doubts import CLEAR_Z, Doubt
-from ...messages import option
+from ...messages import option, quoted
 from ...metrics.rows import RANKING
 from ...stats.arrays import Floats, Ints, count, stream
 from ...stats.autocorrelation import independent_stretches, without_episode
@@ -40,8 +40,8 @@ def with_found_dependence(scored: Scored) -> tuple[Scored, list[str]]:
     if identifier := _shared_identifier(scored):
         found["groups"], groups = identifier
         notes.append(
-            f"Rows with the same {found['groups']!r} fare alike, so they are split and resampled "
-            f"together, as if that column were passed as {option('groups')}."
+            f"Rows with the same {quoted(found['groups'])} fare alike, so they are split and "
+            f"resampled together, as if that column were passed as {option('groups')}."
         )
     elif (groups := _copies(scored)) is not None:
         note = (
@@ -52,8 +52,9 @@ def with_found_dependence(scored: Scored) -> tuple[Scored, list[str]]:
     if date := _date_with_streaks(scored):
         found["time_values"], timeline = date
         notes.append(
-            f"In the order of {found['time_values']!r}, neighbouring rows fare alike, so they are "
-            f"resampled in blocks, as if that column were passed as {option('time_values')}."
+            f"In the order of {quoted(found['time_values'])}, neighbouring rows fare alike, so "
+            "they are resampled in blocks, as if that column were passed as "
+            f"{option('time_values')}."
         )
     elif groups is None and (groups := _runs_of_rows(scored)) is not None:
         found["groups"] = None
@@ -72,7 +73,7 @@ def dependence_doubts(scored: Scored) -> Iterator[Doubt]:
     """Yield a doubt for each dependence that shows in rows which were taken as independent."""
     for argument, name in with_found_dependence(scored)[0].dependence.found.items():
         if argument not in scored.dependence.found:
-            cause = "copies or neighbours" if name is None else repr(name)
+            cause = "copies or neighbours" if name is None else quoted(name)
             yield Doubt(
                 "dependence",
                 f"Rows depend on each other through {cause}, but were treated as independent, so "

@@ -167,14 +167,17 @@ def _bars(bins: list[ProfileBin], metric: Metric) -> list[payload.ProfileBar]:
 
 
 def _packed(trace: Trace | None) -> payload.Trace | None:
-    return trace and payload.Trace(**vars(trace) | {"places": list(map(as_label, trace.places))})
+    if trace is None:
+        return None
+    places = list(map(as_label, trace.places))
+    return payload.Trace(places, trace.baseline, trace.candidate, trace.outcome)
 
 
 def _rounded(value: Any) -> str:
     """Return a target, prediction or delta to four digits, and at least to the unit."""
     if not isinstance(value, float | np.floating) or not np.isfinite(value) or value % 1 == 0:
         return _exact(value)
-    if abs(value) >= 1000:
+    if abs(float(value)) >= 1000:
         return f"{value:,.0f}".replace("-", "−")
     return number(float(value), width=abs(float(value)) / 100)
 

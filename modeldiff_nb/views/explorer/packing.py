@@ -30,6 +30,7 @@ from ..report import agreement, reseeding_lines, rest
 from . import payload
 from .exports import check_code, stored_check
 from .figures import pack_bounds, pack_figures, pack_metric, pack_metric_row
+from .intervals import Intervals
 
 _NEED_PARAMETERS = ("cost", "pinball", "mismatch_rate")
 
@@ -131,17 +132,19 @@ def check_under(region: RegionResult, other_metric: str | None) -> SavedCheck:
     return check_of(region, metric=other_metric)
 
 
-def pack_region(tree: RegionTree, metric: Metric) -> payload.Region:
+def pack_region(tree: RegionTree, metric: Metric, intervals: Intervals) -> payload.Region:
     region = tree.region
 
     def part(other: RegionResult, label: str) -> payload.Slice:
         measure = tree.measure if other is region else other.validation
         check = check_under(other, tree.other_metric)
-        return pack_slice(check, measure, metric, label, tree.sampled)
+        return pack_slice(check, intervals.of(measure), metric, label, tree.sampled)
 
     nodes = zip([*tree.inner_nodes(), region], clauses(region.conditions), tree.steps, strict=False)
     branches = [
-        payload.Branch(part(node, describe(clause)), pack_figures(step.shut_out, metric))
+        payload.Branch(
+            part(node, describe(clause)), pack_figures(intervals.of(step.shut_out), metric)
+        )
         for node, clause, step in nodes
     ]
     return payload.Region(
@@ -217,9 +220,8 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
 
 def _rows_by_count(report: Comparison) -> dict[str, str]:
     names = {report.sample_count: "rows"}
-    if report._is_sampled:
-        names |= {report.sampled_count: "sampled rows"}
-        names |= {report.sampled_count - report.discovery_count: ""}
+    if report._is_sampled and (sampled := report.sampled_count):
+        names |= {sampled: "sampled rows", sampled - report.discovery_count: ""}
     names |= {report.all_rows.validation_support: ""}
     return {str(count): name for count, name in names.items()}
 

@@ -77,13 +77,14 @@ class Editor:
 
     def started(self, suite: Suite) -> Session:
         subject, suite = self.subject, self._tuner.accepted(suite)
+        findings = subject.findings(subject.metric)
         measured, selection = self._tuner.state(suite), self._found(subject.first_finding)
         return Session(
             Log.starting(suite, fingerprint(subject.overview, measured)),
             measured,
             Log.starting(selection),
             *self._inspected(selection, subject.metric, {}),
-            subject.findings(subject.metric),
+            findings,
         )
 
     def with_suite(self, session: Session, step: payload.Step, suite: Suite) -> Session:
@@ -201,6 +202,7 @@ class Editor:
 def offline_state(subject: Subject) -> dict[str, Any]:
     """Return the synced traits as they start, for a page without a kernel."""
     overview = replace(subject.overview, features=[], choices=[], has_curves=False, suggests=False)
+    subject.findings(subject.metric)  # Draws their intervals while the rows are at hand.
     session = Editor(replace(subject, describer=None)).started(subject.suite)
     traits = {"_overview": overview, "_findings": session.findings, "_state": session.packed}
     return {name: plain(value) for name, value in traits.items()}

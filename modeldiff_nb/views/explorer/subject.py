@@ -21,6 +21,7 @@ from ...metrics.catalog import find_metric, loss_label
 from ...rules.conditions import Conditions
 from . import payload
 from .figures import pack_metric
+from .intervals import Intervals
 from .packing import RegionTree, pack_region
 
 _AT_ONCE = 16  # Slices whose rows are in memory together.
@@ -47,6 +48,7 @@ class Subject:
     read_suite: Callable[[str], Suite]
     outcomes: tuple[CheckOutcome, ...] = ()
     suggest: Callable[[], Suite] | None = None
+    intervals: Intervals = field(default_factory=Intervals)
     _describers: dict[str, Describer] = field(default_factory=dict, init=False)
 
     @property
@@ -129,11 +131,11 @@ class Subject:
         if self.other(metric):
             again = self.measured([tree.region.conditions for tree in trees], metric)
             trees = [self._with_figures(t.region, new) for t, new in zip(trees, again, strict=True)]
-        *regions, root = (pack_region(tree, definition) for tree in trees)
+        *regions, root = self._packed(trees, metric)
         sampled_root = None
         if self.overview.sampled and self.describer and not trees[-1].sampled:
             tree = RegionTree.of(self.describer.briefly((), "exploratory"), sampled=True)
-            sampled_root = pack_region(tree, definition).branches[0].kept
+            sampled_root = self._packed([tree], metric)[0].branches[0].kept
         return payload.Findings(
             pack_metric(definition), root.branches[0].kept, sampled_root, regions
         )
@@ -155,7 +157,21 @@ class Subject:
                 alternatives=again(region.alternatives),
             )
             tree = self._with_figures(region, measured)
-        return pack_region(tree, find_metric(metric))
+        return self._packed([tree], metric)[0]
+
+    def _packed(self, trees: list[RegionTree], metric: str) -> list[payload.Region]:
+        """Pack trees whose every part has the interval that the list and `evaluate` give it."""
+        for tree in trees:
+            if tree.region is not self.root:
+                self.intervals.add(tree.region.validation)
+        # The kernel cannot resample what an engine measured.
+        at_hand = [t for t in trees if self.describer and t.sampled == self.overview.sampled]
+        parts = [(p.conditions, p.validation) for tree in at_hand for p in tree.parts()]
+        parts += [(tree.region.conditions, tree.measure) for tree in at_hand]
+        if rules := [rule for rule, measure in parts if measure not in self.intervals]:
+            for region in self.measured(list(dict.fromkeys(rules)), metric):
+                self.intervals.add(region.validation)
+        return [pack_region(tree, find_metric(metric), self.intervals) for tree in trees]
 
     def _tree(self, region: RegionResult) -> RegionTree:
         """A segment's own figures are on all rows, and a cross-validated region's out of fold."""

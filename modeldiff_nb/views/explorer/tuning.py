@@ -144,7 +144,7 @@ class Tuner:
                     members(check, under_metric(check, metric, describer.sample))
                 raise
             self._measures[key] = region.validation
-        return self._measures[key]
+        return self.subject.intervals.of(self._measures[key])
 
     def _deciding_measure(
         self, check: SavedCheck, policy: CheckDecisionPolicy, count: int

@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from ...messages import printable
 from .document import Document, Section
-from .text import flat, printable
+from .text import flat
 
 # Underscores within a word, and "<" before a space, mean nothing to Markdown.
 _MARKUP = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[>+=#-]")
