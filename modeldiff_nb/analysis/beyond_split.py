@@ -13,7 +13,13 @@ import numpy as np
 
 from ..data.units.dependence import Dependence
 from ..data.units.splits import SplitResult, choose_rows
-from ..inference.confined import chance_among_peers, is_confined, outlying_groups, with_finer_units
+from ..inference.confined import (
+    beside_peers,
+    chance_among_peers,
+    is_confined,
+    outlying_groups,
+    with_finer_units,
+)
 from ..inference.describing import Describer
 from ..inference.disasters import disasters
 from ..inference.result import RegionResult
@@ -106,7 +112,7 @@ class BeyondSplit:
         tests: int = 1,
     ) -> Iterator[RegionResult]:
         """Yield a region that stands out among its peers, if it is also harmed on its own rows."""
-        tested = with_finer_units(self.tested.narrowed(rows), rule)
+        tested = beside_peers(self.tested.narrowed(rows), rule)
         (region,) = self._describer(tested, searched).in_full([rule], "discovered")
         if region.p_value is not None:
             method = region.test_method

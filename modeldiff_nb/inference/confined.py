@@ -11,10 +11,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import comb, stdtr
 
 from ..data.predictions.scored import Scored
 from ..data.tables.derived import Source
+from ..data.tables.horizons import CUTOFFS
 from ..data.units.dependence import Dependence
 from ..metrics.losses import LOG_LOSS
 from ..metrics.rows import weighted
@@ -26,9 +27,10 @@ from .sample import Sample
 
 _FEWEST_GROUP_ROWS = 6  # The signs of fewer rows give no p-value under 0.05.
 _FEWEST_PEERS = 3  # Fewer have no spread to speak of.
-# However many peers there are, their tails are taken to be as heavy as Student's with so many
-# degrees of freedom. Groups differ in kind, and stretches of time by averages of many shocks.
+# The peers' tails are taken to be as heavy as Student's with so many degrees of freedom. Groups
+# differ in kind, and stretches of time by averages of many shocks.
 _GROUP_TAILS, _TIME_TAILS = 5, 10
+_LIGHTEST_TAILS = 30  # Many groups can show that theirs are lighter, but not that they are normal.
 
 
 class _Changes(NamedTuple):
@@ -86,6 +88,18 @@ def with_finer_units(sample: Sample, conditions: Conditions) -> Sample:
     return sample
 
 
+def beside_peers(sample: Sample, conditions: Conditions) -> Sample:
+    """Return `with_finer_units` for a rule that stands out among its peers.
+
+    Their spread shows how far a long memory moves one series, better than its own few stretches.
+    """
+    finer = with_finer_units(sample, conditions)
+    if finer is sample:
+        return sample
+    units = replace(finer.resampler.units, ways=())
+    return replace(finer, resampler=replace(finer.resampler, units=units))
+
+
 def outlying_groups(scored: Scored, level: float) -> tuple[Conditions, float] | None:
     """Return the groups that are far worse than the others, with a p-value for all groups.
 
@@ -101,7 +115,7 @@ def outlying_groups(scored: Scored, level: float) -> tuple[Conditions, float] | 
     codes = codes[np.argsort(-_scores(changes.take(codes), changes.take(codes)), kind="stable")]
     for size in range(min(MOST_LISTED, len(codes) // 4), 0, -1):
         last, peers = changes.take(codes[size - 1 : size]), changes.take(codes[size:])
-        p_value = len(codes) * _tail_chance(last, peers, _GROUP_TAILS)
+        p_value = len(codes) * _tail_chance(last, peers, _tails_shown(peers))
         if p_value <= level and last.ratios[0] > 0:
             column = scored.table[name]
             values = [column.typed(column.values[np.argmax(groups == c)]) for c in codes[:size]]
@@ -123,7 +137,15 @@ def chance_among_peers(scored: Scored, conditions: Conditions) -> float:
     if not dimensions:
         return 0.0
     codes = min(dimensions, key=lambda own: _spanned(own, inside) / (own.max() + 1))
-    others = tuple(c for c in conditions if not is_confined((c,), scored))
+    source: Source = "time_values" if codes is times else "groups"
+    others = tuple(c for c in conditions if not _names_unit(c, scored, source))
+    choices = 1.0
+    if groups is not None and codes is times and is_confined(others, scored):
+        choices = float(comb(groups.max() + 1, _spanned(groups, inside)))  # It picked those too.
+    if codes is times and any(c.feature in CUTOFFS for c in others):
+        if len(others) < len(conditions):  # A corner of times and cutoffs has no peers.
+            return 1.0
+        others = tuple(c for c in others if c.feature not in CUTOFFS)
     control = select(others, scored.table) & ~inside
     control = control if _spanned(codes, control) > _FEWEST_PEERS else ~inside
     if (available := _spanned(codes, control)) < _FEWEST_PEERS:
@@ -139,7 +161,7 @@ def chance_among_peers(scored: Scored, conditions: Conditions) -> float:
     centred = peers.ratios - peers.ratios.mean()
     alike = max(centred[1:] @ centred[:-1] / (centred @ centred or 1), 0)
     blocks = max(length / width * (1 - alike) / (1 + alike), 1)
-    return (1 + available / length) * _tail_chance(own, peers, _TIME_TAILS, blocks)
+    return choices * (1 + available / length) * _tail_chance(own, peers, _TIME_TAILS, blocks)
 
 
 def _spanned(codes: Ints, rows: Mask) -> int:
@@ -169,6 +191,15 @@ def _scores(own: _Changes, peers: _Changes) -> Floats:
     centre = np.median(peers.ratios)
     typical = np.median(np.abs(peers.ratios - centre))
     return np.asarray((own.ratios - centre) / np.sqrt(typical**2 + own.variances + 1e-18))
+
+
+def _tails_shown(peers: _Changes) -> int:
+    """Return the degrees of freedom for the peers' kurtosis, taken two standard errors higher."""
+    scores = _scores(peers, peers)
+    squares = np.square(scores - scores.mean())
+    excess = max(np.square(squares).mean() / (squares.mean() ** 2 or 1) - 3, 0)
+    shown = 4 + 6 / (excess + 2 * math.sqrt(24 / len(scores)))
+    return int(np.clip(shown, _GROUP_TAILS, _LIGHTEST_TAILS))
 
 
 def _tail_chance(own: _Changes, peers: _Changes, tails: int, blocks: float = 1) -> float:

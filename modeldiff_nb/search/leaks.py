@@ -9,21 +9,26 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..data.predictions.scored import Scored
 from ..data.tables.columns import Column
+from ..data.tables.horizons import CUTOFFS
 from ..data.tables.table import TRUE_CLASS
-from ..metrics.rows import HOLD_FIGURES
+from ..metrics.rows import HOLD_FIGURES, REGRESSION
 from ..stats.arrays import Ints
 
 _GLANCE, _CONFIRMING_ROWS = 64, 20_000  # Nearly every pair differs at a glance, which is quick.
 _DECIMALS = 6  # Rounding to more is within the precision of float32.
+# Another forecast follows these two, and even its 1% quantile lies within so many median errors.
+_FORECAST_CORRELATION, _FORECAST_ERRORS = 0.9, 5
 
 
 def leaks(scored: Scored, columns: Iterable[Column], rows: Ints) -> dict[str, str]:
     """Return what each such column repeats, as judged on these rows."""
     found, suspects = {}, [c for c in columns if c.name != TRUE_CLASS]
+    forecasts = _other_forecasts(scored, suspects, rows[:: 1 + len(rows) // _CONFIRMING_ROWS])
     for size in (_GLANCE, _CONFIRMING_ROWS):
         chosen = rows[:: 1 + len(rows) // size]
         figures = list(_figures(scored, chosen)) if suspects else []
@@ -33,7 +38,24 @@ def leaks(scored: Scored, columns: Iterable[Column], rows: Ints) -> dict[str, st
             for what in _repeated(column.take(chosen), figures, is_final=size > _GLANCE)
         }
         suspects = [column for column in suspects if column.name in found]
-    return found
+    return forecasts | found
+
+
+def _other_forecasts(scored: Scored, columns: Iterable[Column], rows: Ints) -> dict[str, str]:
+    """Return the other models and levels in a table of forecasts, which share their errors."""
+    are_forecasts = scored.pair.baseline.quantiles or CUTOFFS[0] in scored.table
+    if not (are_forecasts and scored.pair.labelled and scored.spec.task == REGRESSION):
+        return {}
+    own = pd.Series(scored.baseline[rows] + scored.candidate[rows]) / 2
+    reach, ranks = _FORECAST_ERRORS * (own - scored.y[rows]).abs().median(), own.rank()
+    numbers = ((c.name, pd.Series(c.values[rows])) for c in columns if c.kind == "number")
+    return {
+        name: "another forecast"
+        for name, values in numbers
+        if (values - own).abs().median() <= reach
+        and min(values.nunique(), own.nunique()) > 2
+        and values.rank().corr(ranks) > _FORECAST_CORRELATION
+    }
 
 
 def _figures(scored: Scored, rows: Ints) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -26,10 +26,10 @@ def quantile_table(rows=3000, seed=0):
     return table
 
 
-def backtest(series=40, cutoffs=4, steps=6, every=6, seed=0, freq="MS", shared=0.0):
+def backtest(series=40, cutoffs=4, steps=6, every=6, seed=0, freq="MS", shared=0.0, lasting=True):
     """Return two equally good models' forecasts of series of many sizes, and all outcomes.
 
-    Each model's errors add up over the horizon, from shocks that are partly `shared` by all series.
+    Errors are shocks that are partly `shared` by all series. `lasting` ones add up over a window.
     """
     rng = np.random.default_rng(seed)
     length = 24 + (cutoffs - 1) * every + steps
@@ -43,8 +43,10 @@ def backtest(series=40, cutoffs=4, steps=6, every=6, seed=0, freq="MS", shared=0
         {"unique_id": names[which], "ds": dates[time], "cutoff": dates[cutoff], "y": y[which, time]}
     )
     for model in ("old", "new"):
-        walk = (rng.normal(size=y.shape) + shared * rng.normal(size=length)).cumsum(axis=1)
-        table[model] = table.y + sizes[which] * (walk[which, time] - walk[which, cutoff])
+        shocks = rng.normal(size=y.shape) + shared * rng.normal(size=length)
+        walk = shocks.cumsum(axis=1)
+        errors = walk[which, time] - walk[which, cutoff] if lasting else shocks[which, time]
+        table[model] = table.y + sizes[which] * errors
     history = {"unique_id": names.repeat(length), "ds": np.tile(dates, series), "y": y.ravel()}
     return table, pd.DataFrame(history)
 

@@ -15,6 +15,30 @@ TABLE, HISTORY = backtest()
 SCALED = {**PAIR, "metric": "mase", "history": HISTORY, "config": QUICK}
 
 
+@pytest.mark.parametrize("metric", ["mase", "rmsse:12"])
+def test_a_small_series_that_breaks_is_named_and_checked(metric):
+    table, history = backtest(100, cutoffs=8)
+    table = broken(table, table.unique_id == "s1", 10)
+    report = md.compare_table(table, **SCALED | {"metric": metric, "history": history})
+    assert report.regressions(True)[0].description == 'unique_id = "s1"'
+    result = md.check_table(report.export_checks(), table, **PAIR, history=history)
+    assert result.overall_status == "fail"
+    assert report.metrics[metric].label in report.to_html()
+
+
+def test_other_forecasts_in_the_table_are_no_features():
+    price = np.arange(len(TABLE)) % 7 + 0.5
+    table = TABLE.assign(third=(TABLE.old + TABLE.y) / 2, price=price, low=0.99 * TABLE.new)
+    skipped = md.compare_table(table, **SCALED).search.skipped
+    assert skipped == dict.fromkeys(["third", "low"], "another forecast")
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_bad_week_in_some_series_by_chance_is_no_finding(seed):
+    table, history = backtest(10, 150, 7, 1, seed, "D", shared=0.5)
+    assert not md.compare_table(table, **SCALED | {"history": history}).is_worse_anywhere
+
+
 def test_a_broken_horizon_is_named_from_arrays_and_checked_on_a_table(tmp_path):
     table = broken(TABLE, late := steps_ahead(TABLE) > 4, 3)
     rows = {"groups": table.unique_id, "time_values": table.ds, "history": HISTORY}
