@@ -111,7 +111,8 @@ class Discovery:
         """Return the causes among some rows: regressions under 1, improvements under -1."""
         causes = find_causes(self.task, scope, on_search)
         if self.by_prediction is not None and count(scope) > self.task.limits.fewest_rows:
-            causes[1] = with_prediction_causes(self.by_prediction, causes[1], scope)
+            predictions = self.scored.baseline, self.scored.candidate
+            causes[1] = with_prediction_causes(self.by_prediction, predictions, causes[1], scope)
         return causes
 
     def regressions(self) -> list[Subgroup]:

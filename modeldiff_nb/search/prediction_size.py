@@ -6,7 +6,11 @@ none. So it is searched apart, and named only where the columns describe the har
 
 from __future__ import annotations
 
-from ..stats.arrays import Mask
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..stats.arrays import Floats, Mask
 from .covering import MIN_RELATIVE_DELTA, Round
 from .evidence import STRONG_Z, Evidence
 from .subgroups import SAME_CAUSE_RATIO, SearchTask, Subgroup, union
@@ -15,10 +19,12 @@ _MOST_SEARCHES = 3  # For the top of the range, for its bottom, and to widen one
 _MIN_GAIN_RATIO = 1.25  # A rule on the columns says more about the cause, so it wins a near tie.
 
 
-def with_prediction_causes(task: SearchTask, causes: list[Subgroup], scope: Mask) -> list[Subgroup]:
+def with_prediction_causes(
+    task: SearchTask, predictions: Sequence[Floats], causes: list[Subgroup], scope: Mask
+) -> list[Subgroup]:
     """Return the regressions, with ranges of the prediction in place of rules that imitate them.
 
-    The only feature of `task` is the prediction.
+    The only feature of `task` is the mean of both models' `predictions`, which cover the table.
     """
     evidence, unclaimed = task.evidence, scope
     named: list[Subgroup] = []
@@ -41,12 +47,29 @@ def with_prediction_causes(task: SearchTask, causes: list[Subgroup], scope: Mask
             (is_better or any(cause in named for cause in imitations))  # Or it widens a range.
             and here > max(SAME_CAUSE_RATIO * there, MIN_RELATIVE_DELTA)
             and evidence.z(evidence.delta, added & free) > STRONG_Z
+            and _holds_by_baseline(task, predictions, found.mask, free)
             and 2 * evidence.total(evidence.delta, own) > evidence.total(evidence.delta, inside)
         ):
             break
         first = min(map(causes.index, imitations), default=len(others))
         causes, named = [*others[:first], found, *others[first:]], [*named, found]
     return causes
+
+
+def _holds_by_baseline(
+    task: SearchTask, predictions: Sequence[Floats], inside: Mask, free: Mask
+) -> bool:
+    """Return whether the rows that the baseline alone ranks in the same range are harmed too.
+
+    Otherwise the range only picks the rows where a noisy candidate happened to stray.
+    """
+    evidence, (baseline, candidate) = task.evidence, (p.take(task.rows) for p in predictions)
+    mean = (baseline + candidate) / 2
+    ends = np.mean(mean < mean[inside].min()), np.mean(mean <= mean[inside].max())
+    low, high = np.quantile(baseline, ends)
+    rows = free & (baseline >= low) & (baseline <= high)
+    is_slight = evidence.relative_delta(rows) < MIN_RELATIVE_DELTA
+    return not is_slight and evidence.z(evidence.delta, rows) > STRONG_Z
 
 
 def _imitates(evidence: Evidence, rows: Mask, inside: Mask) -> bool:

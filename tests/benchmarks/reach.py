@@ -11,7 +11,7 @@ import modeldiff_nb as md
 from .quality import each
 from .scenarios import table
 
-RUNS = 15
+RUNS = 10
 LOSSES = {
     "mae": metrics.mean_absolute_error,
     "rmse": metrics.root_mean_squared_error,

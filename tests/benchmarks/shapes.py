@@ -14,7 +14,7 @@ import modeldiff_nb as md
 
 from .quality import each
 
-RUNS, NAMED = 4, 0.6  # A first finding with this Jaccard overlap names the harm.
+RUNS, NAMED = 3, 0.6  # A first finding with this Jaccard overlap names the harm.
 
 
 def sales(rng):

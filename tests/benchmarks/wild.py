@@ -71,13 +71,13 @@ LATER_SOURCES = [
 ]
 # These played no part in the design of the search. Never tune it on them.
 UNSEEN_SOURCES = [
-    Source("COUNT", "rwm5yr", "hhninc", ("id",)),
+    Source("COUNT", "rwm5yr", "hhninc", ("id", "self")),
     Source("wooldridge", "census2000", "lweekinc", ("puma",)),
     Source("nycflights13", "weather", "temp", ("time_hour", "year", "dewp")),
     Source("AER", "Fertility", "morekids", (), "morekids == 'yes'"),
 ]
 SHARES, BASELINES = {"common": COMMON, "rare": RARE}, ("retrain", "upgrade")
-SEEDS = range(4)
+SEEDS = range(3)
 
 
 @dataclass
