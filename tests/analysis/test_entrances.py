@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -58,6 +57,7 @@ def test_every_entrance_gives_the_same_report_and_result(
     names |= COLUMNS | {"target": "y" if labelled else None}
     plain, y = data.drop(columns="id"), data.get("y")
     plain.to_csv("data.csv", index=False)
+    pl = pytest.importorskip("polars")
     plain.to_parquet("data.parquet")
     tables = [plain, pl.from_pandas(plain), "data.csv", Path("data.parquet")]
     models = (lambda _: data.old), (lambda _: data.new)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 from scipy.signal import lfilter
 from scipy.special import expit
@@ -59,6 +58,7 @@ def test_a_column_of_vectors(cell):
 
 def test_vectors_in_polars_and_vectors_of_unequal_length():
     lists = [[1 - p, p] for p in AFTER]
+    pl = pytest.importorskip("polars")
     for column in (pl.Series(lists), pl.Series([spark_struct(p) for p in AFTER])):
         assert scored(BEFORE, column).candidate == pytest.approx(AFTER)
     with pytest.raises(ValueError, match="not one of the same length"):
@@ -128,7 +128,11 @@ def test_names_in_two_orders_that_y_does_not_settle_are_refused():
         scored(before, before[["b", "a", "c"]], ANIMALS, MULTICLASS)
 
 
-@pytest.mark.parametrize("holder", [np.asarray, pd.Series, pd.DataFrame, pl.Series])
+def polars_series(values):
+    return pytest.importorskip("polars").Series(values)
+
+
+@pytest.mark.parametrize("holder", [np.asarray, pd.Series, pd.DataFrame, polars_series])
 def test_a_threshold_applies_in_the_precision_of_the_scores(holder):
     scores = AFTER.round(1).astype(np.float32)
     report = md.compare_predictions(
