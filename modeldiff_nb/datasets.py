@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ class Example(NamedTuple):
 
 
 def make_example(
-    n_rows: int = 20_000, *, bug: bool = True, random_state: int = DEFAULT_SEED
+    n_rows: int = 20_000, *, bug: bool | Literal["input"] = True, random_state: int = DEFAULT_SEED
 ) -> Example:
     """Simulate a candidate that is better overall, but worse where x1 > 0.6 and x2 ≤ −0.4.
 
@@ -46,8 +46,9 @@ def make_example(
     ----------
     n_rows : int, default 20000
         The number of rows.
-    bug : bool, default True
-        With False, the candidate is better in that region too.
+    bug : bool or "input", default True
+        With True, the candidate's log-odds are too low in that region. With "input", it is given
+        x1 with the wrong sign there. With False, it is better there too.
     random_state : int, default 2026
         Another seed gives fresh rows.
 
@@ -69,6 +70,7 @@ def make_example(
     y = (rng.random(n) < expit(logit)).astype(np.int64)
     baseline, candidate = logit + rng.normal(0, 0.9, n), logit + rng.normal(0, 0.3, n)
     if bug:
-        candidate[(x1 > 0.6) & (x2 <= -0.4)] -= 1.9
+        region = (x1 > 0.6) & (x2 <= -0.4)
+        candidate[region] -= 2 * 0.9 * x1[region] if bug == "input" else 1.9
     X = pd.DataFrame({"x1": x1, "x2": x2, "x3": x3, "plan": plan})
     return Example(expit(baseline), expit(candidate), X, y)

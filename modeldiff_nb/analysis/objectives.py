@@ -13,6 +13,7 @@ from ..data.comparison_data import ComparisonData
 from ..data.predictions.budgets import as_budget
 from ..data.predictions.outputs import Output
 from ..data.predictions.scoring import could_be_labels
+from ..diagnosis.findings import with_diagnosis
 from ..doubts import IDENTICAL, Doubt
 from ..errors import InputError
 from ..inference.describing import RegionDescriber
@@ -97,6 +98,7 @@ class LossChange:
             rule = OWN
         fields |= {"threshold_rule": rule if isinstance(rule, str) else None}
         report = self._report(proposer, whole, strict=settings.strict, **fields)
+        report = with_diagnosis(report, whole.scored, settings.config.random_state)
         known = settings.known_checks
         return report if known is None else with_known_checks(report, known, whole)
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..data.tables.columns import Column
 from ..inference.sample import Sample
-from ..rules.conditions import Conditions
+from ..rules.conditions import LOWER_BOUNDS, Condition, Conditions
 from ..rules.expressions import value_text
 from ..search.binning import digitize
 from ..search.thresholds import shorter_first
@@ -141,8 +141,11 @@ class Profiler:
         among = self.sample.members(tuple(c for c in conditions if c.feature != name))
         return self._bars(scale.bar_of_row, scale.labels, among, self.sample.members(conditions))
 
-    def over_time(self, conditions: Conditions) -> list[ProfileBin]:
-        """Return a region's delta over stretches of time with about as many rows each."""
+    def over_time(self, conditions: Conditions, since: Condition | None = None) -> list[ProfileBin]:
+        """Return a region's delta over stretches of time with about as many rows each.
+
+        With an onset, a stretch starts at it, and the earlier ones have no rows `inside`.
+        """
         timeline = self.sample.scored.dependence.timeline
         if timeline is None:
             return []
@@ -150,10 +153,14 @@ class Profiler:
         sizes = np.bincount(ranks)
         present = np.flatnonzero(sizes)
         stretch = (np.cumsum(sizes) - sizes) * _TIME_BARS // len(ranks)
+        inside = among = self.sample.members(conditions)
+        if since is not None:
+            among = self.sample.members(from_the_start(conditions, since.feature))
+            inside = among & (later := self.sample.members((since,)))
+            stretch[ranks[later].min(initial=len(sizes)) :] += 1
         used, firsts = np.unique(stretch[present], return_index=True)
         labels = [str(timeline.label(rank)) for rank in present[firsts]]
-        inside = self.sample.members(conditions)
-        return self._bars(np.searchsorted(used, stretch)[ranks], labels, inside, inside)
+        return self._bars(np.searchsorted(used, stretch)[ranks], labels, among, inside)
 
     def _bars(
         self, bar_of_row: Ints, labels: list[str], among: Mask, inside: Mask
@@ -169,6 +176,11 @@ class Profiler:
         delta = self.sample.resampler.t_interval(part.tally)
         share = np.count_nonzero(inside.take(rows)) / (len(rows) or 1)
         return ProfileBin(label, len(rows), part.baseline_loss, delta, float(share))
+
+
+def from_the_start(conditions: Conditions, time: str) -> Conditions:
+    """Return a rule without any condition that shuts out earlier times."""
+    return tuple(c for c in conditions if c.feature != time or c.operator not in LOWER_BOUNDS)
 
 
 def _level_scale(column: Column, codes: list[int]) -> FeatureScale:

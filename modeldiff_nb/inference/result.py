@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
 from ..rules.conditions import Condition, Conditions
-from ..rules.expressions import Selection
+from ..rules.expressions import Selection, name_text
 from ..stats.estimate import Estimate
 from ..storage.strict_json import plain_fields
 from .measurable import Measure
@@ -65,6 +65,34 @@ class Flip:
     rows: int
 
 
+@dataclass(frozen=True)
+class Suspect:
+    """The input that stands out in a finding. It describes behaviour, and claims no cause.
+
+    Its `change` was either `observed` in ``candidate_X``, or inferred from the predictions.
+    `explained` is the share of the predictions' move, in squares, that the change reproduces.
+    """
+
+    feature: str
+    change: str
+    explained: float | None
+    observed: bool = False
+
+    @property
+    def description(self) -> str:
+        """One sentence, such as "The candidate predicts here as if carat were halved."."""
+        return self.clause("The candidate", " here") + "."
+
+    def clause(self, subject: str, place: str) -> str:
+        name = name_text(self.feature)
+        if self.observed:
+            return f"{name} changed{place} ({self.change})"
+        return f"{subject} predicts{place} as if {name} {self.change}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return plain_fields(self, "description")
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RegionResult(Selection):
     """Rows picked by some conditions, and how the candidate fares on them.
@@ -94,6 +122,11 @@ class RegionResult(Selection):
         The name of that test.
     discovery_support, discovery_fraction, discovery_delta
         Its count of discovery rows, its share of them, and its delta there.
+    suspect : Suspect or None
+        For a finding of harm, the input that stands out: its `feature`, a `description`, and the
+        share of the predictions' move that is `explained`.
+    since : Condition or None
+        The condition that picks the rows from its `onset` on.
     metrics : dict of MetricComparison
         For a finding or a segment, the main metrics on its rows. "mean_prediction" says which way
         the predictions moved, and its `ideal` is the mean outcome.
@@ -138,6 +171,8 @@ class RegionResult(Selection):
     name: str | None = None
     metric: str | None = None
     overlap: float | None = None
+    suspect: Suspect | None = None
+    since: Condition | None = None
     contrast: Estimate | None = None
     outside: Measure | None = None
     held_out: Measure | None = None
@@ -168,6 +203,11 @@ class RegionResult(Selection):
         return (
             condition.value if condition.derived and condition.derived.source == "shift" else None
         )
+
+    @property
+    def onset(self) -> Any:
+        """With ``time_values``, the time from which the harm holds. None if it always did."""
+        return None if self.since is None else self.since.value
 
     @property
     def sign(self) -> int:
@@ -251,7 +291,8 @@ class RegionResult(Selection):
         """
         size = ("description", "validation_support", "validation_fraction", "validation_delta")
         figures = ("confidence_interval", "baseline_mean_loss", "candidate_mean_loss", "score")
-        return plain_fields(self, *size, *figures)
+        onset = None if self.since is None else self.since.to_dict()["value"]
+        return plain_fields(self, *size, *figures) | {"onset": onset}
 
     def __repr__(self) -> str:
         status = self.origin.replace("_", " ")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import InputError, InputTypeError
 from ..exploration import curves
-from ..exploration.profiles import Profiler
+from ..exploration.profiles import Profiler, from_the_start
 from ..inference.describing import Describer
 from ..metrics.catalog import find_metric, metric_name
 from ..metrics.cost import Cost
@@ -112,7 +112,7 @@ class Plots(Comparison):
         Parameters
         ----------
         region : RegionResult, SavedCheck or list of conditions, optional
-            The rows to follow. By default, all.
+            The rows to follow. By default, all. A finding's `onset` is marked.
         metric : str, optional
             Another metric than the comparison's.
 
@@ -128,9 +128,11 @@ class Plots(Comparison):
             raise InputError(
                 "This comparison has no time_values. Pass them, or call plot_feature on a date."
             )
-        bars = Profiler(sample.whole()).over_time(conditions)
+        since = getattr(region, "since", None)
+        bars = Profiler(sample.whole()).over_time(conditions, since)
+        conditions = from_the_start(conditions, since.feature) if since else conditions
         rows = describe(conditions) + (" in the sample" if self._is_sampled else "")
-        return profile_chart(bars, "time", sample.scored.metric, rows)
+        return profile_chart(bars, "time", sample.scored.metric, rows, since)
 
     def plot_calibration(self) -> alt.LayerChart:
         """Draw both models' reliability curves with their intervals, on all rows.

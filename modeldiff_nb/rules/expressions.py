@@ -114,7 +114,7 @@ def describe(conditions: Sequence[Condition]) -> str:
 
 def _clause(clause: tuple[Condition, ...]) -> str:
     *lower, condition = clause
-    name = _name_text(condition.feature)
+    name = name_text(condition.feature)
     if condition.operator in PRESENCE:
         return f"{name} {condition.operator.replace('_', ' ')}"
     is_name = condition.derived and condition.derived.part and isinstance(condition.values[0], str)
@@ -139,7 +139,7 @@ def value_text(value: Any) -> str:
     return repr(value).removesuffix(".0").replace("-", "−")
 
 
-def _name_text(name: str) -> str:
+def name_text(name: str) -> str:
     is_plain = name and name == name.strip() and all(map(is_legible, name))
     return kept_in_order(name) if is_plain else _quoted(name)
 

@@ -12,6 +12,7 @@ from ..metrics.calibration import MEAN_PREDICTION
 from ..metrics.catalog import find_metric
 from ..metrics.movement import Mismatch
 from ..results.comparison import Changes, Comparison
+from .diagnosis import diagnosis_facts, on_all_rows, since_clause, suspect_clause
 from .figures import from_to
 from .formats.document import (
     Axis,
@@ -76,11 +77,14 @@ def _where(report: Comparison, metric: Metric) -> str:
     )
     if not first.conditions:
         if isinstance(metric, Mismatch):
-            return "No single region holds those rows."
-        return f"They moved on all rows, further than retraining would take them{way}."
+            return on_all_rows("No single region holds those rows.", first)
+        moved = f"They moved on all rows, further than retraining would take them{way}."
+        return on_all_rows(moved, first)
     also = f"; also in {counted(len(others), 'more region')}" if others else ""
     share = percent(first.validation_fraction)
-    return f"They moved most where {first.description}: {size} on {share} of rows{way}{also}."
+    place = first.description + since_clause(first)
+    way += suspect_clause(first)
+    return f"They moved most where {place}: {size} on {share} of rows{way}{also}."
 
 
 def _size(value: float | None, metric: Metric) -> str:
@@ -157,6 +161,7 @@ def changes_rest(report: Comparison) -> Iterator[str]:
 
 def movement_facts(region: RegionResult) -> Iterator[str]:
     """Yield which way a region's predictions and decisions went."""
+    yield from diagnosis_facts(region)
     if (mean := region.metrics.get(MEAN_PREDICTION.name)) is not None:
         way = {1: "rose", -1: "fell", 0: "moved both ways"}[mean.difference.sign]
         figures = from_to(mean.baseline.value, mean.candidate.value)

@@ -21,7 +21,9 @@ from ..metrics.cost import Cost
 from ..metrics.estimation import MetricComparison
 from ..metrics.rows import BINARY, MULTICLASS, REGRESSION
 from ..results.experiments import Forecasts, Runs
+from ..rules.conditions import Condition
 from ..stats.estimate import Estimate
+from .diagnosis import moment
 from .figures import from_to
 from .formats.document import COLOURS
 from .formats.numbers import capitalised, level
@@ -191,7 +193,11 @@ def metrics_chart(metrics: Sequence[MetricComparison], chosen: Metric) -> alt.VC
 
 
 def profile_chart(
-    bars: Sequence[ProfileBin], along: str, metric: Metric, rows: str
+    bars: Sequence[ProfileBin],
+    along: str,
+    metric: Metric,
+    rows: str,
+    since: Condition | None = None,
 ) -> alt.LayerChart:
     shown = [bar for bar in bars if bar.rows]
     records = [
@@ -199,8 +205,14 @@ def profile_chart(
     ]
     reasons = {f"No point where {b.delta.reason}": 0 for b in shown if b.delta.value is None}
     notes = f"{rows}; descriptive and uncorrected", *reasons
+    notes += (f"The dashed line marks the onset, {moment(since)}",) if since else ()
     title = _title(f"{capitalised(metric.label)} along {along}", [b.delta for b in shown], *notes)
-    return _intervals(records, title, _change_axis(metric), along)
+    chart = _intervals(records, title, _change_axis(metric), along)
+    if since:
+        first = "\n".join(_label_lines(next(bar.label for bar in shown if bar.inside)))
+        line = alt.Chart().mark_rule(color=COLOURS["caution"], strokeDash=[4, 3])
+        chart.layer.append(line.transform_sample(1).encode(x=alt.XDatum(first, bandPosition=0)))
+    return chart
 
 
 def _by_model() -> alt.Chart:

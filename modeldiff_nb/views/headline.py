@@ -16,6 +16,7 @@ from ..metrics.estimation import MetricComparison
 from ..results.comparison import Changes, Comparison
 from ..rules.expressions import describe
 from .changes import changes_headline
+from .diagnosis import on_all_rows, since_clause, suspect_clause
 from .figures import from_to, move_of, relative_with_interval
 from .formats.document import Tone, tone_of
 from .formats.numbers import counted, percent, with_interval
@@ -119,11 +120,12 @@ def _harms(report: Comparison, metric: Metric) -> str | None:
             further = [f"the segment {quoted(others[0].name)}"]
         further += ["the remaining rows"] if everywhere else []
         also = f"; also in {' and '.join(further)}" if further else ""
+        also = suspect_clause(first) + also
         if first._far_shift is not None:
             return f"{first.description}: {move_of(first.validation, metric)}{also}."
         return f"Worse {_place(first)}: {_size(first.validation, metric)}{also}."
     if everywhere is not None:
-        return _everywhere(report, everywhere, metric)
+        return on_all_rows(_everywhere(report, everywhere, metric), everywhere)
     if report.known_harms and not report.is_worse_anywhere:
         places = (describe(harm.conditions) for harm in report.known_harms)
         return f"Worse only within the known checks: {'; '.join(places)}."
@@ -144,8 +146,8 @@ def _everywhere(report: Comparison, region: RegionResult, metric: Metric) -> str
 
 def _place(region: RegionResult) -> str:
     if region.name and region.name != region.description:
-        return f"in the segment {quoted(region.name)}"
-    return f"where {region.description}"
+        return f"in the segment {quoted(region.name)}{since_clause(region)}"
+    return f"where {region.description}{since_clause(region)}"
 
 
 def _size(measure: Measure, metric: Metric) -> str:

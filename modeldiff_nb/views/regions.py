@@ -14,6 +14,7 @@ from ..metrics.precomputed import GIVEN_LOSS
 from ..rules.expressions import describe, value_text
 from ..stability.regions import StableRegionResult
 from .changes import movement_facts
+from .diagnosis import diagnosis_facts
 from .figures import change_of, figures_of, from_to
 from .formats.document import Axis, Cell, Row, Section, Tone, estimate_cell, name_cell
 from .formats.numbers import (
@@ -98,6 +99,7 @@ def facts(region: RegionResult) -> Iterator[str]:
     if metric.is_movement:
         yield from movement_facts(region)
         return
+    yield from diagnosis_facts(region)
     yield from _main_metrics(region, metric)
     if found := region.reseeding:
         ends = f"{number(found.low, True)} to {number(found.high, True)}"

@@ -1,0 +1,54 @@
+"""A harm that began has an onset, and one that was always there has none."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import modeldiff_nb as md
+
+from .cases import ROWS, START, compare, damaged, days, first, model, outcomes, table
+
+X, AT = table(), days()
+DAY = (AT - START).dt.days
+
+
+def broken(rows):
+    return model(damaged(X, "size", X["size"] / 2, (X.shop == "b") & rows))
+
+
+@pytest.mark.parametrize(("day", "y"), [(20, "outcomes"), (150, "outcomes"), (20, None)])
+def test_the_onset_is_found_on_either_side_of_the_split(day, y):
+    finding = first(compare(X, broken(day <= DAY), y, time_values=AT))
+    assert finding.onset == AT[(X.shop == "b") & (day <= DAY)].min()
+    assert finding.suspect.feature == "size"
+
+
+def test_a_steady_harm_has_none():
+    assert first(compare(X, broken(True), time_values=AT)).onset is None
+    assert first(compare(X, broken(DAY >= 60))).onset is None
+
+
+def test_a_harm_that_grows_with_the_outcomes_has_none():
+    scale = np.where(DAY >= 60, 10, 1)
+    report = compare(X, broken(True) * scale, outcomes(X) * scale, model(X) * scale, time_values=AT)
+    assert first(report).onset is None
+
+
+def test_a_panel_with_weights_and_numbered_times():
+    rows = {"groups": np.arange(ROWS) % 50, "sample_weight": 1 + X.age % 3}
+    report = compare(X, broken(DAY >= 40), time_values=DAY.rename("day"), **rows)
+    assert first(report).onset == 40
+
+
+def test_the_headline_the_chart_and_a_saved_report(tmp_path):
+    at = AT.dt.tz_localize("Asia/Tokyo")
+    report = compare(X, broken(DAY >= 10), time_values=at)
+    finding = first(report)
+    assert finding.onset == pd.Timestamp("2025-01-11", tz="Asia/Tokyo")
+    assert 'Worse where shop = "b", since 11 January 2025: ' in report.headline
+    chart = report.plot_time(finding)
+    marked = chart.to_dict()["layer"][-1]["encoding"]["x"]["datum"]
+    assert marked.startswith("2025-01-11")
+    assert (chart.data.value > 0).tolist() == (chart.data.label >= marked).tolist()
+    report.to_json(tmp_path / "report.json")
+    assert first(md.load_report(tmp_path / "report.json")).onset == finding.onset

@@ -1,0 +1,76 @@
+"""A finding names the input that stands out in the predictions, and only then."""
+
+import numpy as np
+import pytest
+from scipy.special import expit, softmax
+
+import modeldiff_nb as md
+
+from .cases import ROWS, compare, damaged, first, model, outcomes, table
+
+X = table()
+SHOP = X.shop == "b"
+HALVED = damaged(X, "size", X["size"] / 2, SHOP)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "words"),
+    [
+        ("size", X["size"] / 2, "were halved"),
+        ("size", X["size"].to_numpy()[::-1], "came from other rows"),
+        ("plan", "pro", 'were always "pro"'),
+        ("score", np.nan, "were missing"),
+    ],
+)
+def test_the_damaged_input_is_named(name, values, words):
+    report = compare(X, model(damaged(X, name, values, SHOP)))
+    suspect = first(report).suspect
+    assert suspect.feature == name
+    assert suspect.description == f"The candidate predicts here as if {name} {words}."
+    assert 0.4 < suspect.explained <= 1
+    assert report.headline.endswith(f"of rows; it predicts there as if {name} {words}.")
+
+
+@pytest.mark.parametrize("harm", [2, np.random.default_rng(5).normal(0, 2, ROWS), model(X) / 2])
+def test_an_offset_noise_or_a_rescaling_has_no_suspect(harm):
+    assert first(compare(X, model(X) + SHOP * harm)).suspect is None
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_classifiers(classes):
+    def probabilities(X):
+        return expit(model(X)) if classes == 2 else softmax(np.outer(model(X), [-1, 0, 1]), axis=1)
+
+    y = np.digitize(outcomes(X), [0] if classes == 2 else [-0.7, 0.7])
+    report = compare(X, probabilities(HALVED), y, probabilities(X))
+    assert {f.suspect.feature for f in report.regressions(True) if f.suspect} == {"size"}
+
+
+def test_without_labels_and_on_all_rows():
+    report = compare(X, model(HALVED), None)
+    assert "as if size were halved" in report.headline
+    assert first(report).suspect.description in report.summary()
+    everywhere = compare(X, model(X.assign(plan="plus"))).regressions(True)
+    assert {finding.suspect.feature for finding in everywhere} == {"plan"}
+
+
+def test_rows_without_weight_are_no_evidence():
+    counts = np.arange(ROWS) % 3 == 0
+    served = damaged(HALVED, "score", np.nan, ~counts)
+    assert first(compare(X, model(served), sample_weight=counts * 1.0)).suspect.feature == "size"
+
+
+def test_every_view_and_a_saved_report_say_it(tmp_path):
+    report = compare(X, model(HALVED), segments={"b": [("shop", "==", "b")]})
+    suspect = first(report).suspect
+    assert report.segments[0].suspect.feature == "size"
+    for view in (report.summary(), report.to_markdown(), report.to_html()):
+        assert suspect.description in view
+    report.to_json(tmp_path / "report.json")
+    assert first(md.load_report(tmp_path / "report.json")).suspect == suspect
+
+
+def test_the_example():
+    report = md.compare(*md.datasets.make_example(bug="input"))
+    assert report.headline.endswith("as if x1 had the opposite sign.")
+    assert first(md.compare(*md.datasets.make_example())).suspect is None
