@@ -10,6 +10,7 @@ from collections.abc import Iterable
 FLAGS = {
     "table": "--data",
     "candidate_table": "--candidate-data",
+    "candidate_X": "--candidate-data",
     "target_table": "--target-data",
     "baseline": "--baseline-pred",
     "candidate": "--candidate-pred",

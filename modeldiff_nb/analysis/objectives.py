@@ -98,7 +98,7 @@ class LossChange:
             rule = OWN
         fields |= {"threshold_rule": rule if isinstance(rule, str) else None}
         report = self._report(proposer, whole, strict=settings.strict, **fields)
-        report = with_diagnosis(report, whole.scored, settings.config.random_state)
+        report = with_diagnosis(report, whole.scored, settings.config)
         known = settings.known_checks
         return report if known is None else with_known_checks(report, known, whole)
 

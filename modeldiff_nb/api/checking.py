@@ -23,6 +23,7 @@ def evaluate_checks(
     y: Any = None,
     decision_policy: CheckDecisionPolicy | None = None,
     *,
+    candidate_X: Any = None,
     groups: Any = None,
     time_values: Any = None,
     history: Any = None,
@@ -46,6 +47,9 @@ def evaluate_checks(
         Each row's outcome. Leave it out only if no check needs one.
     decision_policy : CheckDecisionPolicy, optional
         Overrides the suite's own.
+    candidate_X : table, optional
+        The same rows as the candidate was given them, as after a new feature pipeline. A candidate
+        model is asked on it. A check on "income changed" needs it.
     groups, time_values : array-like, optional
         Intervals and noise then come from whole groups or time blocks. Leaving out what the suite
         was made with raises a doubt.
@@ -77,6 +81,7 @@ def evaluate_checks(
         X,
         y,
         *as_predictions(baseline_predictions, candidate_predictions),
+        candidate_X=candidate_X,
         groups=groups,
         time_values=time_values,
         sample_weight=sample_weight,

@@ -25,6 +25,7 @@ def compare(
     task: str | None = None,
     metric: str | CustomLoss | None = None,
     *,
+    candidate_X: Any = None,
     config: ModelDiffConfig | None = None,
     random_state: int | None = None,
     validation_strategy: SplitStrategy | None = None,
@@ -73,6 +74,9 @@ def compare(
         loss a row. "loss" and "score" take the predictions
         as figures computed elsewhere. Three need no `y`: "prediction_shift", "flip_rate" and
         such as "mismatch_rate:1e-6".
+    candidate_X : table, optional
+        The same rows as the candidate was given them, as after a new feature pipeline. A candidate
+        model is asked on it. The report then says which columns differ: see `input_changes`.
     config : ModelDiffConfig, optional
         Settings of the search and the statistics.
     random_state : int, optional
@@ -158,6 +162,7 @@ def compare(
         y if settings.needs_outcomes else None,
         baseline,
         candidate,
+        candidate_X=candidate_X,
         baseline_runs=baseline_runs,
         groups=groups,
         time_values=time_values,

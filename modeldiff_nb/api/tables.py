@@ -83,7 +83,8 @@ def compare_table(
         The columns that identify a row, by which the next two are paired with `table`.
     candidate_table, target_table : table or path, optional
         Where the candidate's and the target's columns are, if not in `table`. Rows that the
-        candidate lacks are a doubt, and other unmatched rows are counted in a note.
+        candidate lacks are a doubt, and other unmatched rows are counted in a note. Features that
+        `candidate_table` holds are the candidate's own, as ``candidate_X`` is for `compare`.
     task, metric : str, optional
         As for `compare`. A Python function runs only on a table in memory.
     exclude : list of str, optional

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.tables.columns import Column, Level, as_level
+from ..data.tables.derived import CHANGE
 from ..data.tables.table import Table
 from ..doubts import CLEAR_Z, Doubt
 from ..messages import listed, quoted
@@ -77,6 +78,8 @@ def slice_drift(check: SavedCheck, share: float, rows: int) -> str | None:
     """Return a warning if the slice's share of the rows has moved far, and not by chance."""
     saved = check.provenance.get("share")
     follows_time = any(condition.value_type == "date" for condition in check.conditions)
+    if any(condition.derived == CHANGE for condition in check.conditions):
+        return None  # A mended input is no drift.
     if saved is None or follows_time or not _has_moved(saved, _saved_rows(check), share, rows):
         return None
     return (
@@ -126,7 +129,7 @@ def column_doubts(
 ) -> Iterator[Doubt]:
     """Yield each way in which a check's columns no longer fit its conditions."""
     changes: list[_Change] = []
-    for condition in check.conditions:
+    for condition in (c for c in check.conditions if c.derived != CHANGE):
         column, summary = column_of(condition, table), saved.get(condition.feature)
         if column.kind == "category":
             changes += _level_changes(condition, column, summary)

@@ -90,7 +90,8 @@ def _outcome(
     policy, count = suite.decision_policy, len(suite.checks)
     metric = sample.scored.metric
     status, explanation = status_of(check, measure, policy, metric)
-    enough, by_interval = status != "insufficient_data", policy.method == "confidence"
+    enough = status != "insufficient_data" and measure.rows > 0
+    by_interval = policy.method == "confidence"
     effect, sound = measure.delta, replace(measure, noise=noise if enough else None)
     bounds = None if effect.low is None or effect.high is None else (effect.low, effect.high)
     return CheckOutcome(

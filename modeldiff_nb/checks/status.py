@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from ..inference.measurable import Measure
 from ..messages import short
 from ..metrics.base import Metric
+from ..rules.conditions import wants_change
 from ..stats.estimate import Estimate, transformed
 from .check import SavedCheck
 from .policy import CheckDecisionPolicy, any_of, noise_chance
@@ -27,6 +28,8 @@ def status_of(
     check: SavedCheck, measure: Measure, policy: CheckDecisionPolicy, metric: Metric
 ) -> Decision:
     """Return a check's status on the measured rows, and the reason for it."""
+    if not measure.rows and any(map(wants_change, check.conditions)):  # The mended state.
+        return Decision("pass", "No row has this change.")
     if shortage := _shortage(check, measure, metric):
         return Decision("insufficient_data", shortage)
     decisions = []

@@ -169,6 +169,7 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     add("--key", nargs="+", action="extend", metavar="COLUMN", help="what identifies a row")
     for role in ("candidate", "target"):
         about = f"the table that holds the {role}'s columns, if --data does not"
+        about += ", and any features of its own" if role == "candidate" else ""
         add(f"--{role}-data", dest=f"{role}_table", type=Path, metavar="PATH", help=about)
 
     add = command.add_argument_group("reading text files").add_argument

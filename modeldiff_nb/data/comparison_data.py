@@ -15,7 +15,7 @@ from ..messages import listed, quoted
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.rows import RANKING, REGRESSION
 from ..stats.arrays import Floats, whole_number
-from .deriving import name_of, with_predictions, with_units
+from .deriving import name_of, with_candidate_inputs, with_predictions, with_units
 from .forecasts.quantiles import with_quantiles
 from .models.asking import ModelRecord, is_model, predict, record_model
 from .predictions.budgets import as_budget
@@ -96,6 +96,7 @@ def read_data(
     baseline: Any,
     candidate: Any,
     *,
+    candidate_X: Any = None,
     baseline_runs: Any = None,
     groups: Any = None,
     time_values: Any = None,
@@ -123,6 +124,9 @@ def read_data(
     rows = {"groups": groups, "time_values": time_values, "sample_weight": sample_weight}
     check_aligned(X=None if X is None else table.frame, y=y, **ready, **rows)
     refuse_several_outcomes(y)
+    if candidate_X is not None:
+        _refuse_candidate_inputs(X, task)
+        table = with_candidate_inputs(table, candidate_X)
     if queries := Queries(groups, y) if task == RANKING else None:
         groups, time_values = None, queries.shared("time_values", time_values)
         sample_weight = queries.shared("sample_weight", sample_weight)
@@ -134,7 +138,8 @@ def read_data(
     labels_suffice = chosen is not None and chosen.uses_threshold
     scores_suffice = bool(queries or as_budget(thresholds) or (chosen and chosen.takes_raw_scores))
     for name, model in models.items():
-        outputs[name] = predict(name, model, X, task, classes, labels_suffice, scores_suffice)
+        own = candidate_X if candidate_X is not None and name in arguments.values() else X
+        outputs[name] = predict(name, model, own, task, classes, labels_suffice, scores_suffice)
     outputs = {name: with_quantiles(output, metric) for name, output in outputs.items()}
     if queries:
         outputs = {name: queries.ranked(output) for name, output in outputs.items()}
@@ -154,6 +159,17 @@ def read_data(
         notes=tuple(queries.notes(table)) if queries else (),
         queries=queries,
     )
+
+
+def _refuse_candidate_inputs(X: Any, task: str | None) -> None:
+    if X is None:
+        raise InputError("candidate_X is compared with X, which is None. Pass both.", "candidate_X")
+    if task == RANKING:
+        raise InputError(
+            "candidate_X is compared row by row, but a ranking is judged by whole queries. Pass "
+            "the candidate's predictions on its own table, and leave that table out.",
+            "candidate_X",
+        )
 
 
 def _without_features(ready: Mapping[str, Any], models: Mapping[str, Any]) -> pd.DataFrame:

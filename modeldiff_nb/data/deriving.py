@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError, renaming
+from ..messages import option
 from ..metrics.rows import PRECOMPUTED, RANKING
+from ..stats.arrays import Ints
 from .predictions.scored import Scored
+from .tables.changed import BASELINE_ONLY, CANDIDATE_ONLY, CandidateInputs, ColumnPair
 from .tables.columns import Column, read_column
 from .tables.derived import PREDICTION_NAMES, Derived, Source, as_derived, prediction_column
 from .tables.table import Table
-from .tables.vectors import as_series
+from .tables.vectors import as_series, check_aligned
 from .units.dependence import Dependence
 
 _GLANCE = 32  # Rows. Nearly every other column differs within them, which is quick to see.
@@ -32,6 +36,40 @@ def with_units(table: Table, groups: Any, time_values: Any, dependence: Dependen
             column = replace(column, cast=f"datetime64[us{', UTC' if column.zone else ''}]")
         table = _with_column(table, "time_values", name_of(time_values), "time", column)
     return table
+
+
+def with_candidate_inputs(table: Table, candidate_X: Any) -> Table:
+    """Return the table beside the candidate's own, whose rows must be the same, in its order."""
+    with renaming(X="candidate_X"):
+        served = Table(candidate_X)
+    check_aligned(X=table.frame, candidate_X=served.frame)
+    pairs, unpaired = {}, {}
+    for name in dict.fromkeys([*table.names, *served.names]):
+        if name not in served or name not in table:
+            unpaired[name] = BASELINE_ONLY if name in table else CANDIDATE_ONLY
+        elif "other" in (table[name].kind, served[name].kind):
+            unpaired[name] = "list-valued, so not compared"
+        else:
+            pairs[name] = ColumnPair(table[name], served[name])
+    if len(pairs) > 1 and _are_reordered(list(pairs.values()), np.arange(len(table))):
+        raise InputError(
+            "candidate_X holds the values of X in another order, so its rows cannot be paired by "
+            f"position. Sort both alike, or give compare_table a {option('key')}.",
+            "candidate_X",
+        )
+    return table.with_changes(CandidateInputs(pairs, unpaired))
+
+
+def _are_reordered(pairs: list[ColumnPair], rows: Ints) -> bool:
+    """Return whether every column that varies has changed, and most still hold the same values."""
+    kept = (pair.before.values for pair in pairs if not pair.changed.any())
+    if any(len(pd.unique(values)) > 1 for values in kept):
+        return False
+    same_values = []
+    for pair in (pair for pair in pairs if pair.changed.any()):
+        before, after = np.sort(pair.values(rows))
+        same_values.append(np.allclose(before, after, equal_nan=True))
+    return sum(same_values) > max(len(same_values) / 2, 1)
 
 
 def with_predictions(scored: Scored, names: Sequence[str | None]) -> Scored:

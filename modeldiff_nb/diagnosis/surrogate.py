@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.tables.changed import as_numbers
 from ..data.tables.columns import Column
 from ..stats.arrays import Floats, Ints
 
@@ -15,11 +16,6 @@ BINS = 32  # Bin 0 holds the missing values.
 _MOST_INPUTS, _TREES, _DEPTH, _LEARNING_RATE = 20, 40, 6, 0.35
 _PRIOR_ROWS = 3  # Pulls a leaf of few rows towards zero.
 _CHANCE_FIT = 3  # An input matters if its bins fit this many times better than random ones.
-
-
-def as_numbers(column: Column) -> Floats:
-    """Return numbers, times or level codes as floats, with NaN where they are missing."""
-    return np.where(column.missing, np.nan, column.values.astype(np.float64))
 
 
 @dataclass(frozen=True)

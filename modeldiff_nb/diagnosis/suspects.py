@@ -12,11 +12,12 @@ from numpy.random import Generator
 from scipy.special import logit
 
 from ..data.predictions.scored import Scored
+from ..data.tables.changed import ColumnPair, as_numbers
 from ..data.tables.columns import Column
 from ..inference.result import Suspect
 from ..rules.expressions import value_text
 from ..stats.arrays import Floats, Ints, Mask
-from .surrogate import Input, Surrogate, as_numbers, fit_surrogate
+from .surrogate import Input, Surrogate, fit_surrogate
 
 _FITTED_ROWS, _JUDGED_ROWS = 4000, 600  # Outside the findings, and in each. They fix the cost.
 _FEWEST_ROWS = 20  # Among hundreds of changes, one would fit fewer rows by chance.
@@ -58,6 +59,16 @@ class Behaviour:
     def bins(self, rows: Ints) -> Ints:
         table, inputs = self.scored.table, self.surrogate.inputs
         return np.array([own.bins(as_numbers(table[own.name].take(rows))) for own in inputs])
+
+    def moves(self, pair: ColumnPair, rows: Ints) -> Floats:
+        """Return how far a column's real change would move these rows' predictions."""
+        for index, own in enumerate(self.surrogate.inputs):
+            if own.name == pair.before.name:
+                bins, changed = self.bins(rows), pair.changed[rows]
+                sound = self.surrogate.predict(bins)
+                bins[index, changed] = own.bins(pair.values(rows[changed])[1])
+                return self.surrogate.predict(bins) - sound
+        return np.zeros(len(rows))
 
     def evidence(self, rows: Ints) -> Evidence:
         baseline, candidate = _additive(self.scored, rows) @ self.direction
@@ -119,7 +130,7 @@ def learn_behaviour(
     direction = direction / (np.abs([baseline, candidate]).max() or 1)  # No square overflows.
     sound = np.where(harmed[rows], baseline @ direction, candidate @ direction)
     surrogate = fit_surrogate([scored.table[name].take(rows) for name in names], sound)
-    return surrogate and Behaviour(scored, surrogate, direction, rows)
+    return Behaviour(scored, surrogate, direction, rows) if surrogate else None
 
 
 def _additive(scored: Scored, rows: Ints) -> Floats:

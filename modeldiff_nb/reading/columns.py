@@ -17,11 +17,13 @@ from ..data.comparison_data import ComparisonData, read_data
 from ..data.predictions.budgets import as_budget
 from ..data.predictions.labels import as_labels
 from ..data.roles import Roles
+from ..data.tables.changed import CANDIDATE_ONLY
 from ..data.tables.horizons import HORIZON
 from ..data.tables.loaded import LoadedTable
 from ..data.tables.names import find_name, is_unnamed, matching_names
 from ..data.tables.table import TRUE_CLASS
 from ..doubts import Doubt
+from ..engines.changes import with_changes
 from ..engines.drawing import draw, is_suspect
 from ..engines.scoring import refuse_custom
 from ..engines.sources.source import EngineLimitError, Source
@@ -83,27 +85,40 @@ class TableReader:
     def _run(
         self, work: Callable[[ComparisonData, InMemory], Result], on_disk: Collection[str]
     ) -> Result:
-        table, roles, doubts, notes = self.tables.open(self.roles, self.suite, self.task, on_disk)
+        table, roles, doubts, notes, served = self.tables.open(
+            self.roles, self.suite, self.task, on_disk
+        )
         roles, cutoff, layout = as_backtest(table, roles)
         notes = [*notes, *layout]
         excluded = {find_name(name, table.held, table.label, "exclude") for name in self.exclude}
+        excluded |= set(served.values()) - set(served)
         offered = [name for name in table.held if name not in excluded]
         # The parts of a longer key repeat, and so can describe a region.
         ids = [find_name(name, table.held, table.label) for name in self.tables.key]
         others = {*roles.names, *(ids if len(ids) == 1 else ())}
         features = [name for name in offered if name not in others and not is_unnamed(name)]
+        served = self._own_features(served, features, roles)
         checked = self._checked_columns(offered, table, roles)
         if isinstance(table, LoadedTable):
-            data, location = self._from_memory(table, roles, features, checked)
+            data, location = self._from_memory(table, roles, features, checked, served)
             data = self._panel.of_table(data, table, roles, cutoff)
             unused = [name for name in offered if is_unnamed(name) and name not in others]
             notes = [*notes, *(() if self.is_check else _unnamed_notes(table, unused))]
             return work(_with_remarks(data, doubts, notes), location)
         try:
-            data, location = self._from_engine(table, roles, features, checked, cutoff)
+            data, location = self._from_engine(table, roles, features, checked, served, cutoff)
             return work(_with_remarks(data, doubts, notes), location)
         except BadRowsError as error:
             raise error.of_a_sample() from None
+
+    def _own_features(
+        self, served: Mapping[str, str], features: list[str], roles: Roles
+    ) -> dict[str, str]:
+        """Return where the candidate's features are, or nothing if its table is only a log."""
+        own = {name: copy for name, copy in served.items() if name in features}
+        has_copies = any(name != copy for name, copy in own.items())
+        is_asked = not roles.by_argument["candidate"]
+        return own if has_copies and (is_asked or self.task != RANKING) else {}
 
     def _checked_columns(self, offered: list[str], table: Opened, roles: Roles) -> dict[str, str]:
         """Return the table's name for each column that the suite's conditions name."""
@@ -113,7 +128,7 @@ class TableReader:
                 name, derived = column_needed(condition, offered), condition.derived
                 if name is None or (name == TRUE_CLASS and self.slice_on_target):
                     continue
-                role = getattr(roles, derived.source) if derived and derived.source else None
+                role = getattr(roles, derived.source, None) if derived and derived.source else None
                 if role and matching_names(name, offered) in ([], [role]):
                     if isinstance(table, Source):  # In memory, the role itself serves.
                         table.fields[name] = table.fields[role]
@@ -125,7 +140,12 @@ class TableReader:
         return found
 
     def _from_memory(
-        self, table: LoadedTable, roles: Roles, features: list[str], checked: dict[str, str]
+        self,
+        table: LoadedTable,
+        roles: Roles,
+        features: list[str],
+        checked: dict[str, str],
+        served: dict[str, str],
     ) -> tuple[ComparisonData, InMemory]:
         for name in roles.prediction_names:
             reading = table.reading(name)
@@ -139,11 +159,12 @@ class TableReader:
             if not roles.has_models:  # The suite does not need the others, so they cannot stop it.
                 relied_on = list(checked)
                 features = [name for name in features if _is_readable(table, name)]
+                served = {name: own for name, own in served.items() if name in checked}
             features = list(dict.fromkeys([*features, *checked]))
         relied_on = [*relied_on, *filter(None, [roles.target, roles.time_values])]
         values = roles.values(table.columns(roles.names))
         location = InMemory(_explicit_split(values.pop("split_column")))
-        data = self._data(table.columns(features), values)
+        data = self._data(table.columns([*features, *served.values()]), features, served, values)
         doubts = list(dict.fromkeys([*table.doubts(relied_on), *doubts]))
         return _with_remarks(data, doubts, table.notes(relied_on)), location
 
@@ -153,6 +174,7 @@ class TableReader:
         roles: Roles,
         features: list[str],
         checked: dict[str, str],
+        served: dict[str, str],
         cutoff: str | None,
     ) -> tuple[ComparisonData, InMemory]:
         self._refuse_what_needs_memory(source, roles)
@@ -162,12 +184,19 @@ class TableReader:
         if self.is_check:
             suspects = (name for name in features if is_suspect(source.field(name)))
             features = list(dict.fromkeys([*checked, *suspects]))
+        served = {
+            n: own
+            for n, own in served.items()
+            if n in features and source.field(own).kind != "other"
+        }
         size = self.sample_size or (_CHECKED_ROWS if self.is_check else _SEARCHED_ROWS)
         of_forecasts = [name for name in (cutoff, HORIZON) if name and name in source.fields]
-        drawn = draw(source, roles, [*features, *of_forecasts], size, self.seed)
+        drawn = draw(source, roles, [*features, *of_forecasts, *served.values()], size, self.seed)
         values = roles.values(drawn.sample)
         del values["split_column"]
-        data = self._data(drawn.sample[features], values)
+        data = self._data(drawn.sample, features, served, values)
+        if data.table.changes:
+            drawn = with_changes(drawn, data.table.changes, served, checked)
         data, drawn = self._panel.of_engine(data, drawn, cutoff)
         if roles.sample_weight is not None and data.weights is None:  # Only the sample's are equal.
             data = replace(data, weights=np.ones(len(data.table)))
@@ -207,18 +236,35 @@ class TableReader:
                 argument,
             )
 
-    def _data(self, X: pd.DataFrame, values: dict[str, Any]) -> ComparisonData:
+    def _data(
+        self,
+        rows: pd.DataFrame,
+        features: list[str],
+        served: dict[str, str],
+        values: dict[str, Any],
+    ) -> ComparisonData:
+        candidate_X = rows[list(served.values())].set_axis(list(served), axis=1) if served else None
         y = values.pop("target")
         classes = None if self.classes is None else typed_labels("classes", self.classes, y)
-        return read_data(
-            X,
+        data = read_data(
+            rows[features],
             y,
+            candidate_X=candidate_X,
             **values,
             classes=classes,
             task=self.task,
             metric=self.metric,
             thresholds=self.thresholds,
         )
+        if changes := data.table.changes:  # The join has made the candidate's new columns features.
+            new = {
+                n: CANDIDATE_ONLY
+                for n, own in served.items()
+                if n == own and n not in self.tables.key
+            }
+            changes = replace(changes, unpaired={**changes.unpaired, **new})
+            data = replace(data, table=data.table.with_changes(changes))
+        return data
 
 
 def typed_labels(argument: str, labels: Iterable[Any], y: pd.Series[Any] | None) -> list[Any]:

@@ -29,6 +29,7 @@ class Joined(NamedTuple):
     roles: Roles
     doubts: Sequence[Doubt] = ()
     notes: Sequence[str] = ()
+    served: Mapping[str, str] = {}  # Where the candidate's own copy of each column is.
 
 
 def join(tables: Mapping[str, Opened], roles: Roles, key: Sequence[str]) -> Joined:
@@ -45,13 +46,41 @@ def join(tables: Mapping[str, Opened], roles: Roles, key: Sequence[str]) -> Join
     for argument, home in away.items():
         origins |= {name + suffixes[argument]: (home, name) for name in own.by_argument[argument]}
     own = own.renamed(lambda argument, name: name + suffixes.get(argument, ""))
+    served = _served(tables, origins, own, key)
+    origins |= {
+        joined: ("candidate_table", name)
+        for joined, name in served.values()
+        if joined not in origins
+    }
+    copies = {name: joined for name, (joined, _) in served.items()}
     if not key:
         return _with_lists_unpacked(Joined(tables["table"], own))
     if any(isinstance(table, Source) for table in tables.values()):
         joined, paired = _in_engine(tables, origins, key)
-        return _with_lists_unpacked(Joined(joined, own, paired.doubts, paired.notes))
+        return _with_lists_unpacked(Joined(joined, own, paired.doubts, paired.notes, copies))
     loaded, paired = _in_memory(cast(Mapping[str, LoadedTable], tables), origins, key)
-    return Joined(loaded, own, paired.doubts, paired.notes)
+    return Joined(loaded, own, paired.doubts, paired.notes, copies)
+
+
+def _served(
+    tables: Mapping[str, Opened],
+    origins: Mapping[str, tuple[str, str]],
+    roles: Roles,
+    key: Sequence[str],
+) -> dict[str, tuple[str, str]]:
+    """Return the names of each feature of the candidate's table: after the join, and before it."""
+    if (table := tables.get("candidate_table")) is None:
+        return {}
+    names, roles_held = {folded(name): name for name in origins}, set(roles.names)
+    served = {}
+    for own in table.held:
+        name = own if own in origins else names[folded(own)]
+        if name not in roles_held and name + " (candidate)" not in roles_held:
+            is_shared = origins[name][0] != "candidate_table" and folded(own) not in map(
+                folded, key
+            )
+            served[name] = f"{name} (candidate)" if is_shared else name, own
+    return served
 
 
 def _with_lists_unpacked(joined: Joined) -> Joined:

@@ -97,6 +97,8 @@ class ModelDiffReport(Plots, Displayable):
         Harmless remarks, and the doubts and harms that ``known_checks`` accepts.
     known_harms : tuple
         The `conditions` of each harm that passing known checks account for, with their `check_ids`.
+    changed_inputs : tuple or None
+        The rows of `input_changes`, or None without ``candidate_X``.
     reseeding
         With ``baseline_runs``, the range of overall deltas that reseeding alone gives.
     search
@@ -142,6 +144,17 @@ class ModelDiffReport(Plots, Displayable):
     def headline(self) -> str:
         """The verdict, the worst finding and any doubt. A reopened report keeps its own words."""
         return ConsoleText(headline(self))
+
+    @property
+    def input_changes(self) -> pd.DataFrame:
+        """Each column that differs in ``candidate_X``, most harmful first.
+
+        It gives the `share` of rows that changed, the kind of `change`, `where` those rows are,
+        and their mean `delta`. Columns that only one model has come last.
+        """
+        columns = ["column", "share", "change", "where", "delta"]
+        frame = pd.DataFrame([vars(each) for each in self.changed_inputs or ()], columns=columns)
+        return self._marked(frame.astype({"share": float, "delta": float}).set_index("column"))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON types. It holds no model and no rows.

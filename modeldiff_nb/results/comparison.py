@@ -28,6 +28,17 @@ class KnownHarm:
     check_ids: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class InputChange:
+    """A row of `input_changes`. For a column that cannot be compared, `change` says why."""
+
+    column: str
+    change: str
+    share: float | None = None
+    where: str | None = None
+    delta: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison:
     """The data of a `ModelDiffReport`, whose docstring describes each field."""
@@ -64,6 +75,7 @@ class Comparison:
     doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
     known_harms: tuple[KnownHarm, ...] = ()
+    changed_inputs: tuple[InputChange, ...] | None = None
     strict: bool = True
     configuration: dict[str, Any]
     _saved_headline: str | None = field(default=None, compare=False)

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.tables.columns import Column, Level, as_level
-from ..data.tables.derived import PART_LEVELS, Derived, derivation, derived_by_name
+from ..data.tables.derived import CHANGE, CHANGED, PART_LEVELS, Derived, derivation, derived_by_name
 from ..data.tables.names import matching_names
 from ..data.tables.table import Table
 from ..errors import InputError, InputTypeError
@@ -40,6 +40,7 @@ class Condition:
     feature : str
         A column's name, or a derived feature: "weekday of at" (or hour, day, month) for a column
         of dates, "prediction" for the mean of both models' predictions, or "prediction shift".
+        With ``candidate_X``, "income changed" is True or False.
     operator : {"<", "<=", ">", ">=", "==", "!=", "in", "not_in", "is_missing", "is_present"}
         How the column is tested.
     value : number, str, bool, date, duration or list, optional
@@ -250,7 +251,16 @@ def column_needed(condition: Condition, held: Collection[str]) -> str | None:
         derived = derived_by_name(name)
     if derived is None:
         return name
+    if derived == CHANGE:
+        return name.removesuffix(CHANGED)
     return None if derived.from_predictions else derived.stem(name)
+
+
+def wants_change(condition: Condition) -> bool | None:
+    """Return whether a condition picks the changed rows of a column or the others, if either."""
+    if condition.derived != CHANGE or condition.values not in ((True,), (False,)):
+        return None
+    return bool(condition.values[0]) == (condition.operator in ("==", "in"))
 
 
 def numbered(condition: Condition) -> tuple[Any, ...]:

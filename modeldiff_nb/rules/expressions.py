@@ -9,11 +9,20 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.tables.derived import FORMULAS
+from ..data.tables.derived import CHANGED, FORMULAS
 from ..data.tables.table import Table
 from ..messages import is_legible, kept_in_order
 from ..stats.arrays import Mask
-from .conditions import LOWER_BOUNDS, ORDERING, PRESENCE, UPPER_BOUNDS, Condition, numbered, select
+from .conditions import (
+    LOWER_BOUNDS,
+    ORDERING,
+    PRESENCE,
+    UPPER_BOUNDS,
+    Condition,
+    numbered,
+    select,
+    wants_change,
+)
 from .sql import where
 
 ALL_ROWS = "all rows"
@@ -115,6 +124,9 @@ def describe(conditions: Sequence[Condition]) -> str:
 def _clause(clause: tuple[Condition, ...]) -> str:
     *lower, condition = clause
     name = name_text(condition.feature)
+    if (is_changed := wants_change(condition)) is not None:
+        column = name_text(condition.feature.removesuffix(CHANGED))
+        return f"{column} {'changed' if is_changed else 'unchanged'}"
     if condition.operator in PRESENCE:
         return f"{name} {condition.operator.replace('_', ' ')}"
     is_name = condition.derived and condition.derived.part and isinstance(condition.values[0], str)

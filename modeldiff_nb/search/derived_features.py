@@ -24,6 +24,7 @@ def derived_columns(scored: Scored, rows: Ints, with_units: bool) -> list[Column
         for source in ("groups", "time_values")
     )
     columns = [*groups] if with_units or scored.dependence.follows_time else []
+    columns += [table[name] for name in table.flags]
     columns += times if with_units else []
     for column in [*(table[name] for name in table.names), *times]:
         if column.kind == "date" and (present := ~np.isnat(dates := column.values[rows])).any():

@@ -12,7 +12,7 @@ from ..metrics.calibration import MEAN_PREDICTION
 from ..metrics.catalog import find_metric
 from ..metrics.movement import Mismatch
 from ..results.comparison import Changes, Comparison
-from .diagnosis import diagnosis_facts, on_all_rows, since_clause, suspect_clause
+from .diagnosis import diagnosis_facts, inputs_section, on_all_rows, since_clause, suspect_clause
 from .figures import from_to
 from .formats.document import (
     Axis,
@@ -102,6 +102,7 @@ def changes_sections(report: Changes) -> list[Section]:
     return [
         *doubt_sections(report.doubts, report.notes),
         section("Where predictions moved most", found, "Validation rows"),
+        inputs_section(report),
         Section("The other rows", lines=list(changes_rest(report))),
         section("Declared segments, on all rows", report.segments, "Rows"),
         Section(

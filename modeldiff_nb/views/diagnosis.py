@@ -6,10 +6,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..data.tables.derived import PART_LEVELS
+from ..data.tables.derived import CHANGED, PART_LEVELS
 from ..inference.result import RegionResult
-from ..rules.conditions import LOWER_BOUNDS, Condition
+from ..messages import listed
+from ..metrics.catalog import find_metric
+from ..results.comparison import Comparison
+from ..rules.conditions import LOWER_BOUNDS, Condition, wants_change
 from ..rules.expressions import name_text, value_text
+from .formats.document import Cell, Row, Section
+from .formats.numbers import NOTHING, number, percent
+
+_MOST_INPUTS = 10
 
 
 def moment(since: Condition) -> str:
@@ -30,6 +37,9 @@ def since_clause(region: RegionResult) -> str:
 
 def suspect_clause(region: RegionResult) -> str:
     """Return what follows a finding's figures in a headline."""
+    named = [c.feature for c in region.conditions if wants_change(c)]
+    if region.suspect and region.suspect.observed and region.suspect.feature + CHANGED in named:
+        return f"; the change: {region.suspect.change}"
     place = " there" if region.conditions else ""
     return f"; {region.suspect.clause('it', place)}" if region.suspect else ""
 
@@ -50,3 +60,32 @@ def diagnosis_facts(region: RegionResult) -> Iterator[str]:
         yield suspect.description + share
     if region.since:
         yield f"This holds since {moment(region.since)}, and was far smaller or absent before."
+
+
+def inputs_section(report: Comparison) -> Section:
+    """Return the table of the columns that the candidate was given otherwise."""
+    title = "Inputs that changed" + (", in the sample" if report._is_sampled else "")
+    if report.changed_inputs is None:
+        return Section(title)
+    metric = find_metric(report.metric)
+    differing = [each for each in report.changed_inputs if each.share is not None]
+    rows = [
+        Row(
+            [
+                Cell(name_text(each.column)),
+                Cell(percent(each.share)),
+                Cell(each.change),
+                Cell(each.where or NOTHING),
+                Cell(number(each.delta, signed=not metric.is_movement)),
+            ]
+        )
+        for each in differing[:_MOST_INPUTS]
+    ]
+    others: dict[str, list[str]] = {}
+    for each in report.changed_inputs[len(rows) :]:
+        reason = each.change if each.share is None else "changed too"
+        others.setdefault(reason, []).append(each.column)
+    lines = [] if rows else ["No column that both models have differs, beyond types and rounding."]
+    lines += [f"{listed(names)}: {reason}." for reason, names in others.items()]
+    figure = metric.label.capitalize() if metric.is_movement else f"Change in {metric.loss_label}"
+    return Section(title, ["Column", "Rows", "How", "Where", figure], rows, lines)

@@ -9,6 +9,7 @@ from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
 from ..results.comparison import Changes, Comparison
 from .changes import changes_rest, changes_sections
+from .diagnosis import inputs_section
 from .figures import change_of
 from .formats.document import (
     Axis,
@@ -61,6 +62,7 @@ def _sections(report: Comparison) -> list[Section]:
     return [
         *doubt_sections(report.doubts, report.notes),
         regions_section("Where the candidate is worse", worse, metric, axis),
+        inputs_section(report),
         regions_section("Where the candidate is better", better, metric, axis),
         regions_section(f"Regions {WITHIN_NOISE}", noisy, metric, axis),
         Section("The other rows" if worse or better else "No findings", lines=list(rest(report))),

@@ -12,6 +12,7 @@ import pandas as pd
 from . import (
     coverage,
     decisions,
+    diagnosis,
     doubts,
     gates,
     quality,
@@ -37,6 +38,8 @@ PARTS = {
     "wild": wild.table,
     "shapes": shapes.table_of_shapes,
     "reach": reach.table_of_reach,
+    "diagnosis": diagnosis.table,
+    "diagnosis-cost": diagnosis.cost,
     "nulls": quality.nulls,
     "other-nulls": quality.other_nulls,
     "doubts": doubts.table_of_doubts,

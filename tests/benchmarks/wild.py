@@ -82,10 +82,12 @@ SEEDS = range(3)
 
 @dataclass
 class WildCase(Case):
-    """`harm` is the loss that the bug alone adds to each row."""
+    """`harm` is the loss that the bug alone adds to each row; `served` is the candidate's `X`."""
 
     harm: np.ndarray | None = None
     story: str = ""
+    damaged_input: str = ""
+    served: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -208,7 +210,8 @@ def draw(source: Source, baseline: str, share: tuple[float, float], seed: int) -
             task = ("binary_classification", "log_loss") if models.binary else ("regression", "mae")
             harm = models.loss(new) - models.loss(sound)
             story = f"{source.item}: {damage} where {rule} ({rows.mean():.1%})"
-            return WildCase(X, models.y, old, new, *task, [rows], harm=harm, story=story)
+            served = X.assign(**{name: X[name].mask(rows, column)})
+            return WildCase(X, models.y, old, new, *task, [rows], {}, harm, story, name, served)
     return None
 
 

@@ -15,7 +15,7 @@ from ...messages import quoted
 from ...stats.arrays import Floats
 from .columns import Column
 
-Source = Literal["groups", "time_values", "prediction", "shift"]
+Source = Literal["groups", "time_values", "prediction", "shift", "candidate_X"]
 Part = Literal["weekday", "hour", "day", "month"]
 
 # What follows from both models' predictions, by name, as a formula for pandas, SQL and people.
@@ -30,6 +30,7 @@ PART_LEVELS = {
         *("August", "September", "October", "November", "December"),
     ),
 }
+CHANGED = " changed"  # Ends the name of the feature that says where candidate_X differs from X.
 _DAY = 86_400
 
 
@@ -69,6 +70,9 @@ class Derived:
         return {key: value for key, value in (vars(self) | {"columns": columns}).items() if value}
 
 
+CHANGE = Derived("candidate_X")
+
+
 @dataclass(frozen=True)
 class DerivedColumn(Column):
     derived: Derived = field(kw_only=True)
@@ -88,6 +92,8 @@ def derived_by_name(name: str) -> Derived | None:
     for source, known in PREDICTION_NAMES.items():
         if name == known:
             return Derived(source)
+    if name.endswith(CHANGED):
+        return CHANGE
     parts = (part for part in get_args(Part) if name.startswith(f"{part} of "))
     return next((Derived(part=part) for part in parts), None)
 

@@ -14,8 +14,18 @@ from scipy.sparse import issparse
 from ...errors import InputError, InputTypeError
 from ...messages import listed, option, quoted, suggestion
 from ...stats.arrays import UNLABELLED
+from .changed import CandidateInputs
 from .columns import Column, read_column
-from .derived import Derived, Part, Source, date_part, derived_by_name, prediction_column
+from .derived import (
+    CHANGE,
+    CHANGED,
+    Derived,
+    Part,
+    Source,
+    date_part,
+    derived_by_name,
+    prediction_column,
+)
 from .horizons import HORIZON, TIME, cutoff_name, horizons
 from .polars import polars_frame
 from .snapshot import Snapshot
@@ -52,6 +62,7 @@ class Table:
         self.names: list[str] = names.tolist()
         self.sources: dict[Source, str] = {}
         self.unusable: dict[str, str] = {}  # Why each of some columns of X was left out.
+        self.changes: CandidateInputs | None = None
         self._readers: dict[str, Callable[[], Column]] = {}
         self._columns: dict[str, Column] = {}
         self._parts: dict[tuple[str, Derived], Column] = {}
@@ -65,9 +76,15 @@ class Table:
     @property
     def features(self) -> list[str]:
         """The names of the columns, and then those of the derived features."""
-        own = list(dict.fromkeys([*self.names, *self.sources.values()]))
+        own = list(dict.fromkeys([*self.names, *self.sources.values(), *self.flags]))
         dates = [name for name in own if self[name].kind == "date"]
         return list(dict.fromkeys([*own, *(f"{p} of {n}" for n in dates for p in get_args(Part))]))
+
+    @property
+    def flags(self) -> list[str]:
+        """The names of the features "… changed", for the columns that differ somewhere."""
+        names = (name + CHANGED for name in self.changes.differing) if self.changes else ()
+        return [name for name in names if name not in self.names]
 
     def __len__(self) -> int:
         return len(self._frame)
@@ -101,6 +118,13 @@ class Table:
         if derived.from_predictions:
             return self._from_predictions(name, derived)
         stem = derived.stem(name)
+        if derived == CHANGE and name not in self:
+            column = name.removesuffix(CHANGED)
+            raise InputError(
+                f"To tell where {column!r} changed, both models' tables must have it. Pass the "
+                f"candidate's as {option('candidate_X')}.",
+                "candidate_X",
+            )
         if derived.source and stem not in self:
             if derived.source not in self.sources:
                 fix = f"Add it, or pass it as {option(derived.source)}."
@@ -129,6 +153,16 @@ class Table:
         table = copy.copy(self)
         table.sources = self.sources | {source: name}
         table._readers = self._readers | ({} if read is None else {name: read})
+        return table
+
+    def with_changes(self, changes: CandidateInputs | None) -> Table:
+        """Return this table beside the one that the candidate was given."""
+        table = copy.copy(self)
+        flags = (
+            {name + CHANGED: pair.flag for name, pair in changes.pairs.items()} if changes else {}
+        )
+        table.changes = changes
+        table._readers = self._readers | {n: flag for n, flag in flags.items() if n not in self}
         return table
 
     def with_true_class(self, labels: Any) -> Table:

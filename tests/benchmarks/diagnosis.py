@@ -1,0 +1,151 @@
+"""What broke, and since when: suspects, changed inputs and onsets of the wild bugs.
+
+The method was designed on the first tables and seeds of `wild`. The other tables, with fresh
+seeds, played no part in it.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+import modeldiff_nb as md
+from modeldiff_nb.diagnosis.findings import with_diagnosis
+
+from . import scenarios, wild
+from .quality import each
+
+DAYS, NEAR = 365, 0.02
+FRESH_SEEDS = range(200, 204)
+TARGETS = {
+    "A rightly found bug's suspect is the damaged input": "at least 85%",
+    "It is another input": "at most 10%",
+    "Noise gets a suspect": "at most 10%",
+    "An offset gets a suspect": "at most 10%",
+    "With `candidate_X`, the damaged column is first": "at least 95%",
+    "With `candidate_X`, it is the first finding's suspect": "",
+    "The onset is within 2% of the period": "at least 90%",
+    "A steady harm gets an onset": "at most 5%",
+    "A finding after an honest change of model gets a suspect": "",
+}
+RIGHT, WRONG, NOISE, OFFSET, FIRST, OBSERVED, ONSET, STEADY, HONEST = TARGETS
+Outcomes = Iterator[tuple[str, bool]]
+
+
+def _compare(case, **options):
+    pair = case.baseline, case.candidate
+    return md.compare(*pair, case.X, case.y, case.task, case.metric, progress=False, **options)
+
+
+def _found(case, **options):
+    """Return the first finding of which four fifths are the bug's rows, if there is one."""
+    report = _compare(case, **options)
+    for finding in report.regressions(significant_only=True)[:3]:
+        if case.causes[0][report.rows(finding).index].mean() >= 0.8:
+            return finding
+    return None
+
+
+def _suspects(case, sound, rng) -> Outcomes:
+    if finding := _found(case):
+        named = finding.suspect and finding.suspect.feature
+        yield RIGHT, named == case.damaged_input
+        yield WRONG, named not in (None, case.damaged_input)
+    scale, back = (logit, expit) if case.task != "regression" else (np.asarray, np.asarray)
+    kind, size = (
+        rng.choice([NOISE, OFFSET]),
+        scale(sound).std() * rng.choice([-1.5, -0.8, 0.8, 1.5]),
+    )
+    harm = size * case.causes[0] * (rng.normal(size=len(sound)) if kind == NOISE else 1)
+    if finding := _found(replace(case, candidate=back(scale(sound) + harm))):
+        yield str(kind), finding.suspect is not None
+
+
+def _changed_inputs(case, rng) -> Outcomes:
+    """The model ignores three more columns, which change in all, random and the bug's rows."""
+    rows, numbers = len(case.y), case.X.select_dtypes(float).columns
+    extra = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["rescaled", "stale", "alongside"])
+    changed = extra + np.column_stack([9 * extra.rescaled, rng.random(rows) < 0.3, case.causes[0]])
+    served = case.served.astype(dict.fromkeys(numbers, np.float32))
+    for name in numbers.drop(case.damaged_input, errors="ignore")[:1]:  # Too little to matter.
+        served[name] *= rng.normal(1, 0.002, rows)
+    report = _compare(replace(case, X=extra.join(case.X)), candidate_X=changed.join(served))
+    yield FIRST, report.input_changes.index[0] == case.damaged_input
+    for finding in report.regressions(significant_only=True)[:1]:
+        yield OBSERVED, bool(finding.suspect and finding.suspect.feature == case.damaged_input)
+
+
+def _onsets(case, sound, rng) -> Outcomes:
+    days, start = rng.integers(0, DAYS, len(sound)), int(rng.uniform(0.1, 0.9) * DAYS)
+    if finding := _found(case, time_values=days):
+        yield STEADY, finding.onset is not None
+    later = replace(case, candidate=np.where(days >= start, case.candidate, sound))
+    if finding := _found(later, time_values=days):
+        yield ONSET, finding.onset is not None and abs(finding.onset - start) <= NEAR * DAYS
+
+
+def _outcomes(index, sources, seeds):
+    source, found = sources[index], []
+    models = wild.trained(source)
+    sound = models.predict(models.candidate, models.X)
+    for size, baseline, seed in product(wild.SHARES.values(), wild.BASELINES, seeds):
+        if case := wild.draw(source, baseline, size, seed):
+            rng = np.random.default_rng([seed, index, len(found)])
+            found += [*_suspects(case, sound, rng), *_changed_inputs(case, rng)]
+            found += _onsets(case, sound, rng)
+    for other in models.baselines.values():
+        for pair in ((other, sound), (sound, other)):
+            report = md.compare(
+                *pair,
+                models.X,
+                models.y,
+                "binary_classification" if models.binary else "regression",
+                progress=False,
+            )
+            found += [(HONEST, each.suspect is not None) for each in report.regressions(True)]
+    return found
+
+
+def table(sources=wild.MORE_SOURCES, seeds=FRESH_SEEDS) -> pd.DataFrame:
+    """Return how often each thing happens, of how many chances."""
+    runs = each(partial(_outcomes, sources=sources, seeds=seeds), range(len(sources))).sum()
+    groups = pd.DataFrame(runs, columns=["what", "happened"]).groupby("what")["happened"]
+    columns = {"Measured": groups.mean().map("{:.0%}".format), "Of": groups.size().map(str)}
+    return (
+        pd.DataFrame(columns | {"Target": TARGETS}).reindex(TARGETS).rename_axis("").reset_index()
+    )
+
+
+def design() -> pd.DataFrame:
+    """Return the same for the draws on which the method was designed."""
+    return table(wild.SOURCES, wild.SEEDS)
+
+
+def cost() -> pd.DataFrame:
+    """Return the processor time of a comparison of a million rows, and of its diagnosis alone."""
+    rng = np.random.default_rng(0)
+    X = scenarios.table(rng, 1_000_000)
+    truth = X.x0 + X.x2 - X.x3
+    y, old, new = (truth + rng.normal(0, noise, len(X)) for noise in (1, 0.3, 0.3))
+
+    def seconds(work):
+        start = time.process_time()
+        return work(), time.process_time() - start
+
+    rows = []
+    for name, candidate in {"One finding": new - X.x0 * (X.plan == "plan_2"), "None": new}.items():
+        runs = [
+            seconds(partial(md.compare, old, candidate, X, y, progress=False)) for _ in range(3)
+        ]
+        report, whole = min(runs, key=lambda run: run[1])
+        again = partial(with_diagnosis, report, report._live().sample.scored, md.ModelDiffConfig())
+        own = min(seconds(again)[1] for _ in range(3))
+        rows.append([name, f"{whole - own:.2f} s", f"{own:.2f} s", f"{own / (whole - own):.0%}"])
+    return pd.DataFrame(rows, columns=["Findings", "Without diagnosis", "Diagnosis", "Added"])
