@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 
 import modeldiff_nb as md
 from modeldiff_nb.data.tables.derived import part_number
+from modeldiff_nb.views.explorer.answers import Answers
+from modeldiff_nb.views.explorer.typed import from_typed
 from tests.cases import compare, features, findings
 
 QUICK = md.ModelDiffConfig(n_bootstrap=500, n_permutations=500)
@@ -169,3 +172,14 @@ def test_a_small_late_move_is_found_where_the_earlier_rows_did_not_move_at_all()
     roles = COLUMNS | BY_TIME | {"target": None}
     (finding,) = md.compare_table(moved, **roles, config=QUICK).regressions(True)
     assert np.array_equal(finding.mask(moved), harmed)
+
+
+@pytest.mark.parametrize("shape", ["weekday", "group", "size", "disasters"])
+def test_the_explorer_edits_each_shape(shape):
+    report = compared(shape)
+    describer, conditions = report._describer, report.regressions()[0].conditions
+    answers = Answers(describer, describer.sample.whole(), {})
+    details = answers.details(report.regressions()[0], answers.cards(conditions, {}))
+    retyped = [replace(typed, key=None) for typed in details.conditions]
+    assert describer.bound(from_typed(retyped, describer.sample.scored.table)) == conditions
+    assert report.explore().checks == report.export_checks()
