@@ -34,6 +34,7 @@ from ..engines.cases import (
     suite_of,
 )
 from ..engines.sql_cases import ROWS, assert_sql_selects_the_same_rows
+from ..forecasts import cases as forecasts
 from .cluster import HOST, cluster, stop
 
 PRO = [("plan", "==", "pro")]
@@ -76,6 +77,28 @@ def from_arrow(spark, table):
     return spark.createDataFrame(
         table.rename_columns([f"c{i}" for i in range(table.num_columns)])
     ).toDF(*table.column_names)
+
+
+def test_backtests_and_quantiles_equal_memory(spark):
+    table, history = forecasts.backtest(100, every=2)
+    table = forecasts.broken(table, forecasts.steps_ahead(table) > 4, 4).sample(
+        2000, random_state=0
+    )
+    for rows, options, harm in [
+        (table, {**COLUMNS, "metric": "rmsse:12", "history": history}, "horizon > 4"),
+        (
+            forecasts.quantile_table(),
+            {**forecasts.QUANTILES, "metric": forecasts.PINBALL},
+            'region = "north"',
+        ),
+    ]:
+        ours, in_memory = (
+            md.compare_table(each, **options, config=QUICK, sample_size=1000)
+            for each in (spark.createDataFrame(rows), rows)
+        )
+        for name, row in in_memory.metrics.items():
+            assert ours.metrics[name].candidate.value == pytest.approx(row.candidate.value)
+        assert ours.regressions(True)[0].description == harm
 
 
 def test_a_comparison_and_its_gate(spark, stored):
