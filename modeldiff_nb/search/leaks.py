@@ -5,6 +5,7 @@ Rows chosen by one model's error favour the other model, even if the two are equ
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -21,8 +22,9 @@ from ..stats.arrays import Ints
 
 _GLANCE, _CONFIRMING_ROWS = 64, 20_000  # Nearly every pair differs at a glance, which is quick.
 _DECIMALS = 6  # Rounding to more is within the precision of float32.
-# Another forecast follows these two, and even its 1% quantile lies within so many median errors.
+# Another forecast follows these two, and lies within so many of their median errors.
 _FORECAST_CORRELATION, _FORECAST_ERRORS = 0.9, 5
+_QUANTILE_NAME = re.compile(r"(q0\.|-(lo|hi)-)[\d.]+$")
 
 
 def leaks(scored: Scored, columns: Iterable[Column], rows: Ints) -> dict[str, str]:
@@ -48,13 +50,17 @@ def _other_forecasts(scored: Scored, columns: Iterable[Column], rows: Ints) -> d
         return {}
     own = pd.Series(scored.baseline[rows] + scored.candidate[rows]) / 2
     reach, ranks = _FORECAST_ERRORS * (own - scored.y[rows]).abs().median(), own.rank()
+
+    def follows(values: pd.Series[Any]) -> bool:
+        if not (values - own).abs().median() <= reach or min(values.nunique(), own.nunique()) < 3:
+            return False
+        return bool(values.rank().corr(ranks) > _FORECAST_CORRELATION)
+
     numbers = ((c.name, pd.Series(c.values[rows])) for c in columns if c.kind == "number")
     return {
         name: "another forecast"
         for name, values in numbers
-        if (values - own).abs().median() <= reach
-        and min(values.nunique(), own.nunique()) > 2
-        and values.rank().corr(ranks) > _FORECAST_CORRELATION
+        if _QUANTILE_NAME.search(name) or follows(values)
     }
 
 

@@ -87,6 +87,17 @@ def test_columns_that_do_not_match_the_levels_are_refused(candidate, message):
     assert refusal.value.argument == "candidate"
 
 
+def test_levels_that_are_left_out_are_no_features():
+    table = TABLE.assign(**{"old_q0.01": (TABLE["old_q0.1"] - 15).clip(0)})
+    report = md.compare_table(table, **QUANTILES, metric=PINBALL, config=QUICK)
+    assert report.search.skipped == {"old_q0.01": "another forecast"}
+
+
+def test_a_median_that_is_always_zero_is_no_constant_model():
+    sparse = (NEW - 5).clip(0).assign(**{"new_q0.1": 0.0, "new_q0.5": 0.0})
+    assert "a constant candidate" not in [doubt.subject for doubt in compared(sparse).doubts]
+
+
 def test_a_repeated_level_is_refused():
     with pytest.raises(md.InputError, match="different ones"):
         compared(NEW, "pinball:0.1,0.1,0.9")

@@ -42,7 +42,8 @@ def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
         )
     if scored.spec.task in HOLD_FIGURES:
         return
-    if is_constant(scored.candidate) and not is_constant(scored.baseline):
+    before, after = (all(map(is_constant, model.outputs)) for model in scored.pair.models)
+    if after and not before:
         yield Doubt(
             "predictions",
             "The candidate is a constant model: it gives every row the same prediction. Check "

@@ -30,7 +30,8 @@ def distinct_labels(y: pd.Series[Any], name: str = "y") -> Labels:
     if len(distinct) > MAX_CLASSES:
         raise InputError(
             f"{name} has {len(distinct):,} different labels, and the limit is {MAX_CLASSES}. "
-            "For a numeric target, pass task='regression'.",
+            "For a numeric target, pass task='regression', or for its quantiles a metric such as "
+            "'pinball:0.1,0.5,0.9'.",
             name,
         )
     return in_order(as_labels(distinct))
