@@ -23,7 +23,8 @@ CASES = {
 def _compare(name, seed, broken=False, size=1):
     options = CASES[name] | {"progress": False}
     if "thresholds" in options:
-        table = alerts(ROWS, seed, broken)
+        # Lower scores cost a device its recall, and higher ones its precision.
+        table = alerts(ROWS, seed, -broken if options["metric"] == "precision" else broken)
     else:
         table = searches(QUERIES * size, seed, broken)
         options["groups"] = table["query"]
