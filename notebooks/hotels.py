@@ -51,3 +51,6 @@ if __name__ == "__main__":
     page.parent.mkdir(exist_ok=True)
     report.to_html(page)
     print(f"{report.summary()}\n\nThe interactive report is in {page}")
+    finding = report.regressions(significant_only=True)[0]
+    if finding.suspect:
+        print(f"\nWhat broke where {finding.description}?\n{finding.suspect.description}")

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from scipy.special import stdtr
 
 from ..data.predictions.scored import Scored
 from ..exploration.profiles import from_the_start
 from ..inference.confined import unit_column
 from ..metrics.rows import weighted
-from ..rules.conditions import Condition, Conditions, bind, select
+from ..rules.conditions import Condition, Conditions, bind, select, wants_change
 from ..stats.arrays import Floats, Ints, Mask
-from .suspects import some
+from .suspects import additive, some
 
 _MOST_ROWS = 50_000  # More would place an onset no better, and take longer.
 _BLOCKS = 40  # A step is judged against the spread between so many stretches of time.
@@ -53,38 +54,46 @@ def onset_of(
     row_weights = np.ones(len(rows)) if row_weights is None else row_weights
     kept = row_weights > 0
     deltas, losses = (weighted(c, weights)[kept] for c in (columns.delta, columns.baseline))
+    # The rows in which a column has not changed stand for no harm from it.
+    own = select([c for c in conditions if wants_change(c)], scored.table)[rows[kept]]
+    deltas = deltas * own
     _, firsts, times = np.unique(timeline.ranks[rows[kept]], return_index=True, return_inverse=True)
     if len(firsts) < 3 or not (scale := np.abs(deltas).max()):
         return None
     by_row = _Series(deltas / scale, losses / scale, row_weights[kept] / row_weights.max())
     series = _Series(*(np.bincount(times, values).astype(np.float64) for values in by_row))
-    start = _best_step(series, by_row, times)
+    baseline, candidate = additive(scored, rows[kept])
+    moves = (candidate - baseline) * own[:, None]
+    start = _best_step(series, by_row, times, moves[:, np.abs(moves).sum(axis=0).argmax()])
     if not _is_new(series, start) or _chance(series, start) > _LEVEL:
         return None
     column, first = scored.table[name], rows[kept][firsts[start]]
     return bind(Condition(name, ">=", column.typed(column.values[first])), column)
 
 
-def _sides(totals: Floats) -> Floats:
+def _sides(totals: NDArray[Any]) -> Floats:
     """Return the sums before and after each gap between two times."""
     return np.array([np.cumsum(totals)[:-1], np.cumsum(totals[::-1])[-2::-1]])
 
 
-def _best_step(series: _Series, by_row: _Series, times: Ints) -> int:
+def _best_step(series: _Series, by_row: _Series, times: Ints, moves: Floats) -> int:
     """Return the first time after the step up that fits best.
 
-    Harm usually scatters the deltas too, which tells steps apart that fit their mean about as well.
+    Outcomes blur the deltas. So of steps that fit them about as well, the one is taken at which
+    the `moves` of the predictions change most clearly, in mean or in spread.
     """
     weights = _sides(series.weights)
     means = _sides(series.deltas) / weights
     fits = (means[1] - means[0]).clip(0) ** 2 / (1 / weights).sum(axis=0)
-    squares = by_row.deltas**2 / by_row.weights
-    spreads = (_sides(np.bincount(times, squares).astype(np.float64)) / weights - means**2).clip(0)
+    spreads = _sides(np.bincount(times, by_row.deltas**2 / by_row.weights)) / weights - means**2
     usual_weight = by_row.weights @ by_row.weights / by_row.weights.sum()
-    noise = spreads[:, fits.argmax()].max() * usual_weight
+    noise = max(spreads[:, fits.argmax()].max(), 0) * usual_weight
+
+    moves = moves / (np.abs(moves).max() or 1)
+    sizes, sums, squares = (_sides(np.bincount(times, moves**power)) for power in range(3))
     # One more row of the usual spread keeps a side of few, equal rows from fitting perfectly.
-    sizes = _sides(np.bincount(times).astype(np.float64))
-    surprise = (sizes * np.log(spreads + (noise + 1e-12) / sizes)).sum(axis=0)
+    scatter = ((squares - sums**2 / sizes).clip(0) + moves.var() + 1e-12) / sizes
+    surprise = (sizes * np.log(scatter)).sum(axis=0)
     return 1 + int(np.where(fits >= fits.max() - _AS_LIKELY * noise, surprise, np.inf).argmin())
 
 

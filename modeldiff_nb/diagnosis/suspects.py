@@ -71,7 +71,7 @@ class Behaviour:
         return np.zeros(len(rows))
 
     def evidence(self, rows: Ints) -> Evidence:
-        baseline, candidate = _additive(self.scored, rows) @ self.direction
+        baseline, candidate = additive(self.scored, rows) @ self.direction
         bins = self.bins(rows)
         sound = self.surrogate.predict(bins)
         return Evidence(bins, sound, candidate - sound, baseline - sound)
@@ -124,7 +124,7 @@ def learn_behaviour(
     outside = some(np.flatnonzero(counted & ~harmed), _FITTED_ROWS, rng)
     each = (_FITTED_ROWS + _JUDGED_ROWS - len(outside)) // max(len(findings), 1)
     rows = np.concatenate([outside, *(some(np.flatnonzero(f), each, rng) for f in findings)])
-    baseline, candidate = _additive(scored, rows)
+    baseline, candidate = additive(scored, rows)
     moves = (candidate - baseline)[harmed[rows] | (not findings)]
     direction = np.linalg.svd(moves, full_matrices=False)[2][0]
     direction = direction / (np.abs([baseline, candidate]).max() or 1)  # No square overflows.
@@ -133,7 +133,7 @@ def learn_behaviour(
     return Behaviour(scored, surrogate, direction, rows) if surrogate else None
 
 
-def _additive(scored: Scored, rows: Ints) -> Floats:
+def additive(scored: Scored, rows: Ints) -> Floats:
     """Return predictions by model, row and output. Probabilities become log-odds."""
     both = np.array([m.predictions[rows].reshape(len(rows), -1) for m in scored.pair.models], float)
     has_labels = any(model.only_labels for model in scored.pair.models)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..data.tables.columns import Column
 from ..inference.sample import Sample
-from ..rules.conditions import LOWER_BOUNDS, Condition, Conditions
+from ..rules.conditions import LOWER_BOUNDS, Condition, Conditions, wants_change
 from ..rules.expressions import value_text
 from ..search.binning import digitize
 from ..search.thresholds import shorter_first
@@ -179,8 +179,9 @@ class Profiler:
 
 
 def from_the_start(conditions: Conditions, time: str) -> Conditions:
-    """Return a rule without any condition that shuts out earlier times."""
-    return tuple(c for c in conditions if c.feature != time or c.operator not in LOWER_BOUNDS)
+    """Return a rule that also holds before the harm: with no start, and no changed column."""
+    kept = (c for c in conditions if c.feature != time or c.operator not in LOWER_BOUNDS)
+    return tuple(condition for condition in kept if not wants_change(condition))
 
 
 def _level_scale(column: Column, codes: list[int]) -> FeatureScale:

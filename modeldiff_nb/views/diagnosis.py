@@ -11,7 +11,7 @@ from ..inference.result import RegionResult
 from ..messages import listed
 from ..metrics.catalog import find_metric
 from ..results.comparison import Comparison
-from ..rules.conditions import LOWER_BOUNDS, Condition, wants_change
+from ..rules.conditions import Condition, wants_change
 from ..rules.expressions import name_text, value_text
 from .formats.document import Cell, Row, Section
 from .formats.numbers import NOTHING, number, percent
@@ -28,11 +28,8 @@ def moment(since: Condition) -> str:
 
 
 def since_clause(region: RegionResult) -> str:
-    """Return what follows a finding's conditions in a headline, unless they already say when."""
-    starts = {c.feature for c in region.conditions if c.operator in LOWER_BOUNDS}
-    if region.since is None or region.since.feature in starts:
-        return ""
-    return f", since {moment(region.since)}"
+    """Return what follows a finding's conditions in a headline."""
+    return f", since {moment(region.since)}" if region.since else ""
 
 
 def suspect_clause(region: RegionResult) -> str:
@@ -46,9 +43,7 @@ def suspect_clause(region: RegionResult) -> str:
 
 def on_all_rows(sentence: str, region: RegionResult) -> str:
     """Return a sentence about the finding "all rows", with its onset and its suspect."""
-    began = f"; that began at {moment(region.since)}" if region.since else ""
-    if region.since and region.since.value_type == "date":
-        began = began.replace(" at ", " on ", 1)
+    began = f"; this holds since {moment(region.since)}" if region.since else ""
     return f"{sentence.removesuffix('.')}{began}{suspect_clause(region)}."
 
 

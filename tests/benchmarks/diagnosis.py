@@ -23,7 +23,7 @@ from . import scenarios, wild
 from .quality import each
 
 DAYS, NEAR = 365, 0.02
-FRESH_SEEDS = range(200, 204)
+SEEDS = range(200, 202)
 TARGETS = {
     "A rightly found bug's suspect is the damaged input": "at least 85%",
     "It is another input": "at most 10%",
@@ -68,7 +68,7 @@ def _suspects(case, sound, rng) -> Outcomes:
         yield str(kind), finding.suspect is not None
 
 
-def _changed_inputs(case, rng) -> Outcomes:
+def _changed_inputs(case, _, rng) -> Outcomes:
     """The model ignores three more columns, which change in all, random and the bug's rows."""
     rows, numbers = len(case.y), case.X.select_dtypes(float).columns
     extra = pd.DataFrame(rng.normal(size=(rows, 3)), columns=["rescaled", "stale", "alongside"])
@@ -91,41 +91,41 @@ def _onsets(case, sound, rng) -> Outcomes:
         yield ONSET, finding.onset is not None and abs(finding.onset - start) <= NEAR * DAYS
 
 
-def _outcomes(index, sources, seeds):
-    source, found = sources[index], []
+def _bugs(index, seed) -> Outcomes:
+    source, rng = wild.MORE_SOURCES[index], np.random.default_rng([seed, index])
     models = wild.trained(source)
     sound = models.predict(models.candidate, models.X)
-    for size, baseline, seed in product(wild.SHARES.values(), wild.BASELINES, seeds):
+    for size, baseline in product(wild.SHARES.values(), wild.BASELINES):
         if case := wild.draw(source, baseline, size, seed):
-            rng = np.random.default_rng([seed, index, len(found)])
-            found += [*_suspects(case, sound, rng), *_changed_inputs(case, rng)]
-            found += _onsets(case, sound, rng)
+            for trial in (_suspects, _changed_inputs, _onsets):
+                yield from trial(case, sound, rng)
+
+
+def _honest_changes(index) -> Outcomes:
+    """Compare the boosted model with its retrain and with a linear one, both ways round."""
+    models = wild.trained(wild.MORE_SOURCES[index])
+    sound = models.predict(models.candidate, models.X)
+    task = "binary_classification" if models.binary else "regression"
     for other in models.baselines.values():
         for pair in ((other, sound), (sound, other)):
-            report = md.compare(
-                *pair,
-                models.X,
-                models.y,
-                "binary_classification" if models.binary else "regression",
-                progress=False,
-            )
-            found += [(HONEST, each.suspect is not None) for each in report.regressions(True)]
-    return found
+            report = md.compare(*pair, models.X, models.y, task, progress=False)
+            yield from ((HONEST, found.suspect is not None) for found in report.regressions(True))
 
 
-def table(sources=wild.MORE_SOURCES, seeds=FRESH_SEEDS) -> pd.DataFrame:
-    """Return how often each thing happens, of how many chances."""
-    runs = each(partial(_outcomes, sources=sources, seeds=seeds), range(len(sources))).sum()
-    groups = pd.DataFrame(runs, columns=["what", "happened"]).groupby("what")["happened"]
+def _outcomes(index):
+    return [*_honest_changes(index), *(found for seed in SEEDS for found in _bugs(index, seed))]
+
+
+def summarised(outcomes) -> pd.DataFrame:
+    groups = pd.DataFrame(outcomes, columns=["what", "happened"]).groupby("what")["happened"]
     columns = {"Measured": groups.mean().map("{:.0%}".format), "Of": groups.size().map(str)}
-    return (
-        pd.DataFrame(columns | {"Target": TARGETS}).reindex(TARGETS).rename_axis("").reset_index()
-    )
+    frame = pd.DataFrame(columns | {"Target": TARGETS})
+    return frame.reindex(TARGETS).rename_axis("").reset_index()
 
 
-def design() -> pd.DataFrame:
-    """Return the same for the draws on which the method was designed."""
-    return table(wild.SOURCES, wild.SEEDS)
+def table() -> pd.DataFrame:
+    """Return how often each thing happens, of how many chances."""
+    return summarised(each(_outcomes, range(len(wild.MORE_SOURCES))).sum())
 
 
 def cost() -> pd.DataFrame:

@@ -34,6 +34,15 @@ def test_a_harm_that_grows_with_the_outcomes_has_none():
     assert first(report).onset is None
 
 
+@pytest.mark.parametrize("day", [None, 60])
+def test_a_column_that_changed_on_random_rows(day):
+    stale = (np.random.default_rng(3).random(ROWS) < 0.3) & ((day or 0) <= DAY)
+    report = compare(X, model, time_values=AT, candidate_X=damaged(X, "size", 0, stale))
+    assert "size changed" in first(report).description
+    assert first(report).onset == (day and AT[stale].min())
+    assert len(report.plot_time(first(report)).data) > 20
+
+
 def test_a_panel_with_weights_and_numbered_times():
     rows = {"groups": np.arange(ROWS) % 50, "sample_weight": 1 + X.age % 3}
     report = compare(X, broken(DAY >= 40), time_values=DAY.rename("day"), **rows)
