@@ -97,7 +97,12 @@ export const select = (region: Region, key: string): Change => ({
   edit: { kind: "select", uid: region.uid, key },
   preview: ({ inspected, what_ifs: log, ...rest }) => ({
     ...rest,
-    inspected: { ...inspected, region, key },
+    inspected: {
+      ...inspected,
+      region,
+      key,
+      pictures: region.uid === inspected.region.uid ? inspected.pictures : null,
+    },
     what_ifs: region.uid === inspected.region.uid ? log : { steps: [{ id: "", label: "" }], at: 0 },
   }),
 });

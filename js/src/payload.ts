@@ -96,6 +96,8 @@ export interface Region {
   within_noise: boolean;
   rows: string;
   figures: Figures;
+  suspect: string | null;
+  onset: string | null;
   facts: string[];
   branches: Branch[];
   hot_spots: Slice[];
@@ -110,6 +112,13 @@ export interface MetricRow {
   ideal: number | null;
   p_value: number | null;
   verdict: string | null;
+}
+
+export interface Section {
+  title: string;
+  headers: string[];
+  rows: string[][];
+  lines: string[];
 }
 
 export interface Overview {
@@ -129,6 +138,7 @@ export interface Overview {
   significance: number;
   metrics: MetricRow[];
   features: string[];
+  inputs: Section | null;
   rest: string[];
   agreement: string[];
   reseeded: boolean;
@@ -204,6 +214,8 @@ export interface Profile {
 }
 
 export interface Trace {
+  along: string;
+  ordered: boolean;
   places: string[];
   baseline: number[];
   candidate: number[];
@@ -218,10 +230,16 @@ export interface Details {
   series: Trace | null;
 }
 
+export interface Pictures {
+  along_suspect: Trace | null;
+  over_time: ProfileBar[];
+}
+
 export interface Inspected {
   region: Region;
   key: string;
   details: Details | null;
+  pictures: Pictures | null;
 }
 
 export interface Receipt {

@@ -146,12 +146,18 @@ class Notebook:
             f"open({str(flag)!r}, 'x').close()\n"
             f"while os.path.exists({str(flag)!r}): time.sleep(0.02)"
         )
-        while not flag.exists():
-            self.page.wait_for_timeout(20)
+        self.wait_for(flag)
         try:
             yield
         finally:
             flag.unlink()
+
+    def wait_for(self, file):
+        for _ in range(3000):
+            if file.exists():
+                return
+            self.page.wait_for_timeout(20)
+        raise AssertionError(f"The kernel never wrote {file}.")
 
     def queue(self, code):
         """Send code to the kernel, and do not wait for it."""

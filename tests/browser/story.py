@@ -79,6 +79,21 @@ def awkward_report(n=9000):
     return replace(found, doubts=(doubt,), notes=("The seed was chosen for you.",))
 
 
+def broken_report(n=6000):
+    """Since March, the candidate reads one shop's sizes in another unit. Some ages changed too."""
+    rng, days = np.random.default_rng(0), pd.to_timedelta(np.arange(n) * 120 // n, "D")
+    at = pd.Series(pd.Timestamp("2025-01-01") + days, name="at")
+    X = pd.DataFrame({"size": rng.uniform(2, 10, n).round(2), "age": rng.integers(18, 80, n)})
+    X["shop"] = rng.choice(["north", "south", "east", "west"], n)
+    given = X.assign(age=X.age + (rng.random(n) < 0.03))
+    misread = given.assign(
+        size=X["size"] * np.where((X.shop == "east") & (at >= "2025-03-02"), 3, 1)
+    )
+    baseline, candidate = (0.6 * table["size"] + table.age / 30 for table in (X, misread))
+    y = baseline + rng.normal(0, 0.3, n)
+    return md.compare(baseline, candidate, X, y, time_values=at, candidate_X=given, progress=False)
+
+
 def doubted_report():
     """Two equally good models, and a doubt."""
     found = md.compare(*md.datasets.make_example(4000, bug=False), progress=False)

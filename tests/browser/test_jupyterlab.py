@@ -18,6 +18,7 @@ from . import lab, story
 from .acts import MAIN, downloaded, drag, layout_faults, listed, open_checks, retype
 
 ROOT = Path(__file__).parents[2]
+SETUP = "import ipywidgets, modeldiff_nb as md, story; report = story.report()"
 expect.set_options(timeout=20_000)
 
 
@@ -39,7 +40,7 @@ def open_notebook(browser, folder):
 def notebook(open_notebook, folder):
     lab.write_notebook(folder / "story.ipynb", "pass")
     notebook = open_notebook("story.ipynb")
-    notebook.python("import ipywidgets, modeldiff_nb as md, story; report = story.report()")
+    notebook.python(SETUP)
     yield notebook
     assert notebook.page.errors == []
     assert notebook.page.outside == []
@@ -174,12 +175,13 @@ def test_a_check_is_tuned_and_its_status_is_pythons(notebook, view):
     drag(card.get_by_label("Tolerance slider"), 0.95)
     expect(view.get_by_text("Suite: pass")).to_be_visible()
     notebook.eventually("[c.name for c in explorer.checks.checks] == ['Older, basic']")
-    status = "md.evaluate_checks(explorer.checks, *[a[12_000:] for a in story.arguments()])"
-    notebook.eventually(f"{status}.overall_status == 'pass'")
+    result = "md.evaluate_checks(explorer.checks, *[a[12_000:] for a in story.arguments()])"
+    statuses = f"print(*[outcome.status for outcome in {result}.outcomes])"
+    assert notebook.python(statuses) == "pass"
     card.get_by_label("Minimum samples").fill("5000")
     notebook.page.keyboard.press("Enter")
     expect(view.get_by_text("Suite: insufficient data")).to_be_visible()
-    notebook.eventually(f"{status}.overall_status == 'insufficient_data'")
+    assert notebook.python(statuses) == "insufficient_data"
 
 
 def test_an_invalid_entry_is_explained_and_changes_nothing(notebook, view):
@@ -484,7 +486,9 @@ def test_any_candidate_is_opened_and_keeps_its_checks(notebook):
     expect(view.get_by_role("checkbox", name=f"Check on {MAIN}")).not_to_be_checked()
 
 
-@pytest.mark.parametrize("case", ["recall_report", "awkward_report", "unlabeled_report"])
+@pytest.mark.parametrize(
+    "case", ["recall_report", "awkward_report", "unlabeled_report", "broken_report"]
+)
 def test_every_tab_that_needs_rows_reads_at_any_width(notebook, case):
     view = notebook.show(
         f"explorer = story.{case}().explore()\n"
@@ -601,10 +605,8 @@ Tuner.state = stall
 """
 
 
-def test_edits_outlive_a_reload_an_interrupt_and_a_restart(open_notebook, folder):
-    lab.write_notebook(folder / "reload.ipynb", "pass")
-    notebook = open_notebook("reload.ipynb")
-    view = notebook.show("import story; explorer = story.report().explore(); explorer")
+def test_edits_outlive_a_reload_an_interrupt_and_a_restart(notebook, folder):
+    view = notebook.show(f"{SETUP}\nexplorer = report.explore(); explorer")
     with notebook.busy():
         retype(open_checks(view).get_by_label("Tolerance", exact=True), "0.123", "Enter")
         notebook.reload()
@@ -617,8 +619,7 @@ def test_edits_outlive_a_reload_an_interrupt_and_a_restart(open_notebook, folder
     view.get_by_role("tab", name="Columns").click()
     view.get_by_label("Column", exact=True).select_option("plan")
     view.get_by_role("button", name="Check 4 levels").click()
-    while not (folder / "stalled").exists():
-        notebook.page.wait_for_timeout(20)
+    notebook.wait_for(folder / "stalled")
     notebook.interrupt()
     notebook.eventually("explorer.checks == before")
     open_checks(view)
@@ -642,7 +643,6 @@ def test_edits_outlive_a_reload_an_interrupt_and_a_restart(open_notebook, folder
     view.get_by_role("button", name="Restore").click()
     asked = [(check.id, check.max_loss_increase) for check in shown.checks]
     notebook.eventually(f"[(c.id, c.max_loss_increase) for c in explorer.checks.checks] == {asked}")
-    notebook.kill_kernel()
 
 
 def test_the_quickstart_filters_and_outlives_its_kernel(open_notebook):

@@ -12,6 +12,7 @@ import modeldiff_nb as md
 from modeldiff_nb.views.explorer.exports import settings_of
 from modeldiff_nb.views.explorer.packing import conditions_in, key_of
 
+from ..browser import story
 from ..cases import compare, features, harmed, quick, three_classes
 
 
@@ -249,6 +250,25 @@ def test_a_series_is_drawn_and_its_check_is_on_its_own_rows():
     assert explorer._findings["regions"][0]["figures"]["rows"] == 100
     assert edit(explorer, "what_if", conditions=[typed("shop", "==", "shop 3")]) is None
     assert len(explorer._state["inspected"]["details"]["series"]["places"]) == 100
+
+
+def test_a_finding_opens_on_what_broke_and_since_when():
+    report = story.broken_report()
+    explorer, finding = report.explore(), report.regressions()[0]
+    region, pictures = (explorer._state["inspected"][name] for name in ("region", "pictures"))
+    assert region["suspect"].startswith(finding.suspect.description)
+    assert "since 2 March 2025" in region["onset"]
+    trace = pictures["along_suspect"]
+    assert trace["along"] == "size"
+    assert np.subtract(trace["candidate"], trace["baseline"])[[0, -1]].round().tolist() == [3, 12]
+    changes = [bar["change"]["value"] for bar in pictures["over_time"]]
+    assert changes == report.plot_time(finding).data.value.tolist()
+    assert [row[0] for row in explorer._overview["inputs"]["rows"]] == ["age"]
+    assert (
+        edit(explorer, "what_if", conditions=explorer._state["inspected"]["details"]["conditions"])
+        is None
+    )
+    assert explorer.selected.conditions == finding.conditions
 
 
 def test_rare_events_have_small_thresholds_on_a_log_scale(report):

@@ -7,6 +7,7 @@ import { suiteStanding } from "../standing";
 import { Breakdown } from "./Breakdown";
 import { Checks } from "./Checks";
 import { Curves } from "./Curves";
+import { Inputs } from "./Inputs";
 import { Inspector } from "./Inspector";
 import { MetricChoice } from "./MetricChoice";
 import { MetricStrip, MetricTable } from "./Metrics";
@@ -83,6 +84,7 @@ export function App({ editor }: { editor: Editor }) {
           Columns: overview.features.length > 0 && (
             <Breakdown editor={editor} overview={overview} open={tab === "Columns"} />
           ),
+          Inputs: overview.inputs && <Inputs of={overview.inputs} />,
           Checks: <Checks editor={editor} overview={overview} />,
           Metrics: overview.metrics.length > 0 && <MetricTable overview={overview} />,
           Curves: overview.has_curves && (

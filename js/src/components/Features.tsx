@@ -12,10 +12,11 @@ interface Props {
   editor: Editor;
   overview: Overview;
   details: Details;
+  hasOnset: boolean;
 }
 
 /** The change along each of the selection's features, where its conditions can be changed. */
-export function Features({ editor, overview, details }: Props) {
+export function Features({ editor, overview, details, hasOnset }: Props) {
   const { sync, pendingSelection } = editor;
   const { profiles } = details;
   const id = useUniqueId();
@@ -67,7 +68,12 @@ export function Features({ editor, overview, details }: Props) {
         {profiles.map((profile) => (
           <FeatureCard key={profile.feature} editor={editor} profile={profile} />
         ))}
-        <OverTime details={details} metric={editor.metric} overview={overview} />
+        <OverTime
+          hasOnset={hasOnset}
+          details={details}
+          metric={editor.metric}
+          overview={overview}
+        />
       </div>
     </>
   );

@@ -6,6 +6,7 @@ import type { Edit, Metric, Region } from "../payload";
 import { rowsUnder, theRows } from "../rows";
 import { nodesOf, rootOf, ruleOf, sliceOf, type TreeNode } from "../tree";
 import { Features } from "./Features";
+import { Diagnosis } from "./Pictures";
 import { Lines, Mark, Pill } from "./parts";
 import { type Browsing, regionTone } from "./RegionList";
 import { Refusals } from "./SyncNotices";
@@ -65,7 +66,7 @@ function factsOf(region: Region, { slice }: TreeNode, rows: string, further: str
 export function Inspector({ editor, overview, findings }: Browsing) {
   const { metric } = findings;
   const { sync } = editor;
-  const { region, key, details } = sync.shown.inspected;
+  const { region, key, details, pictures } = sync.shown.inspected;
   const root = rootOf(region, findings);
   const rows = rowsUnder(region.branches[0]?.kept ?? root, overview);
   const nodes = nodesOf(region, root, rows, rows === rowsUnder(root, overview));
@@ -106,6 +107,7 @@ export function Inspector({ editor, overview, findings }: Browsing) {
         </button>
       </div>
       <div aria-busy={unmeasured}>
+        <Diagnosis region={region} pictures={pictures} metric={metric} overview={overview} />
         <Lines of={factsOf(region, node, rows, fresh ? details.facts : [])} />
         <Tree
           key={region.uid}
@@ -118,7 +120,14 @@ export function Inspector({ editor, overview, findings }: Browsing) {
       </div>
       <div ref={whatIf}>
         <Refusals sync={sync} about={editsSelection} />
-        {details && <Features editor={editor} overview={overview} details={details} />}
+        {details && (
+          <Features
+            editor={editor}
+            overview={overview}
+            details={details}
+            hasOnset={own && !!region.onset}
+          />
+        )}
       </div>
       {details ? (
         <WorstRows

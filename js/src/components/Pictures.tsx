@@ -1,43 +1,85 @@
+/** Pictures of the selection that take no what-if. */
+import type { ComponentChildren } from "preact";
 import { capitalised, changeIn } from "../format";
-import type { Details, Metric, Overview } from "../payload";
+import type { Details, Inspected, Metric, Overview, ProfileBar } from "../payload";
 import { bothSides } from "../rows";
 import { Columns } from "./Columns";
 import { Trace } from "./Trace";
 
 interface Props {
-  details: Details;
   metric: Metric;
   overview: Overview;
 }
 
-/** The selection over time: its change, and the predictions themselves if it is a series. */
-export function OverTime({ details: { over_time: bars, series }, metric, overview }: Props) {
-  if (!bars.length) return null;
+function Card({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <div class="mdn-card">
+      <p class="mdn-card-title">
+        <b>{title}</b>
+      </p>
+      {children}
+    </div>
+  );
+}
+
+function ChangeOverTime({ bars, metric, overview }: Props & { bars?: ProfileBar[] }) {
+  if (!bars?.length) return null;
+  const ends = [bars[0]?.label, bars.at(-1)?.label];
   return (
     <>
-      <div class="mdn-card">
-        <p class="mdn-card-title">
-          <b>Over time</b>
-        </p>
-        <small>
-          {capitalised(changeIn(metric))}, on {bothSides(overview)}
-          {bars.every((bar) => bar.change.low === null) && "; too few time blocks for intervals"}
-        </small>
-        <Columns
-          name="time"
-          bars={bars}
-          widths={bars.map(() => 1)}
-          ends={[bars[0]?.label, bars.at(-1)?.label]}
-        />
-      </div>
+      <small>
+        {capitalised(changeIn(metric))}, on {bothSides(overview)}
+        {bars.every((bar) => bar.change.low === null) && "; too few time blocks for intervals"}
+      </small>
+      <Columns name="time" bars={bars} widths={bars.map(() => 1)} ends={ends} />
+    </>
+  );
+}
+
+/** What a finding opens on, where the report knows it: what broke, and since when. */
+export function Diagnosis({
+  region: { suspect, onset },
+  pictures,
+  ...props
+}: Props & Pick<Inspected, "region" | "pictures">) {
+  if (!suspect && !onset) return null;
+  const trace = pictures?.along_suspect;
+  return (
+    <div class="mdn-cards mdn-diagnosis">
+      {suspect && (
+        <Card title="What broke">
+          <p>{suspect}</p>
+          {trace && <Trace of={trace} rows={bothSides(props.overview)} />}
+        </Card>
+      )}
+      {onset && (
+        <Card title="Since when">
+          <p>{onset}</p>
+          <ChangeOverTime bars={pictures?.over_time} {...props} />
+        </Card>
+      )}
+    </div>
+  );
+}
+
+/** The change over time, unless it stands under an onset, and a series' own predictions. */
+export function OverTime({
+  details,
+  hasOnset,
+  ...props
+}: Props & { details: Details; hasOnset: boolean }) {
+  const { series, over_time: bars } = details;
+  return (
+    <>
       {series && (
-        <div class="mdn-card">
-          <p class="mdn-card-title">
-            <b>The series itself</b>
-          </p>
-          <small>Means over time, on {bothSides(overview)}</small>
-          <Trace of={series} along="time" />
-        </div>
+        <Card title="The series itself">
+          <Trace of={series} rows={bothSides(props.overview)} />
+        </Card>
+      )}
+      {!hasOnset && bars.length > 0 && (
+        <Card title="Over time">
+          <ChangeOverTime bars={bars} {...props} />
+        </Card>
       )}
     </>
   );

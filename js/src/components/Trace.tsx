@@ -6,8 +6,8 @@ import { Rules } from "./Columns";
 import { Dot, Drawing, Key, Line, MODELS, type Place } from "./Plot";
 
 /** Both models' mean prediction and the mean outcome, from one place to the next. */
-export function Trace({ of, along }: { of: Means; along: string }) {
-  const { places } = of;
+export function Trace({ of, rows }: { of: Means; rows: string }) {
+  const { places, along, ordered } = of;
   const lines = (["outcome", ...MODELS] as const).filter((name) => of[name].length);
   const values = lines.flatMap((name) => of[name]);
   const [least, most] = [Math.min(...values), Math.max(...values)];
@@ -24,15 +24,19 @@ export function Trace({ of, along }: { of: Means; along: string }) {
   const labelWidth = Math.max(4, ...ticks.map(({ label }) => label.length));
   return (
     <>
+      <small>
+        Means along <bdi>{along}</bdi>, on {rows}
+      </small>
       <div class="mdn-curves mdn-trace" style={{ paddingLeft: `${labelWidth}ch` }}>
         <div class="mdn-plot">
           <Rules ticks={ticks} />
           <Drawing label={`Means along ${along}. ${words.join("; ")}`}>
-            {lines.map((name) => (
-              <g key={name} class={`mdn-${name}`}>
-                <Line kind="mdn-curve" through={of[name].map(placed)} />
-              </g>
-            ))}
+            {ordered &&
+              lines.map((name) => (
+                <g key={name} class={`mdn-${name}`}>
+                  <Line kind="mdn-curve" through={of[name].map(placed)} />
+                </g>
+              ))}
             {words.map((text, i) => (
               <rect
                 key={text}
@@ -44,14 +48,15 @@ export function Trace({ of, along }: { of: Means; along: string }) {
               </rect>
             ))}
           </Drawing>
-          {places.length < 4 &&
+          {(!ordered || places.length < 2) &&
             lines.map((name) =>
               of[name].map((value, i) => <Dot key={name + i} model={name} at={placed(value, i)} />),
             )}
         </div>
-        <div class="mdn-ends" aria-hidden="true">
-          <small>{places[0]}</small>
-          {places.length > 1 && <small>{places.at(-1)}</small>}
+        <div class={ordered ? "mdn-ends" : "mdn-ends mdn-places"} aria-hidden="true">
+          {[...new Set(ordered ? [places[0], places.at(-1)] : places)].map((place) => (
+            <small key={place}>{place}</small>
+          ))}
         </div>
       </div>
       <p class="mdn-keys">

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...exploration.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
 from ...exploration.rows import frame_of, worst_first
-from ...exploration.traces import Trace, can_trace, trace_over_time
+from ...exploration.traces import Trace, can_trace, trace_along, trace_over_time
 from ...inference.confined import unit_column
 from ...inference.describing import Describer
 from ...inference.movement import flips
@@ -68,8 +68,7 @@ class Answers:
             cards[name] = tuple(dict.fromkeys([*before, *own]))
         return cards
 
-    def details(self, region: RegionResult, cards: Cards) -> payload.Details:
-        conditions = region.conditions
+    def details(self, conditions: Conditions, cards: Cards) -> payload.Details:
         return payload.Details(
             self._moves(conditions) if self._metric.is_movement else [],
             [as_typed(condition) for condition in conditions],
@@ -77,6 +76,15 @@ class Answers:
             _bars(Profiler(self.whole).over_time(conditions), self._metric),
             self._series(conditions),
         )
+
+    def pictures(self, region: RegionResult) -> payload.Pictures:
+        """Return the predictions along a finding's suspect since its onset, and all its times."""
+        since, trace = region.since, None
+        if region.suspect and can_trace(self.whole.scored):
+            harmed = self.whole.members((*region.conditions, *filter(None, [since])))
+            trace = trace_along(self.whole, np.flatnonzero(harmed), region.suspect.feature)
+        bins = Profiler(self.whole).over_time(region.conditions, since) if since else []
+        return payload.Pictures(_packed(trace), _bars(bins, self._metric))
 
     def levels(self, question: payload.LevelsQuestion) -> payload.Profile:
         """Return the commonest levels that match, after any of exactly that name."""
@@ -170,7 +178,9 @@ def _packed(trace: Trace | None) -> payload.Trace | None:
     if trace is None:
         return None
     places = list(map(as_label, trace.places))
-    return payload.Trace(places, trace.baseline, trace.candidate, trace.outcome)
+    return payload.Trace(
+        trace.along, trace.ordered, places, trace.baseline, trace.candidate, trace.outcome
+    )
 
 
 def _rounded(value: Any) -> str:

@@ -22,6 +22,8 @@ from ...rules.expressions import clauses, describe
 from ...storage.strict_json import convert, from_json, plain, to_json
 from ..changes import flip_lines
 from ..checks import result_document, result_methods
+from ..diagnosis import diagnosis_facts, inputs_section
+from ..formats.document import Section
 from ..formats.numbers import percent
 from ..headline import badge, headline
 from ..methods import context, report_methods
@@ -147,6 +149,7 @@ def pack_region(tree: RegionTree, metric: Metric, intervals: Intervals) -> paylo
         )
         for node, clause, step in nodes
     ]
+    diagnosis = list(diagnosis_facts(region))
     return payload.Region(
         uid=tree.uid,
         name=region.name,
@@ -158,7 +161,9 @@ def pack_region(tree: RegionTree, metric: Metric, intervals: Intervals) -> paylo
         within_noise=region.note == WITHIN_NOISE,
         rows=tree.rows,
         figures=pack_figures(region.validation, metric),
-        facts=[] if tree.other_metric else list(facts(region)),
+        suspect=diagnosis[0] if region.suspect else None,
+        onset=diagnosis[-1] if region.since else None,
+        facts=[] if tree.other_metric else [f for f in facts(region) if f not in diagnosis],
         branches=branches or [payload.Branch(part(region, region.description), None)],
         hot_spots=[part(spot, added_by(region, spot)) for spot in region.hot_spots],
         alternatives=[
@@ -207,6 +212,7 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         significance=report.configuration["significance_level"],
         metrics=[pack_metric_row(row, chosen) for row in metrics],
         features=scored.table.features if scored else [],
+        inputs=_pack_section(inputs_section(report)),
         rest=list(rest(report)),
         agreement=list(flip_lines(report.flips))
         if isinstance(report, Changes)
@@ -216,6 +222,12 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         notes=list(report.notes),
         methods=report_methods(report),
     )
+
+
+def _pack_section(section: Section) -> payload.Section | None:
+    rows = [[cell.text for cell in row.cells] for row in section.rows]
+    packed = payload.Section(section.title, list(section.headers), rows, list(section.lines))
+    return packed if rows or section.lines else None
 
 
 def _rows_by_count(report: Comparison) -> dict[str, str]:
@@ -246,6 +258,7 @@ def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
         significance=1,
         metrics=[],
         features=list(scored.table.names),
+        inputs=None,
         rest=[],
         agreement=[],
         reseeded=False,

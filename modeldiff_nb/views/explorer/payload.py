@@ -134,7 +134,7 @@ class Region:
     """A listed region. Its `figures` and `facts` are the report's own.
 
     Its tree, whose last branch is the region itself, is always on the overview's rows. Where the
-    figures are on other rows, `rows` names them.
+    figures are on other rows, `rows` names them. `suspect` and `onset` are sentences.
     """
 
     uid: str
@@ -147,6 +147,8 @@ class Region:
     within_noise: bool
     rows: str
     figures: Figures
+    suspect: str | None
+    onset: str | None
     facts: list[str]
     branches: list[Branch]
     hot_spots: list[Slice]
@@ -164,6 +166,14 @@ class MetricRow:
     ideal: float | None
     p_value: float | None
     verdict: str | None
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    lines: list[str]
 
 
 @dataclass(frozen=True)
@@ -193,6 +203,7 @@ class Overview:
     significance: float
     metrics: list[MetricRow]
     features: list[str]
+    inputs: Section | None
     rest: list[str]
     agreement: list[str]
     reseeded: bool
@@ -302,6 +313,8 @@ class Profile:
 
 @dataclass(frozen=True)
 class Trace:
+    along: str
+    ordered: bool
     places: list[str]
     baseline: list[float]
     candidate: list[float]
@@ -323,12 +336,21 @@ class Details:
 
 
 @dataclass(frozen=True)
+class Pictures:
+    """Of a finding's suspect and its onset, on both sides of the split."""
+
+    along_suspect: Trace | None
+    over_time: list[ProfileBar]
+
+
+@dataclass(frozen=True)
 class Inspected:
     """A region, the `key` of the selected slice in its tree, and what the rows say of that."""
 
     region: Region
     key: str
     details: Details | None
+    pictures: Pictures | None
 
 
 @dataclass(frozen=True)

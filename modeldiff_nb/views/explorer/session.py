@@ -66,6 +66,7 @@ class Editor:
 
     subject: Subject
     _scales: Scales = field(default_factory=dict)
+    _pictures: dict[tuple[str, str], payload.Pictures] = field(default_factory=dict)
 
     @cached_property
     def _tuner(self) -> Tuner:
@@ -169,12 +170,16 @@ class Editor:
     def _inspected(
         self, selection: Selection, metric: str, cards: Cards
     ) -> tuple[Cards, payload.Inspected]:
-        part, details = selection.part or self.subject.root, None
+        part, details, pictures = selection.part or self.subject.root, None, None
         if self.subject.describer is not None:
-            cards = self.answers(metric).cards(part.conditions, cards)
-            details = self.answers(metric).details(part, cards)
+            answers = self.answers(metric)
+            cards = answers.cards(part.conditions, cards)
+            details = answers.details(part.conditions, cards)
+            if (key := (selection.tree.uid, metric)) not in self._pictures:
+                self._pictures[key] = answers.pictures(selection.tree.region)
+            pictures = self._pictures[key]
         region = self.subject.packed(selection.tree, metric)
-        return cards, payload.Inspected(region, key_of(part.conditions), details)
+        return cards, payload.Inspected(region, key_of(part.conditions), details, pictures)
 
     def _found(self, region: object) -> Selection:
         """Return a region in its own tree, or in one that holds it, or else measured anew."""
