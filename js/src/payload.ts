@@ -95,6 +95,7 @@ export interface Region {
   note: string | null;
   within_noise: boolean;
   rows: string;
+  tree_rows: string;
   figures: Figures;
   suspect: string | null;
   onset: string | null;
@@ -226,6 +227,7 @@ export interface Details {
   facts: string[];
   conditions: TypedCondition[];
   profiles: Profile[];
+  on_both_sides: boolean;
   over_time: ProfileBar[];
   series: Trace | null;
 }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from ..errors import InputError, InputTypeError
 from ..exploration import curves
 from ..exploration.profiles import Profiler, from_the_start
+from ..inference.confined import on_own_units
 from ..inference.describing import Describer
 from ..metrics.catalog import find_metric, metric_name
 from ..metrics.cost import Cost
@@ -83,6 +84,7 @@ class Plots(Comparison):
             The feature. A category shows its 16 commonest levels.
         region : RegionResult, SavedCheck or list of conditions, optional
             Keep to the rows that meet its conditions on other features, as the explorer does.
+            One that picks a few groups or times is drawn on all rows.
         metric : str, optional
             Another metric than the comparison's.
 
@@ -100,8 +102,10 @@ class Plots(Comparison):
         from ..views.charts import profile_chart
 
         sample, conditions = self._live(metric).sample, as_conditions(region, "region")
-        bars = Profiler(sample).along(str(name), conditions)
         rows = "sampled validation rows" if self._is_sampled else "validation rows"
+        if on_own_units(sample, conditions) is not sample:
+            sample, rows = sample.whole(), self._rows_at_hand
+        bars = Profiler(sample).along(str(name), conditions)
         if others := [c for c in conditions if c.feature != str(name)]:
             rows += f" where {describe(others)}"
         return profile_chart(bars, str(name), sample.scored.metric, rows)

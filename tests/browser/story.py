@@ -87,7 +87,7 @@ def broken_report(n=6000):
     X["shop"] = rng.choice(["north", "south", "east", "west"], n)
     given = X.assign(age=X.age + (rng.random(n) < 0.03))
     misread = given.assign(
-        size=X["size"] * np.where((X.shop == "east") & (at >= "2025-03-02"), 3, 1)
+        size=X["size"] * np.where((X.shop == "east") & (at >= "2025-03-02"), 0.5, 1)
     )
     baseline, candidate = (0.6 * table["size"] + table.age / 30 for table in (X, misread))
     y = baseline + rng.normal(0, 0.3, n)

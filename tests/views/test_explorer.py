@@ -246,6 +246,9 @@ def test_a_series_is_drawn_and_its_check_is_on_its_own_rows():
     explorer, rows = report.explore(), report.rows([("shop", "==", "shop 17")]).sort_index()
     series = explorer._state["inspected"]["details"]["series"]
     assert (series["candidate"], series["outcome"]) == (list(rows.candidate), list(rows.y))
+    own = profiles(explorer)["shop"]["bars"][0]
+    drawn = report.plot_feature("shop", explorer.selected).data
+    assert (own["label"], own["rows"], drawn.rows.sum()) == ("shop 17", 100, 4000)
     edit(explorer, "show_metric", metric="rmse")
     assert explorer._findings["regions"][0]["figures"]["rows"] == 100
     assert edit(explorer, "what_if", conditions=[typed("shop", "==", "shop 3")]) is None
@@ -260,7 +263,8 @@ def test_a_finding_opens_on_what_broke_and_since_when():
     assert "since 2 March 2025" in region["onset"]
     trace = pictures["along_suspect"]
     assert trace["along"] == "size"
-    assert np.subtract(trace["candidate"], trace["baseline"])[[0, -1]].round().tolist() == [3, 12]
+    moves = np.subtract(trace["candidate"], trace["baseline"])
+    assert moves[[0, -1]] == pytest.approx([-0.3 * 2, -0.3 * 10], abs=0.15)
     changes = [bar["change"]["value"] for bar in pictures["over_time"]]
     assert changes == report.plot_time(finding).data.value.tolist()
     assert [row[0] for row in explorer._overview["inputs"]["rows"]] == ["age"]
@@ -269,6 +273,18 @@ def test_a_finding_opens_on_what_broke_and_since_when():
         is None
     )
     assert explorer.selected.conditions == finding.conditions
+
+
+def test_a_finding_with_rows_of_its_own_names_them():
+    X, days = features(), np.arange(4000) // 40
+    given = X.assign(age=X.age + 100 * ((days >= 50) & (X.plan == "pro")))
+    report = compare(X, 2.0 * (given.age > 100), time_values=days, candidate_X=given)
+    findings, finding = report.explore()._findings, report.regressions()[0]
+    listed, again = findings["regions"][0], report.evaluate(finding.conditions)
+    assert listed["figures"]["rows"] == finding.validation_support != again.validation_support
+    assert listed["rows"] == "rows held out for it"
+    assert listed["branches"][-1]["kept"]["figures"]["rows"] == again.validation_support
+    assert '"tree_rows": "rows held out for it"' in report.to_html()
 
 
 def test_rare_events_have_small_thresholds_on_a_log_scale(report):

@@ -3,7 +3,7 @@ import type { Editor } from "../editor";
 import { capitalised, changeIn } from "../format";
 import { useUniqueId } from "../ids";
 import type { Details, Overview } from "../payload";
-import { rowsOf, theRows } from "../rows";
+import { bothSides, rowsOf, theRows } from "../rows";
 import { FeatureCard } from "./FeatureCard";
 import { OverTime } from "./Pictures";
 import { Mark, Moves } from "./parts";
@@ -35,7 +35,8 @@ export function Features({ editor, overview, details, hasOnset }: Props) {
         <p>
           <b>What if</b>{" "}
           <span class="mdn-quiet">
-            {capitalised(changeIn(editor.metric))} on {theRows(rowsOf(overview))}.{" "}
+            {capitalised(changeIn(editor.metric))} on{" "}
+            {details.on_both_sides ? bothSides(overview) : theRows(rowsOf(overview))}.{" "}
             <span class="mdn-on-screen">
               {profiles.length
                 ? "Drag a threshold, or add or drop a condition."

@@ -68,7 +68,7 @@ export function Inspector({ editor, overview, findings }: Browsing) {
   const { sync } = editor;
   const { region, key, details, pictures } = sync.shown.inspected;
   const root = rootOf(region, findings);
-  const rows = rowsUnder(region.branches[0]?.kept ?? root, overview);
+  const rows = region.tree_rows || rowsUnder(region.branches[0]?.kept ?? root, overview);
   const nodes = nodesOf(region, root, rows, rows === rowsUnder(root, overview));
   const node = nodes.find(({ slice }) => slice.key === key) ?? (nodes[0] as TreeNode);
   const own = node.slice === sliceOf(region);

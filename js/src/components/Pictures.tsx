@@ -28,7 +28,7 @@ function ChangeOverTime({ bars, metric, overview }: Props & { bars?: ProfileBar[
   return (
     <>
       <small>
-        {capitalised(changeIn(metric))}, on {bothSides(overview)}
+        {capitalised(changeIn(metric))} here, on {bothSides(overview)}
         {bars.every((bar) => bar.change.low === null) && "; too few time blocks for intervals"}
       </small>
       <Columns name="time" bars={bars} widths={bars.map(() => 1)} ends={ends} />

@@ -39,7 +39,7 @@ export function RegionList({ onSuggest, ...props }: Browsing & { onSuggest(): vo
   );
   const segments = shown.filter((region) => region.origin === "segment");
   const found = shown.filter((region) => region.origin !== "segment");
-  const foundOn = found.find((region) => region.rows)?.rows ?? rows;
+  const foundOn = (props.overview.cross_validated && found.find((r) => r.rows)?.rows) || rows;
   const axis = axisFor(shown.map((region) => region.figures.change));
   const hidden = regions.filter((region) => !shown.includes(region));
 
@@ -66,7 +66,8 @@ export function RegionList({ onSuggest, ...props }: Browsing & { onSuggest(): vo
 
   return (
     <>
-      {regions.length > 0 && (
+      {/* One region needs no filter. */}
+      {regions.length > 1 && (
         <FilterBar
           filters={filters}
           onChange={setFilters}
@@ -145,7 +146,10 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
   const { name, figures } = region;
   const slice = sliceOf(region);
   const rows = region.rows === "all rows" ? "rows" : rowsOf(overview, slice.sampled);
-  const ownRows = rowsUnder(slice, overview);
+  const under = rowsUnder(slice, overview);
+  const hasHeading = region.origin === "segment" || overview.cross_validated;
+  const ownRows =
+    !hasHeading && (region.rows || (under !== rowsOf(overview, slice.sampled) && theRows(under)));
   const rule = ruleOf(slice, findings.root, rows);
   const switched = findings.metric.name !== overview.metric.name;
   const tone = switched ? figures.change.tone : regionTone(region, overview.metric);
@@ -165,9 +169,7 @@ function RegionRow({ region, axis, search, editor, overview, findings }: RowProp
         ) : (
           region.note && <small>Not confirmed: {region.note}</small>
         )}
-        {ownRows !== rowsOf(overview, slice.sampled) && !region.rows && (
-          <small>On {theRows(ownRows)}</small>
-        )}
+        {ownRows && <small>On {ownRows}</small>}
         {matchingParts(region, search).map((text) => (
           <small key={text}>{text}</small>
         ))}

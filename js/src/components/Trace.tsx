@@ -25,7 +25,7 @@ export function Trace({ of, rows }: { of: Means; rows: string }) {
   return (
     <>
       <small>
-        Means along <bdi>{along}</bdi>, on {rows}
+        Means here along <bdi>{along}</bdi>, on {rows}
       </small>
       <div class="mdn-curves mdn-trace" style={{ paddingLeft: `${labelWidth}ch` }}>
         <div class="mdn-plot">

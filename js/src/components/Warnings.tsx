@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Editor } from "../editor";
 import { counted } from "../format";
 import { Lines } from "./parts";
@@ -23,6 +23,8 @@ export function Doubts({ editor }: { editor: Editor }) {
 
 function Accept({ editor, doubt }: { editor: Editor; doubt: number }) {
   const [reason, setReason] = useState<string | null>(null);
+  const input = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => input.current?.focus(), [reason === null]);
   if (editor.awaited.some((edit) => edit.kind === "accept_doubt" && edit.doubt === doubt))
     return <small role="status">Waiting for the kernel…</small>;
   if (reason === null) {
@@ -44,7 +46,7 @@ function Accept({ editor, doubt }: { editor: Editor; doubt: number }) {
         aria-label="Reason"
         placeholder="Why is this harmless here?"
         value={reason}
-        ref={(input) => void (reason || input?.focus())}
+        ref={input}
         onInput={(event) => setReason(event.currentTarget.value)}
         onKeyDown={(event) => event.key === "Enter" && !event.isComposing && accept()}
       />

@@ -12,7 +12,7 @@ import pandas as pd
 from ...exploration.profiles import MOST_LEVELS, ProfileBin, Profiler, Scales
 from ...exploration.rows import frame_of, worst_first
 from ...exploration.traces import Trace, can_trace, trace_along, trace_over_time
-from ...inference.confined import unit_column
+from ...inference.confined import on_own_units, unit_column
 from ...inference.describing import Describer
 from ...inference.movement import flips
 from ...inference.result import RegionResult
@@ -41,10 +41,14 @@ class Answers:
     describer: Describer
     whole: Sample
     scales: Scales
+    whole_scales: Scales
 
-    @property
-    def _profiler(self) -> Profiler:
-        return Profiler(self.describer.sample, self.scales)
+    def _profiler(self, conditions: Conditions) -> Profiler:
+        """Groups or times that the validation rows cannot judge are shown on all rows."""
+        sample = self.describer.sample
+        if on_own_units(sample, conditions) is sample:
+            return Profiler(sample, self.scales)
+        return Profiler(self.whole, self.whole_scales)
 
     @property
     def _metric(self) -> Metric:
@@ -64,15 +68,17 @@ class Answers:
                 continue
             named = [value for c in conditions if c.feature == name for value in c.values]
             own = np.flatnonzero(column.levels.isin(named))[:_MOST_OWN_LEVELS].tolist()
-            before = cards.get(name) or [*own, *self._commonest(name)]
+            before = cards.get(name) or [*own, *self._commonest(name, conditions)]
             cards[name] = tuple(dict.fromkeys([*before, *own]))
         return cards
 
     def details(self, conditions: Conditions, cards: Cards) -> payload.Details:
+        profiler = self._profiler(conditions)
         return payload.Details(
             self._moves(conditions) if self._metric.is_movement else [],
             [as_typed(condition) for condition in conditions],
-            [self._profile(name, conditions, levels) for name, levels in cards.items()],
+            [self._profile(profiler, name, conditions, levels) for name, levels in cards.items()],
+            profiler.sample is self.whole,
             _bars(Profiler(self.whole).over_time(conditions), self._metric),
             self._series(conditions),
         )
@@ -89,12 +95,13 @@ class Answers:
     def levels(self, question: payload.LevelsQuestion) -> payload.Profile:
         """Return the commonest levels that match, after any of exactly that name."""
         column = self.describer.sample.scored.table[question.feature]
-        codes, search = self._profiler.levels(question.feature), as_searched(question.search)
+        profiler = self._profiler(conditions := conditions_in(question.key))
+        codes, search = profiler.levels(question.feature), as_searched(question.search)
         names = column.levels.take(codes).astype(str).map(as_searched)
         matching = codes[names.str.contains(search, regex=False)]
         found = [*codes[names == search], *matching]
         shown = tuple(dict.fromkeys(map(int, found[: MOST_LEVELS + 1])))[:MOST_LEVELS]
-        profile = self._profile(question.feature, conditions_in(question.key), shown)
+        profile = self._profile(profiler, question.feature, conditions, shown)
         return replace(profile, levels=len(matching))
 
     def rows(self, question: payload.RowsQuestion) -> payload.RowsPage:
@@ -142,15 +149,15 @@ class Answers:
             movement_facts(replace(region, flips=flips(sample, sample.members(conditions))))
         )
 
-    def _commonest(self, name: str) -> list[int]:
-        codes = self._profiler.levels(name)
+    def _commonest(self, name: str, conditions: Conditions) -> list[int]:
+        codes = self._profiler(conditions).levels(name)
         shown = codes if len(codes) <= MOST_LEVELS else codes[:_LEVELS_BESIDE_SEARCH]
         return [int(code) for code in shown]
 
     def _profile(
-        self, name: str, conditions: Conditions, levels: tuple[int, ...] | None
+        self, profiler: Profiler, name: str, conditions: Conditions, levels: tuple[int, ...] | None
     ) -> payload.Profile:
-        scale = self._profiler.scale(name, levels)
+        scale = profiler.scale(name, levels)
         column = scale.column
         thresholds = [c.value for c in conditions if c.feature == name and c.operator in ORDERING]
         return payload.Profile(
@@ -161,7 +168,7 @@ class Answers:
             stops_a_bar=scale.slots_a_bar,
             places={editable(t): scale.place(t) for t in thresholds if column.ordered},
             levels=len(column.levels),
-            bars=_bars(self._profiler.along(name, conditions, levels), self._metric),
+            bars=_bars(profiler.along(name, conditions, levels), self._metric),
         )
 
 

@@ -94,7 +94,8 @@ def pack_slice(
 class RegionTree:
     """A region, with the `steps` of its tree and its own `measure` on the explorer's rows.
 
-    `rows` names the rows of the region's own figures where they are others. `other_metric` is
+    `rows` names the rows of the region's own figures where they are others, and `tree_rows`
+    those of its steps. `other_metric` is
     set where it was measured again, in another metric than the one that found it. The tree is
     `sampled` if it is on the sample of a table that lies in an engine.
     """
@@ -105,6 +106,7 @@ class RegionTree:
     rows: str = ""
     other_metric: str | None = None
     sampled: bool = False
+    tree_rows: str = ""
 
     @classmethod
     def of(cls, region: RegionResult, sampled: bool = False) -> RegionTree:
@@ -160,6 +162,7 @@ def pack_region(tree: RegionTree, metric: Metric, intervals: Intervals) -> paylo
         note=region.note,
         within_noise=region.note == WITHIN_NOISE,
         rows=tree.rows,
+        tree_rows=tree.tree_rows,
         figures=pack_figures(region.validation, metric),
         suspect=diagnosis[0] if region.suspect else None,
         onset=diagnosis[-1] if region.since else None,

@@ -133,8 +133,8 @@ class Branch:
 class Region:
     """A listed region. Its `figures` and `facts` are the report's own.
 
-    Its tree, whose last branch is the region itself, is always on the overview's rows. Where the
-    figures are on other rows, `rows` names them. `suspect` and `onset` are sentences.
+    Its tree's last branch is the region itself. `rows` and `tree_rows` name the rows of the figures
+    and of the tree, where those are not the overview's. `suspect` and `onset` are sentences.
     """
 
     uid: str
@@ -146,6 +146,7 @@ class Region:
     note: str | None
     within_noise: bool
     rows: str
+    tree_rows: str
     figures: Figures
     suspect: str | None
     onset: str | None
@@ -326,11 +327,13 @@ class Details:
     """Without outcomes, `facts` say which way the slice's predictions and decisions went.
 
     `over_time` is on both sides of the split, as is the `series` of a slice that picks groups.
+    The `profiles` are `on_both_sides` where the validation rows cannot judge it.
     """
 
     facts: list[str]
     conditions: list[TypedCondition]
     profiles: list[Profile]
+    on_both_sides: bool
     over_time: list[ProfileBar]
     series: Trace | None
 

@@ -66,6 +66,7 @@ class Editor:
 
     subject: Subject
     _scales: Scales = field(default_factory=dict)
+    _whole_scales: Scales = field(default_factory=dict)
     _pictures: dict[tuple[str, str], payload.Pictures] = field(default_factory=dict)
 
     @cached_property
@@ -133,7 +134,10 @@ class Editor:
         if self.subject.describer is None:
             raise InputError("A reopened report holds no rows.")
         return Answers(
-            self.subject.describer_under(metric), self.subject.whole_under(metric), self._scales
+            self.subject.describer_under(metric),
+            self.subject.whole_under(metric),
+            self._scales,
+            self._whole_scales,
         )
 
     def _edited_suite(self, suite: Suite, edit: payload.SuiteEdit, metric: str) -> Suite:

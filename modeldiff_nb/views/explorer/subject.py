@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -34,7 +35,8 @@ class Subject:
 
     Checks are tuned on `row_count` rows, of which the describer may hold only a sample.
     If it is `strict`, its `doubts` keep it from passing. A check result has `outcomes`, and a
-    report can `suggest` a suite.
+    report can `suggest` a suite. What the rows told, `on_other_rows` and `intervals`, a saved
+    page keeps without them.
     """
 
     overview: payload.Overview
@@ -48,6 +50,7 @@ class Subject:
     read_suite: Callable[[str], Suite]
     outcomes: tuple[CheckOutcome, ...] = ()
     suggest: Callable[[], Suite] | None = None
+    on_other_rows: set[Conditions] = field(default_factory=set)
     intervals: Intervals = field(default_factory=Intervals)
     _describers: dict[str, Describer] = field(default_factory=dict, init=False)
 
@@ -179,6 +182,10 @@ class Subject:
             rows = "all rows"
         elif self.overview.cross_validated and region.conditions:
             rows = "out-of-fold rows"
+        elif self._is_on_other_rows(region):
+            rows = "rows held out for it"
+            if self.describer is None:
+                return RegionTree(region, region.tree, region.validation, rows, tree_rows=rows)
         else:
             # A result's regions were measured for the explorer, and a report's in the engine.
             return RegionTree.of(region, self.overview.sampled and self.overview.kind == "checks")
@@ -186,6 +193,15 @@ class Subject:
             return RegionTree(region, (), region.held_out or region.validation, rows)
         again = self.describer.explored(region.conditions)
         return RegionTree(region, again.tree, again.validation, rows, sampled=self.overview.sampled)
+
+    def _is_on_other_rows(self, region: RegionResult) -> bool:
+        """Return whether a finding was confirmed under another split, as a late harm is."""
+        if self.describer and not self.overview.sampled:
+            sample, own = self.describer.sample, region.validation
+            is_on_all = math.isclose(own.share * len(sample.scored.y), own.rows)
+            if not is_on_all and sample.members(region.conditions).sum() != own.rows:
+                self.on_other_rows.add(region.conditions)
+        return region.conditions in self.on_other_rows
 
     def _with_figures(self, region: RegionResult, measured: RegionResult) -> RegionTree:
         """Return the tree of a region that keeps its standing, with another metric's figures."""
