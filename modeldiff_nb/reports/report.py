@@ -12,11 +12,11 @@ import pandas as pd
 
 from ..checks.check import DEFAULT_MIN_SAMPLES, SavedCheck, check_of
 from ..checks.drift import summarise_columns
-from ..checks.suggestion import suggested_checks
 from ..checks.tolerances import refuse_unfailing
 from ..errors import InputError
 from ..exploration.breakdown import breakdown_frame
 from ..exploration.rows import frame_of, worst_first
+from ..exploration.suggested_checks import suggested_checks
 from ..inference.result import RegionResult
 from ..metrics.catalog import metric_name
 from ..rules.conditions import as_conditions, select

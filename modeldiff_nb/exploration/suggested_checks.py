@@ -10,6 +10,10 @@ from itertools import groupby, islice
 import numpy as np
 import pandas as pd
 
+from ..checks.check import SavedCheck, provenance_of
+from ..checks.noise import sound_noises, with_retraining
+from ..checks.policy import rounded_up
+from ..checks.tolerances import widened
 from ..data.predictions.scored import Scored
 from ..data.tables.horizons import CUTOFFS
 from ..inference.describing import Describer
@@ -21,10 +25,6 @@ from ..metrics.catalog import main_metrics
 from ..metrics.movement import Mismatch, Movement
 from ..rules.conditions import Conditions
 from ..rules.partition import Stratum, partition
-from .check import SavedCheck, provenance_of
-from .noise import sound_noises, with_retraining
-from .policy import rounded_up
-from .tolerances import widened
 
 _MOST_COLUMN_CHECKS = 20  # With those on all rows, about a screenful.
 _MOST_LEVELS = 5  # Of one column. The others are pooled.
