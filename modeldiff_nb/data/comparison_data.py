@@ -154,7 +154,7 @@ def read_data(
         weights,
         dependence,
         {outputs[name].name: record_model(model) for name, model in models.items()},
-        column_names={outputs[name].name: name_of(values) for name, values in ready.items()},
+        column_names={outputs[n].name: _column_name(outputs[n], each) for n, each in ready.items()},
         doubts=tuple(queries.doubts(outputs.values())) if queries else (),
         notes=tuple(queries.notes(table)) if queries else (),
         queries=queries,
@@ -170,6 +170,13 @@ def _refuse_candidate_inputs(X: Any, task: str | None) -> None:
             "the candidate's predictions on its own table, and leave that table out.",
             "candidate_X",
         )
+
+
+def _column_name(output: Output, given: Any) -> str | None:
+    """Return the name of the column that holds an output's values, if one does."""
+    if 0.5 in output.quantiles and isinstance(given, pd.DataFrame):
+        return str(given.columns[list(output.quantiles).index(0.5)])
+    return name_of(given)
 
 
 def _without_features(ready: Mapping[str, Any], models: Mapping[str, Any]) -> pd.DataFrame:

@@ -98,6 +98,12 @@ def test_a_median_that_is_always_zero_is_no_constant_model():
     assert "a constant candidate" not in [doubt.subject for doubt in compared(sparse).doubts]
 
 
+def test_the_size_of_the_prediction_is_that_of_the_medians():
+    finding = compared(OLD.clip(upper=16).set_axis(list(NEW), axis=1)).regressions(True)[0]
+    assert finding.description.startswith("prediction >")
+    assert "old_q0.5" in finding.to_query()
+
+
 def test_a_repeated_level_is_refused():
     with pytest.raises(md.InputError, match="different ones"):
         compared(NEW, "pinball:0.1,0.1,0.9")
