@@ -262,7 +262,9 @@ class TableReader:
                 for n, own in served.items()
                 if n == own and n not in self.tables.key
             }
-            changes = replace(changes, unpaired={**changes.unpaired, **new})
+            # The horizon follows from the times, and is no input that the candidate lost.
+            lone = {n: why for n, why in changes.unpaired.items() if n != HORIZON}
+            changes = replace(changes, unpaired=lone | new)
             data = replace(data, table=data.table.with_changes(changes))
         return data
 

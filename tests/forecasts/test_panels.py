@@ -26,6 +26,17 @@ def test_a_small_series_that_breaks_is_named_and_checked(metric):
     assert report.metrics[metric].label in report.to_html()
 
 
+def test_two_backtests_are_paired_by_key():
+    table = broken(TABLE, steps_ahead(TABLE) > 4, 3).assign(price=1.5)
+    candidate = table.drop(columns=["old", "y"])[::-1]
+    key = ["unique_id", "ds", "cutoff"]
+    report = md.compare_table(
+        table.drop(columns="new"), key=key, candidate_table=candidate, **SCALED
+    )
+    assert report.regressions(True)[0].description == "horizon > 4"
+    assert report.input_changes.empty
+
+
 def test_other_forecasts_in_the_table_are_no_features():
     price = np.arange(len(TABLE)) % 7 + 0.5
     table = TABLE.assign(third=(TABLE.old + TABLE.y) / 2, price=price, low=0.99 * TABLE.new)
