@@ -36,7 +36,7 @@ lint: $(READY) js/node_modules  ## Check style, types and import layers, in Pyth
 oldest: $(READY)  ## Run the core tests on the oldest dependencies that pyproject.toml allows
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-oldest
 	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python pytest pytest-xdist hypothesis
+	$(BIN)/uv pip install --quiet --python .venv-oldest/bin/python pytest pytest-xdist hypothesis sqlglot
 	OMP_NUM_THREADS=1 .venv-oldest/bin/python -m pytest --numprocesses=2 --ignore-glob='*/test_against_*' \
 		$(addprefix tests/,stats metrics data rules search inference checks analysis reports)
 

@@ -161,7 +161,10 @@ def chance_among_peers(scored: Scored, conditions: Conditions) -> float:
     centred = peers.ratios - peers.ratios.mean()
     alike = max(centred[1:] @ centred[:-1] / (centred @ centred or 1), 0)
     blocks = max(length / width * (1 - alike) / (1 + alike), 1)
-    return choices * (1 + available / length) * _tail_chance(own, peers, _TIME_TAILS, blocks)
+    # A list of times can be picked in far more ways than one stretch.
+    is_list = any(c.operator in ("in", "not_in") for c in conditions if c not in others)
+    ways = comb(available + length, length) if is_list else 1 + available / length
+    return choices * float(ways) * _tail_chance(own, peers, _TIME_TAILS, blocks)
 
 
 def _spanned(codes: Ints, rows: Mask) -> int:

@@ -65,7 +65,7 @@ def test_names_that_contradict_the_labels_or_classes_are_refused():
 
 @pytest.mark.parametrize("order", [(1, 2, 0), (0, 2, 1)])
 def test_unnamed_columns_in_another_order_are_a_doubt(order):
-    assert md.evaluate_checks(SUITE, BEFORE, BEFORE, X, ANIMALS).doubts == ()
+    assert md.evaluate_checks(SUITE, BEFORE, AFTER, X, ANIMALS).doubts == ()
     result = md.evaluate_checks(SUITE, BEFORE[:, order], BEFORE, X, ANIMALS)
     assert "The baseline's probabilities fit y far better" in result.warnings[0]
 

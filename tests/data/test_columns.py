@@ -162,6 +162,8 @@ def test_any_table_gives_a_report_that_survives_saving(tmp_path, columns, n, shi
         kept = column[:n].astype(object) if column.dtype == bool else column[:n]
         X[name] = kept[gaps >= missing].reindex(X.index)
     report = compare(X, shift * HIGH[:n])
+    old, new, *_ = harmed(X, shift * HIGH[:n])
+    X = X.assign(baseline=old, candidate=new)  # For a finding by the size of the prediction.
     text = report.to_json(tmp_path / "report.json")
     assert json.loads(text, parse_constant=pytest.fail) == report.to_dict()
     reopened = md.load_report(tmp_path / "report.json")

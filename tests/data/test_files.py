@@ -354,6 +354,7 @@ def test_spaces_around_a_cell_make_no_other_level(tmp_path):
 @pytest.mark.filterwarnings("ignore:Dtype inference:FutureWarning")  # From within pyarrow 15.
 @pytest.mark.parametrize("name", ["data.parquet", "data", "data.csv"])
 def test_parquet_keeps_its_types_under_any_name(tmp_path, name):
+    pytest.importorskip("pyarrow")
     frame = pd.DataFrame(
         {
             "month": pd.period_range("2024-01", periods=2, freq="M"),

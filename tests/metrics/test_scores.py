@@ -177,7 +177,7 @@ def test_by_bins_numbers_and_dates_and_says_why_a_score_is_missing():
     ("arguments", "options", "said"),
     [
         (EXAMPLE, {"thresholds": (0.5, 6)}, r"thresholds must be in \[0, 1\]"),
-        (EXAMPLE, {"thresholds": "same"}, "or 'same_rate'"),
+        (EXAMPLE, {"thresholds": "same"}, "'same_rate' or a budget"),
         (EXAMPLE, {"margin": "1 pct"}, "such as '1%'"),
         (EXAMPLE, {"metric": "cost"}, "needs both mistakes' costs"),
         (EXAMPLE, {"metric": "precision", "thresholds": (0.5, 1)}, "predicts no row as positive"),

@@ -76,5 +76,6 @@ def test_harm_that_grows_over_too_few_months_is_no_pass():
     )
     assert report.verdict == "inconclusive"
     assert [doubt.subject for doubt in report.doubts if doubt.kind == "too_few_units"] == [
-        "harm on all rows"
+        "harm on all rows",
+        "reach in MAE",
     ]
