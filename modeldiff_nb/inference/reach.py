@@ -21,6 +21,7 @@ TYPICAL_SHARE, RARE_SHARE = 0.1, 0.01
 _POWER = float(ndtri(0.9))  # To find and then to confirm, each nine times in ten, is four in five.
 # Noise added to predictions raises a loss L by some d, and each delta's variance by about 4 L d.
 _STEP_RATIO = 4.0
+_ITERATIONS = 4  # The flips follow from the delta, and it from them. This settles both.
 _MOST_RISE = 4.0  # Nobody is reassured that a loss has not risen by more than so many times itself.
 
 
@@ -60,10 +61,14 @@ class Reach:
         if share * extent.rows < 2 * extent.smallest_region:  # Too often, fewer fall on its side.
             return None
         searched = share * extent.rows / len(self.validation)
-        delta = max(
-            self._least(math.sqrt(extent.penalty), searched, extent.noise_ratio),
-            self._least(float(ndtri(1 - self.level / 4)), share, extent.noise_ratio),
-        )
+        delta = 0.0
+        for _ in range(_ITERATIONS):
+            # Noise flips decisions both ways, so many more of them than the net fall shows.
+            flips = 2 * math.sqrt(self._loss * delta) * self.validation.scored.metric.uses_threshold
+            delta = max(
+                self._least(math.sqrt(extent.penalty), searched, extent.noise_ratio, flips),
+                self._least(float(ndtri(1 - self.level / 4)), share, extent.noise_ratio, flips),
+            )
         return delta if 0 < delta <= self._room else None
 
     def doubts(self) -> Iterator[Doubt]:
@@ -80,10 +85,11 @@ class Reach:
                 subject=f"reach in {label}",
             )
 
-    def _least(self, z: float, rows: float, noise_ratio: float) -> float:
+    def _least(self, z: float, rows: float, noise_ratio: float, flips: float = 0) -> float:
         """Return the delta that reaches a z-score on so many times the validation rows.
 
         A harm adds noise of its own, in steps of one mistake, so this solves a quadratic.
+        `flips` is the loss in further mistakes that cancel.
         """
         sample, metric = self.validation, self.validation.scored.metric
         if (noise := sample.resampler.noise(sample.total)) is None:
@@ -97,7 +103,7 @@ class Reach:
             step = _STEP_RATIO * size * noise_ratio
         squared = (z + _POWER) ** 2 / rows
         own = squared * step / self._counted / 2
-        return own + math.sqrt(own**2 + squared * (noise * noise_ratio) ** 2)
+        return own + math.sqrt(own**2 + squared * (noise * noise_ratio) ** 2 + 2 * own * flips)
 
     @cached_property
     def _counted(self) -> float:
