@@ -2,6 +2,7 @@
 
 export interface Metric {
   name: string;
+  rows: string;
   label: string;
   greater_is_better: boolean;
   is_rate: boolean;

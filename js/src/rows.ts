@@ -1,5 +1,6 @@
 /** Which rows a figure is on, in words. A table in an engine leaves the kernel only a sample. */
-import type { Overview, Slice } from "./payload";
+import type { Check, Findings, Overview, Slice } from "./payload";
+import { sliceOf } from "./tree";
 
 /** Such as "validation rows". By default, those that the kernel measures on. */
 export const rowsOf = (overview: Overview, sampled = overview.sampled) =>
@@ -11,8 +12,15 @@ export function rowsUnder({ figures: { rows, share }, sampled }: Slice, overview
   return (name ?? "separately held-out rows") || rowsOf(overview, sampled);
 }
 
+/** The rows of a check. A saved page has only the report's own figures for a finding. */
+export function rowsOfCheck({ slice }: Check, overview: Overview, { regions }: Findings) {
+  const own = regions.find((region) => region.tree_rows && sliceOf(region).key === slice.key);
+  return own?.tree_rows ?? rowsUnder(slice, overview);
+}
+
 /** Some rows as they follow "on". */
-export const theRows = (rows: string) => (rows === "rows" ? "all rows" : `the ${rows}`);
+export const theRows = (rows: string) => (rows.includes(" ") ? `the ${rows}` : `all ${rows}`);
 
 /** The kernel's rows on both sides of the split, as they follow "on". */
-export const bothSides = ({ sampled }: Overview) => (sampled ? "the sampled rows" : "all rows");
+export const bothSides = ({ sampled, metric: { rows } }: Overview) =>
+  theRows(sampled ? `sampled ${rows}` : rows);

@@ -73,7 +73,8 @@ def context(report: Comparison) -> str:
     return " · ".join(parts)
 
 
-def report_methods(report: Comparison) -> list[str]:
+def report_methods(report: Comparison, trees_resampled: bool = False) -> list[str]:
+    """The explorer has `trees_resampled`: it gives their parts the regions' kind of interval."""
     regions = [*report.regression_regions, *report.improvement_regions]
     named = list(named_estimates(report.metrics.values()))
     named += [("disagreements", report.disagreement_rate)] if report.disagreement_rate else []
@@ -81,9 +82,8 @@ def report_methods(report: Comparison) -> list[str]:
     named += [("segments", segment.effect) for segment in report.segments]
     named += [("contrasts", region.contrast) for region in regions if region.contrast]
     if regions:
-        named.append(
-            ("hot spots, tree nodes and a finding's other metrics", report.all_rows.effect)
-        )
+        parts = "levels, bars" if trees_resampled else "hot spots, tree nodes"
+        named.append((f"{parts} and a finding's other metrics", report.all_rows.effect))
     if report.relative_change is not None:
         named.append(("the relative change", report.relative_change))
     return [*_design(report), *interval_methods(named), *_tests(report), *_models(report)]

@@ -282,9 +282,9 @@ def test_a_finding_with_rows_of_its_own_names_them():
     findings, finding = report.explore()._findings, report.regressions()[0]
     listed, again = findings["regions"][0], report.evaluate(finding.conditions)
     assert listed["figures"]["rows"] == finding.validation_support != again.validation_support
-    assert listed["rows"] == "rows held out for it"
+    assert listed["rows"] == "separately held-out rows"
     assert listed["branches"][-1]["kept"]["figures"]["rows"] == again.validation_support
-    assert '"tree_rows": "rows held out for it"' in report.to_html()
+    assert '"tree_rows": "separately held-out rows"' in report.to_html()
 
 
 def test_rare_events_have_small_thresholds_on_a_log_scale(report):

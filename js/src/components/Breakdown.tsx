@@ -108,7 +108,7 @@ function LevelTable({ editor, overview, answer, stale }: TableProps) {
             </>
           }
         >
-          <Cell role="columnheader">Rows</Cell>
+          <Cell role="columnheader">{capitalised(metric.rows)}</Cell>
           <Cell role="columnheader">{capitalised(metric.label)}</Cell>
           <Cell class="mdn-bars">
             <Ticks axis={axis} about={2} />

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Editor } from "../editor";
 import { asPercent, readCount, readLimit, readName, readShare, readTolerance } from "../entries";
-import { counted, percent } from "../format";
+import { count, percent } from "../format";
 import { statusTone } from "../gate";
 import type { Check, CheckSettings, Overview } from "../payload";
-import { rowsUnder } from "../rows";
+import { rowsOfCheck } from "../rows";
 import { standingOf } from "../standing";
 import { converted, type Kind, kindOf, tolerance, toleranceOf, withLimit } from "../tolerances";
 import { Field } from "./Field";
@@ -26,6 +26,7 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
     : saved;
   const { slice, settings, metric } = check;
   const { change, rows } = slice.figures;
+  const noun = rowsOfCheck(check, overview, editor.sync.model.get("_findings"));
   const standing = standingOf(check, editor.sync);
   const { status, provisional, warnOnly, suggested_tolerance: suggested } = standing;
   const kind = kindOf(settings);
@@ -60,7 +61,7 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
       </div>
       <p class="mdn-quiet" title={change.method}>
         {!settings.name.startsWith(slice.description) && `${slice.description} · `}
-        {counted(rows, rowsUnder(slice, overview).slice(0, -1))} ·{" "}
+        {count(rows)} {rows === 1 ? noun.replace(/ies$/, "y").replace(/s$/, "") : noun} ·{" "}
         {change.value !== null && `${metric.label} `}
         {inWords(change)}
       </p>
@@ -102,7 +103,7 @@ export function CheckCard({ editor, overview, check: saved }: Props) {
           label="Minimum samples"
           value={String(settings.min_samples)}
           read={readCount}
-          onCommit={(count) => set("minimum samples", { min_samples: count })}
+          onCommit={(least) => set("minimum samples", { min_samples: least })}
         />
         <label class="mdn-tick">
           <input

@@ -5,7 +5,7 @@ import { counted, percent } from "../format";
 import { statusTone } from "../gate";
 import { lastOf } from "../log";
 import type { Overview } from "../payload";
-import { rowsUnder, theRows } from "../rows";
+import { rowsOfCheck, theRows } from "../rows";
 import { suiteStanding } from "../standing";
 import { kindOf, tolerance, toleranceOf } from "../tolerances";
 import { CheckCard } from "./CheckCard";
@@ -45,7 +45,9 @@ export function Checks({ editor, overview }: Props) {
   // Noise cannot make predictions move, so it says nothing of a check on movement.
   const judged = !overview.metric.is_movement;
   const sampled = checks.filter(({ slice }) => slice.sampled).length;
-  const [rows, ...otherRows] = new Set(checks.map(({ slice }) => rowsUnder(slice, overview)));
+  const [rows, ...otherRows] = new Set(
+    checks.map((check) => rowsOfCheck(check, overview, sync.model.get("_findings"))),
+  );
   const where = rows && !otherRows.length ? ` on ${theRows(rows)}` : "";
   const cards = useRef<HTMLDivElement>(null);
 

@@ -114,7 +114,7 @@ export function Inspector({ editor, overview, findings }: Browsing) {
           nodes={nodes}
           rows={rows}
           selected={node}
-          metric={metric.label}
+          metric={metric}
           onSelect={({ slice }) => editor.select(region, slice.key)}
         />
       </div>

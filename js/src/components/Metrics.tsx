@@ -27,29 +27,32 @@ export function MetricStrip({ overview }: { overview: Overview }) {
   const [chosen, ...others] = overview.metrics;
   if (!chosen) return null;
   const usual = FIRST_LOOK.flatMap((label) => others.filter((metric) => metric.label === label));
+  const coverage = others.filter(({ label }) => label.startsWith("Coverage"));
   const unjudged = others.filter((metric) => !metric.verdict && !usual.includes(metric));
   return (
     <>
       <p class="mdn-caption">
         <small>
-          On all rows
+          On all {overview.metric.rows}
           {overview.reseeded && ", for these two fits alone: retraining noise is not allowed for"}
         </small>
       </p>
       <dl class="mdn-strip">
-        {[chosen, ...usual, ...unjudged].slice(0, 4).map((metric) => (
-          <div key={metric.label} title={metric.difference.method}>
-            <dt>
-              {metric.label} <Verdict of={metric} />
-            </dt>
-            <dd class={metric.difference.value === null ? "mdn-quiet" : undefined}>
-              {metric.difference.figures}
-            </dd>
-            <dd>
-              <Details of={metric.difference} />
-            </dd>
-          </div>
-        ))}
+        {[...new Set([chosen, ...coverage.slice(0, 2), ...usual, ...unjudged])]
+          .slice(0, 4)
+          .map((metric) => (
+            <div key={metric.label} title={metric.difference.method}>
+              <dt>
+                {metric.label} <Verdict of={metric} />
+              </dt>
+              <dd class={metric.difference.value === null ? "mdn-quiet" : undefined}>
+                {metric.difference.figures}
+              </dd>
+              <dd>
+                <Details of={metric.difference} />
+              </dd>
+            </div>
+          ))}
       </dl>
     </>
   );

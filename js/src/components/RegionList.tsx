@@ -81,7 +81,7 @@ export function RegionList({ onSuggest, ...props }: Browsing & { onSuggest(): vo
           class={kind === "report" ? "mdn-regions" : "mdn-regions mdn-untested"}
         >
           <Row heading label={found.length ? `Region, on ${theRows(foundOn)}` : "Region"}>
-            {heading("rows", "Rows", "Sort by size")}
+            {heading("rows", capitalised(metric.rows), "Sort by size")}
             {heading("delta", capitalised(metric.label), `Sort by the ${changeIn(metric)}`)}
             <Cell class="mdn-bars">
               <Ticks axis={axis} about={2} />

@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { axisFor } from "../axis";
 import { capitalised } from "../format";
+import type { Metric } from "../payload";
 import { theRows } from "../rows";
 import type { TreeNode } from "../tree";
 import { FromTo, IntervalBar, Size, Ticks } from "./parts";
@@ -8,7 +9,7 @@ import { FromTo, IntervalBar, Size, Ticks } from "./parts";
 interface Props {
   nodes: TreeNode[];
   selected: TreeNode;
-  metric: string;
+  metric: Metric;
   rows: string;
   onSelect(node: TreeNode): void;
 }
@@ -52,10 +53,12 @@ export function Tree({ nodes, selected, metric, rows, onSelect }: Props) {
       <div class="mdn-row mdn-heading" aria-hidden="true">
         <span>Condition, on {theRows(rows)}</span>
         <span class="mdn-figures">
-          <span>Rows</span>
-          <span>{capitalised(metric)}</span>
+          <span>{capitalised(metric.rows)}</span>
+          <span>{capitalised(metric.label)}</span>
           <Ticks axis={axis} about={2} />
-          <span class="mdn-shut-out mdn-shut-out-title">Rows it shuts out</span>
+          <span class="mdn-shut-out mdn-shut-out-title">
+            {capitalised(metric.rows)} it shuts out
+          </span>
         </span>
       </div>
       <div role="tree" aria-label="Condition tree" ref={list}>

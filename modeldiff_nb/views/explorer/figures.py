@@ -22,6 +22,7 @@ def pack_metric(metric: Metric) -> payload.Metric:
     least, most = (end if math.isfinite(end) else None for end in metric.limits)
     return payload.Metric(
         name=metric.name,
+        rows=metric.rows,
         label=metric.label,
         greater_is_better=metric.greater_is_better,
         is_rate=metric.is_rate,

@@ -207,8 +207,8 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         metric=pack_metric(chosen),
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, ())],
         has_curves=scored is not None and not why_no_calibration(scored),
-        rows="rows" if cross_validated else "validation rows",
-        rows_by_count=_rows_by_count(report),
+        rows=chosen.rows if cross_validated else f"validation {chosen.rows}",
+        rows_by_count=_rows_by_count(report, chosen.rows),
         sampled=report._is_sampled,
         cross_validated=cross_validated,
         confidence=report.loss.difference.confidence,
@@ -223,7 +223,9 @@ def report_overview(report: Comparison, scored: Scored | None) -> payload.Overvi
         reseeded=report.reseeding is not None,
         suggests=scored is not None and not report.is_worse_anywhere,
         notes=list(report.notes),
-        methods=report_methods(report),
+        methods=report_methods(
+            report, trees_resampled=scored is not None and not report._is_sampled
+        ),
     )
 
 
@@ -233,10 +235,10 @@ def _pack_section(section: Section) -> payload.Section | None:
     return packed if rows or section.lines else None
 
 
-def _rows_by_count(report: Comparison) -> dict[str, str]:
-    names = {report.sample_count: "rows"}
+def _rows_by_count(report: Comparison, rows: str) -> dict[str, str]:
+    names = {report.sample_count: rows}
     if report._is_sampled and (sampled := report.sampled_count):
-        names |= {sampled: "sampled rows", sampled - report.discovery_count: ""}
+        names |= {sampled: f"sampled {rows}", sampled - report.discovery_count: ""}
     names |= {report.all_rows.validation_support: ""}
     return {str(count): name for count, name in names.items()}
 
@@ -253,7 +255,7 @@ def result_overview(result: CheckResults, scored: Scored) -> payload.Overview:
         metric=pack_metric(chosen),
         choices=[pack_metric(metric) for metric in metric_choices(chosen, scored, in_use)],
         has_curves=not why_no_calibration(scored),
-        rows="rows",
+        rows=chosen.rows,
         rows_by_count={str(count): "" for count in (result.sample_count, len(scored.y))},
         sampled=result._is_sampled,
         cross_validated=False,

@@ -21,9 +21,13 @@ from ..formats.document import Tone
 
 @dataclass(frozen=True)
 class Metric:
-    """A metric as the page words it. Its figure runs from `least` to `most`, where it has ends."""
+    """A metric as the page words it. Its figure runs from `least` to `most`, where it has ends.
+
+    It counts `rows`, or for a ranker queries.
+    """
 
     name: str
+    rows: str
     label: str
     greater_is_better: bool
     is_rate: bool

@@ -183,7 +183,7 @@ class Subject:
         elif self.overview.cross_validated and region.conditions:
             rows = "out-of-fold rows"
         elif self._is_on_other_rows(region):
-            rows = "rows held out for it"
+            rows = "separately held-out rows"
             if self.describer is None:
                 return RegionTree(region, region.tree, region.validation, rows, tree_rows=rows)
         else:
