@@ -121,6 +121,7 @@ class BeyondSplit:
             q_value = max(tests * region.p_value, _SEARCHES * among_peers)
             p_value = max(region.p_value, among_peers / tests)
             region = replace(region, direction="regression", p_value=p_value, test_method=method)
+            region = replace(region, on_second_split=searched is not None)
             region = decided(region, q_value, self.job.config.significance_level)
             yield from self._finished(region, tested, searched)
 

@@ -144,6 +144,8 @@ class RegionResult(Selection):
         Its worst parts, and rules that pick nearly the same rows.
     overlap : float or None
         For an alternative, its Jaccard overlap with the region that it belongs to.
+    on_second_split : bool
+        Whether its figures are on a held-out half of every group and time, as a late harm's are.
     validation, outside, held_out : Measure or None
         Its figures in full; those of its rows outside earlier findings; and a segment's on the
         validation rows alone.
@@ -176,6 +178,7 @@ class RegionResult(Selection):
     contrast: Estimate | None = None
     outside: Measure | None = None
     held_out: Measure | None = None
+    on_second_split: bool = False
     metrics: dict[str, MetricComparison] = field(default_factory=dict, hash=False)
     confusions: tuple[Confusion, ...] = ()
     flips: tuple[Flip, ...] = ()

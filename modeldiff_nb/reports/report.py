@@ -191,7 +191,7 @@ class ModelDiffReport(Plots, Displayable):
         -------
         str
         """
-        state = offline_state(self._subject())
+        state = offline_state(replace(self, _describer=None)._subject())
         return save(as_page(self._document(), self._title, state), path)
 
     def raise_for_status(self, strict: bool | None = None) -> None:

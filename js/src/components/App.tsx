@@ -11,7 +11,7 @@ import { Inputs } from "./Inputs";
 import { Inspector } from "./Inspector";
 import { MetricChoice } from "./MetricChoice";
 import { MetricStrip, MetricTable } from "./Metrics";
-import { Lines, Pill } from "./parts";
+import { Lines, Mark, Pill } from "./parts";
 import { RegionList } from "./RegionList";
 import { Earlier, Refusals, Silence, Unsaved } from "./SyncNotices";
 import { Tabs } from "./Tabs";
@@ -40,6 +40,9 @@ export function App({ editor }: { editor: Editor }) {
   const notices = (
     <div class="mdn-sync">
       <Unsaved edits={sync.pending.filter(editsSuite).length} />
+      {sync.pending.some(({ kind }) => kind === "show_metric") && (
+        <Mark>Waiting for the kernel</Mark>
+      )}
       <Earlier sync={sync} />
       <Refusals sync={sync} about={(edit) => editsSuite(edit) || edit.kind === "show_metric"} />
     </div>

@@ -209,9 +209,11 @@ class Editor:
 
 
 def offline_state(subject: Subject) -> dict[str, Any]:
-    """Return the synced traits as they start, for a page without a kernel."""
-    overview = replace(subject.overview, features=[], choices=[], has_curves=False, suggests=False)
-    subject.findings(subject.metric)  # Draws their intervals while the rows are at hand.
-    session = Editor(replace(subject, describer=None)).started(subject.suite)
-    traits = {"_overview": overview, "_findings": session.findings, "_state": session.packed}
+    """Return the synced traits as they start, for a page without a kernel or rows."""
+    session = Editor(subject).started(subject.suite)
+    traits = {
+        "_overview": subject.overview,
+        "_findings": session.findings,
+        "_state": session.packed,
+    }
     return {name: plain(value) for name, value in traits.items()}

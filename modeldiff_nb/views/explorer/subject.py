@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -35,8 +34,7 @@ class Subject:
 
     Checks are tuned on `row_count` rows, of which the describer may hold only a sample.
     If it is `strict`, its `doubts` keep it from passing. A check result has `outcomes`, and a
-    report can `suggest` a suite. What the rows told, `on_other_rows` and `intervals`, a saved
-    page keeps without them.
+    report can `suggest` a suite.
     """
 
     overview: payload.Overview
@@ -50,8 +48,7 @@ class Subject:
     read_suite: Callable[[str], Suite]
     outcomes: tuple[CheckOutcome, ...] = ()
     suggest: Callable[[], Suite] | None = None
-    on_other_rows: set[Conditions] = field(default_factory=set)
-    intervals: Intervals = field(default_factory=Intervals)
+    intervals: Intervals = field(default_factory=Intervals, init=False)
     _describers: dict[str, Describer] = field(default_factory=dict, init=False)
 
     @property
@@ -182,7 +179,7 @@ class Subject:
             rows = "all rows"
         elif self.overview.cross_validated and region.conditions:
             rows = "out-of-fold rows"
-        elif self._is_on_other_rows(region):
+        elif region.on_second_split:
             rows = "separately held-out rows"
             if self.describer is None:
                 return RegionTree(region, region.tree, region.validation, rows, tree_rows=rows)
@@ -193,15 +190,6 @@ class Subject:
             return RegionTree(region, (), region.held_out or region.validation, rows)
         again = self.describer.explored(region.conditions)
         return RegionTree(region, again.tree, again.validation, rows, sampled=self.overview.sampled)
-
-    def _is_on_other_rows(self, region: RegionResult) -> bool:
-        """Return whether a finding was confirmed under another split, as a late harm is."""
-        if self.describer and not self.overview.sampled:
-            sample, own = self.describer.sample, region.validation
-            is_on_all = math.isclose(own.share * len(sample.scored.y), own.rows)
-            if not is_on_all and sample.members(region.conditions).sum() != own.rows:
-                self.on_other_rows.add(region.conditions)
-        return region.conditions in self.on_other_rows
 
     def _with_figures(self, region: RegionResult, measured: RegionResult) -> RegionTree:
         """Return the tree of a region that keeps its standing, with another metric's figures."""
