@@ -65,10 +65,13 @@ def test_too_few_groups_give_no_interval_and_a_reason():
     assert "needs 5 groups" in report.loss.difference.reason
 
 
-def test_rmse_takes_its_root_for_the_overall_figure_only():
+def test_rmse_takes_its_root_overall_and_in_regions():
     rooted, squared = (compare(X, 2 * OLD, metric) for metric in ("rmse", "squared_error"))
     assert rooted.overall["candidate"] == pytest.approx(squared.overall["candidate"] ** 0.5)
-    assert rooted.regressions()[0].validation_delta == squared.regressions()[0].validation_delta
+    region = squared.regressions()[0]
+    assert rooted.regressions()[0].validation_delta == pytest.approx(
+        region.candidate_mean_loss**0.5 - region.baseline_mean_loss**0.5
+    )
 
 
 def test_swapping_the_models_flips_every_sign_and_keeps_the_p_values(report, example):
