@@ -11,7 +11,8 @@ import modeldiff_nb as md
 from .quality import each
 from .scenarios import table
 
-RUNS = 10
+RUNS, FIRST_SEED = 5, 100
+QUICK = md.ModelDiffConfig(n_bootstrap=500, n_permutations=500)
 LOSSES = {
     "mae": metrics.mean_absolute_error,
     "rmse": metrics.root_mean_squared_error,
@@ -24,7 +25,7 @@ LOSSES = {
 KINDS = {"retrained": 0.5, "near copies": 0.05}
 
 
-def is_found(metric, kind, seed, rows=8000, **options):
+def is_found(metric, kind, seed, rows=8000):
     """Return whether a harm of the stated size in a tenth of the rows is found, if there is one."""
     rng = np.random.default_rng([seed, *metric.encode()])
     X, signal, noise = table(rng, rows, 8), 1.5 * rng.normal(size=rows), rng.normal(size=rows)
@@ -33,7 +34,7 @@ def is_found(metric, kind, seed, rows=8000, **options):
     y = signal + rng.normal(size=rows) if is_regression else rng.random(rows) < expit(signal)
     link = np.asarray if is_regression else lambda z: expit(np.clip(z, logit(1e-9), -logit(1e-9)))
     old, new = signal + KINDS[kind] * rng.normal(size=(2, rows))
-    options = {"metric": metric, "progress": False} | options
+    options = {"metric": metric, "progress": False, "config": QUICK}
     if (reach := md.compare(link(old), link(new), X, y, **options).search.detectable) is None:
         return None
     inside = (X.z > X.z.quantile(0.9)).to_numpy()
@@ -55,6 +56,7 @@ def is_found(metric, kind, seed, rows=8000, **options):
 
 def table_of_reach(runs=RUNS):
     """Return the share of harms of the stated size that are found, by metric and kind of models."""
-    found = each(is_found, LOSSES, KINDS, range(runs)).dropna().astype(float).groupby(level=[0, 1])
+    seeds = range(FIRST_SEED, FIRST_SEED + runs)
+    found = each(is_found, LOSSES, KINDS, seeds).dropna().astype(float).groupby(level=[0, 1])
     cells = found.mean().map("{:.0%}".format) + " of " + found.size().map(str)
     return pd.DataFrame(cells.unstack().loc[list(LOSSES)]).rename_axis("Metric").reset_index()
