@@ -109,6 +109,7 @@ def test_types_and_rounding_are_no_change():
         (X["size"] / 10, (X["size"] / 10).round(), "other values"),
         (X.age, X.age - RANDOM, "− 1"),
         (X.age + 10**9, X.age + 10**9 + RANDOM, "+ 1"),
+        (X["size"] * 1e300, X["size"] * 2e300, "× 2"),
         (X.plan, X.plan.str.upper(), "recoded"),
         (X.plan, X.plan.mask(RANDOM, "unknown"), 'stuck at "unknown"'),
         (days(), days() + pd.Timedelta(days=1), "+ 1 days"),

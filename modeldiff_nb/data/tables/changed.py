@@ -99,7 +99,7 @@ class CandidateInputs:
 
 def _on_grid(distinct: Floats, step: float) -> bool:
     """Return whether most values are whole steps. Damaged ones need not be."""
-    steps = distinct / step
+    steps = distinct[np.abs(distinct) < step * 2**53] / step  # Larger floats are all whole.
     return len(steps) > 2 and bool(np.mean(np.abs(steps - steps.round()) < 0.01) > 0.5)
 
 
