@@ -431,7 +431,7 @@ def test_each_threshold_is_dragged_and_reads_as_python_does(notebook, view):
 
 def test_without_labels_nothing_is_judged_and_flips_are_checked(notebook):
     view = notebook.show("moved = story.unlabeled_report(); explorer = moved.explore(); explorer")
-    view.get_by_label("Largest q-value").press("End")
+    expect(listed(view)).to_have_count(int(notebook.python("print(len(moved.to_frame()))")))
     view.get_by_label("Metric shown").press("f")
     expect(view.get_by_role("columnheader", name="Flip rate")).to_be_visible()
     view.get_by_role("treeitem").nth(1).click()

@@ -178,8 +178,8 @@ def test_a_small_late_move_is_found_where_the_earlier_rows_did_not_move_at_all()
 def test_the_explorer_edits_each_shape(shape):
     report = compared(shape)
     describer, conditions = report._describer, report.regressions()[0].conditions
-    answers = Answers(describer, describer.sample.whole(), {})
-    details = answers.details(report.regressions()[0], answers.cards(conditions, {}))
+    answers = Answers(describer, describer.sample.whole(), {}, {})
+    details = answers.details(conditions, answers.cards(conditions, {}))
     retyped = [replace(typed, key=None) for typed in details.conditions]
     assert describer.bound(from_typed(retyped, describer.sample.scored.table)) == conditions
     assert report.explore().checks == report.export_checks()
