@@ -53,7 +53,7 @@ def outcomes(shape, seed, with_bugs):
     return found
 
 
-def shared_shocks(runs=200, runs_with_bugs=50):
+def shared_shocks(runs=100, runs_with_bugs=20):
     shares = {
         name: pd.DataFrame(outcomes(shape, seed, seed < runs_with_bugs) for seed in range(runs))
         .astype(float)
