@@ -28,7 +28,8 @@ def test_too_few_time_blocks_are_no_all_clear(years):
     report = over_years(years)
     assert (report.verdict, findings(report)) == ("better", [])
     assert f"only {years} time blocks: too few to rule out local harm" in report.headline
-    assert "looks worse where age > 60" in report.warnings[-1]
+    (finding,) = report.regressions(significant_only=True)
+    assert sorted(report.rows(finding).index) == list(X.index[OLD])
     assert "would usually have been found" not in report.summary()
 
 
@@ -37,7 +38,7 @@ def test_enough_time_blocks_confirm_the_region():
     assert (findings(report), report.warnings) == (["age > 60"], [])
 
 
-def test_a_region_within_a_few_groups_is_named_though_it_cannot_be_confirmed():
+def test_a_region_within_a_few_groups_is_a_finding():
     groups = np.where(OLD, X.index % 6, 6 + X.index % 100)
     report = compare(X, 2 * OLD, validation_strategy="group", groups=groups)
     assert report.search.shortage is None

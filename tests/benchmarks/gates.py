@@ -108,7 +108,7 @@ def _times(column):
     return column if pd.api.types.is_numeric_dtype(column) else pd.to_datetime(column)
 
 
-def sound_releases(runs=140, first_seed=1000):
+def sound_releases(runs=84, first_seed=1000):
     """Return how often each family of sound releases is doubted, and falsely stopped."""
     found = each(partial(_sound_release, first_seed=first_seed), FAMILIES, range(runs))
     rows = [

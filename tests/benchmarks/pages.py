@@ -25,10 +25,11 @@ def block(name):
 
 
 def write(name, text):
-    """Put text between the comments with this name, in whichever page has them."""
-    (page,) = (page for page in PAGES if block(name).search(page.read_text(encoding="utf-8")))
-    new = block(name).sub(lambda _: f"\n{text}\n\n", page.read_text(encoding="utf-8"))
-    page.write_text(new, encoding="utf-8")
+    """Put text between the comments with this name, if a page has them."""
+    for page in PAGES:
+        new, found = block(name).subn(lambda _: f"\n{text}\n\n", page.read_text(encoding="utf-8"))
+        if found:
+            page.write_text(new, encoding="utf-8")
 
 
 def published(name):
