@@ -162,6 +162,8 @@ def suspect_of(behaviour: Behaviour, rows: Ints) -> Suspect | None:
     rivals = [_OF_NEXT_INPUT * other[0] for other in others]
     if error >= min([evidence.error_without_inputs(), *rivals]):
         return None
+    if behaviour.scored.table[name].kind == "date":  # It stands in for whatever varies over time.
+        return None
     return Suspect(name, change.words, evidence.explained(change.moves))
 
 
