@@ -605,7 +605,10 @@ Tuner.state = stall
 """
 
 
-def test_edits_outlive_a_reload_an_interrupt_and_a_restart(notebook, folder):
+def test_edits_outlive_a_reload_an_interrupt_and_a_restart(open_notebook, folder):
+    # A reload of the shared notebook would bring back every other test's widgets.
+    lab.write_notebook(folder / "reload.ipynb", "pass")
+    notebook = open_notebook("reload.ipynb")
     view = notebook.show(f"{SETUP}\nexplorer = report.explore(); explorer")
     with notebook.busy():
         retype(open_checks(view).get_by_label("Tolerance", exact=True), "0.123", "Enter")
@@ -643,6 +646,7 @@ def test_edits_outlive_a_reload_an_interrupt_and_a_restart(notebook, folder):
     view.get_by_role("button", name="Restore").click()
     asked = [(check.id, check.max_loss_increase) for check in shown.checks]
     notebook.eventually(f"[(c.id, c.max_loss_increase) for c in explorer.checks.checks] == {asked}")
+    notebook.kill_kernel()
 
 
 def test_the_quickstart_filters_and_outlives_its_kernel(open_notebook):
