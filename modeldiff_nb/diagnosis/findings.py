@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..data.predictions.scored import Scored
+from ..data.tables.horizons import CUTOFFS, HORIZON
 from ..data.tables.table import TRUE_CLASS
 from ..metrics.rows import HOLD_FIGURES
 from ..results.comparison import Comparison
@@ -35,7 +36,8 @@ def with_diagnosis(report: Report, scored: Scored, config: ModelDiffConfig) -> R
         regions[i] = replace(regions[i], since=since)
         harmed[i] = counted & select([*regions[i].conditions, *filter(None, [since])], table)
     if scored.spec.task not in HOLD_FIGURES:  # A loss does not show how a model responds.
-        names = [n for n in table.names if n in report.search.features and n != TRUE_CLASS]
+        no_inputs = (TRUE_CLASS, HORIZON, *CUTOFFS)
+        names = [n for n in table.names if n in report.search.features and n not in no_inputs]
         behaviour = learn_behaviour(scored, names, list(harmed.values()), counted, rng)
     for i, finding in harmed.items():
         rows = judged_rows(finding, rng)
