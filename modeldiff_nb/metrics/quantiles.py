@@ -19,7 +19,6 @@ from .losses import MeanLoss
 from .rows import REGRESSION, ModelRows, PairedRows
 
 Levels = tuple[float, ...]
-_MOST_NAMED = 3  # More levels would make a long label.
 _CENTRAL_INTERVALS = {50: (0.25, 0.75), 90: (0.05, 0.95)}  # Those that forecast hubs report.
 
 
@@ -110,13 +109,12 @@ class Pinball(MeanLoss):
                 "or several different ones, as in 'pinball:0.1,0.5,0.9'.",
                 "metric",
             )
-        where = "at " + ", ".join(f"{level:g}" for level in sorted(levels))
-        where = where if len(levels) <= _MOST_NAMED else f"over {len(levels)} quantiles"
+        at = "pinball loss at " + ", ".join(f"{level:g}" for level in sorted(levels))
         return replace(
             self,
             name=f"pinball:{text}",
-            label=f"pinball loss {where}",
-            loss_label=f"pinball loss {where}",
+            label=at if len(levels) == 1 else f"pinball loss over {len(levels)} quantiles",
+            loss_label=at,
             levels=levels,
             row_losses=partial(_pinball, levels=levels),
         )

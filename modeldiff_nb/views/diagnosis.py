@@ -29,7 +29,9 @@ def moment(since: Condition) -> str:
 
 def since_clause(region: RegionResult) -> str:
     """Return what follows a finding's conditions in a headline."""
-    return f", since {moment(region.since)}" if region.since else ""
+    if region.since is None or any(c.feature == region.since.feature for c in region.conditions):
+        return ""  # The rule itself may say since when.
+    return f", since {moment(region.since)}"
 
 
 def suspect_clause(region: RegionResult) -> str:
