@@ -134,6 +134,8 @@ class ScoredFrame:
     def fetch(self, rows: Frame, *names: str) -> Scored | None:
         """Return some of the frame's rows in memory with these columns, if there are any."""
         aliases = [self.source.field(name).alias for name in names]
+        # Bad rows are refused by the scan, which can count them and name their column.
+        rows = rows.filter(~reduce(or_, (guard.bad for guard in self.guards)).fill_null(False))
         found = self.source.collect(rows.select(ROW_KEY, *self._columns, *aliases), "Sampling")
         if not len(found := found.sort(ROW_KEY)):
             return None

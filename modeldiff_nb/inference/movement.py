@@ -12,8 +12,8 @@ from .describing import RegionDescriber
 from .measurable import Measurable, Members
 from .result import Flip, RegionResult
 
-# A finding's typical move is `MUCH_MORE` times the usual one if it holds up to `SMALL_SHARE` of
-# the rows. Less is asked of a broader one, down to `CLEARLY_MORE` times.
+# A finding's typical move is `MUCH_MORE` times the usual one if it holds `SMALL_SHARE` of the
+# rows. More is asked of a smaller one and less of a broader, down to `CLEARLY_MORE` times.
 MUCH_MORE, CLEARLY_MORE, SMALL_SHARE = 2.5, 1.5, 0.02
 _MOST_FLIPS = 6
 
@@ -30,7 +30,7 @@ def stands_out(judged: RegionResult, metric: Metric, clearly: bool = False) -> b
         return not clearly
     if metric.is_rate:
         return True
-    factor = 1 + (MUCH_MORE - 1) * math.sqrt(SMALL_SHARE / max(own.share, SMALL_SHARE))
+    factor = 1 + (MUCH_MORE - 1) * math.sqrt(SMALL_SHARE / (own.share or 1))
     return excess > math.log(max(factor, CLEARLY_MORE))
 
 

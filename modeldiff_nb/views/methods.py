@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..data.predictions.budgets import as_budget
-from ..inference.movement import CLEARLY_MORE, MUCH_MORE
+from ..inference.movement import CLEARLY_MORE, MUCH_MORE, SMALL_SHARE
 from ..messages import quoted
 from ..metrics.catalog import find_metric, loss_label
 from ..metrics.estimation import MetricComparison
@@ -140,7 +140,10 @@ def _design(report: Comparison) -> Iterator[str]:
             "usual one for predictions of its size."
         )
         if not metric.uses_threshold:
-            sign += f" For a broad region, that falls to {CLEARLY_MORE:g} times."
+            sign += (
+                f" That is for {SMALL_SHARE:.0%} of the rows: a smaller region must move further, "
+                f"and a broad one {CLEARLY_MORE:g} times."
+            )
     yield sign + weighted + margin
     if not find_metric(report.metric).is_movement:
         yield _retraining(report)

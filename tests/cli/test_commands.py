@@ -107,7 +107,7 @@ def test_a_split_column_steers_the_split_and_is_no_feature(run, strategy, flag):
     assert run("compare", flags, "split.csv")[0] == 0
     report = md.load_report("r.json")
     assert report.split["strategy"] == strategy
-    assert list(report.search.features) == ["age", "income", "plan"]
+    assert list(report.search.features) == ["age", "income", "plan", "prediction"]
 
 
 def test_stability_triages_against_known_checks(run, tmp_path):
