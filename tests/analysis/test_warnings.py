@@ -28,8 +28,7 @@ def test_too_few_time_blocks_are_no_all_clear(years):
     report = over_years(years)
     assert (report.verdict, findings(report)) == ("better", [])
     assert f"only {years} time blocks: too few to rule out local harm" in report.headline
-    (finding,) = report.regressions(significant_only=True)
-    assert sorted(report.rows(finding).index) == list(X.index[OLD])
+    assert "looks worse where age > 60" in report.warnings[-1]
     assert "would usually have been found" not in report.summary()
 
 
@@ -42,7 +41,8 @@ def test_a_region_within_a_few_groups_is_a_finding():
     groups = np.where(OLD, X.index % 6, 6 + X.index % 100)
     report = compare(X, 2 * OLD, validation_strategy="group", groups=groups)
     assert report.search.shortage is None
-    assert "looks worse where age > 60" in report.warnings[-1]
+    (finding,) = report.regressions(significant_only=True)
+    assert sorted(report.rows(finding).index) == list(X.index[OLD])
 
 
 @pytest.mark.parametrize(

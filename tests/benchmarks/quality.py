@@ -132,7 +132,7 @@ def _false_alarm(method, family, seed):
     return bool(significant(report) or significant(report, "improvement"))
 
 
-def nulls(methods=(OURS,), families=NULLS, count=60):
+def nulls(methods=(OURS,), families=NULLS, count=200):
     """Return the share of comparisons of equal models with any significant region."""
     runs = each(_false_alarm, methods, families, range(count))
     shares = runs.groupby(level=[1, 0]).mean().unstack().loc[list(families), list(methods)]

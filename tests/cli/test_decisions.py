@@ -71,7 +71,7 @@ def test_several_candidates_with_further_runs(run):
     board = md.load_report("b.json")
     assert (code, board.best, board["same"].reseeding.runs) == (1, ["buggy"], 3)
     assert "gate tripped: buggy is significantly worse" in said
-    assert board["same"].search.features == tuple(X)
+    assert board["same"].search.features == (*X, "prediction")
     assert len(md.CheckSuite.load("c.json").checks) == 1
 
 
