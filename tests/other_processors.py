@@ -30,8 +30,8 @@ PROCESSORS = [
 # Each tutorial's predictions, in the names that its last cell leaves behind.
 PREDICTIONS = {
     "01": "baseline.predict(X), served(X)",
-    "02": "before, served(X_fresh), candidate.predict(X_fresh)",
-    "03": "forecast, last_known",
+    "02": "v0.predict(X), v1.predict(X), v2.predict(X), served(X)",
+    "03": "backtest.last_week, backtest['median']",
     "04": "one, fifteen, result.baseline_spread.values, result.candidate_spread.values",
     "05": "baseline.predict_proba(X), candidate.predict_proba(X)",
     "06": "baseline(X), candidate(X)",
@@ -39,6 +39,8 @@ PREDICTIONS = {
     "08": "baseline(table), candidate(table), served(table)",
     "09": "baseline, *candidates.values(), *runs",
     "10": "scored.old, scored.new, scored.fixed",
+    "11": "table.old, table.new",
+    "12": "popularity, quality",
 }
 
 PROBE = """
