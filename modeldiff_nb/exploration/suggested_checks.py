@@ -23,7 +23,7 @@ from ..inference.retraining import ReseedingDescriber
 from ..metrics.base import Metric
 from ..metrics.catalog import main_metrics
 from ..metrics.movement import Mismatch, Movement
-from ..rules.conditions import Conditions
+from ..rules.conditions import Conditions, select
 from ..rules.partition import Stratum, partition
 
 _MOST_COLUMN_CHECKS = 20  # With those on all rows, about a screenful.
@@ -95,8 +95,12 @@ def _column_slices(scored: Scored, features: Sequence[str]) -> Iterator[Conditio
             between = sum(np.square(ranks[s.rows].sum(axis=0)).sum() / len(s.rows) for s in strata)
             columns.append((between - len(strata) * ranks.var(axis=0).sum(), name, strata))
     fewest = _FEWEST_ROWS * len(rows) / len(scored.y)
+    seen = set()  # Several columns may hold the same rows, under a level such as "No service".
     for _, name, strata in sorted(columns, key=lambda column: -column[0]):
-        yield from _slices_of(name, strata, fewest) if len(strata) > 1 else ()
+        for rule in _slices_of(name, strata, fewest) if len(strata) > 1 else ():
+            if (members := np.packbits(select(rule, scored.table)).tobytes()) not in seen:
+                seen.add(members)
+                yield rule
 
 
 def _slices_of(name: str, strata: Sequence[Stratum], fewest: float) -> Iterator[Conditions]:

@@ -54,4 +54,4 @@ def reach_lines(report: Comparison, metric: Metric) -> Iterator[str]:
             if delta
         ]
         if harms:
-            yield f"With this many rows, {', or '.join(harms)}, would usually have been found."
+            yield f"With this many rows, {' or '.join(harms)} would usually have been found."

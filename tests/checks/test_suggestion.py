@@ -122,3 +122,12 @@ def test_fits_that_differ_in_places_widen_the_tolerances_without_further_runs():
     statuses = [md.evaluate_checks(suite, *refitted(seed)).overall_status for seed in range(1, 11)]
     assert statuses.count("pass") >= 9
     assert md.evaluate_checks(suite, *release(11, bug=2)).overall_status == "fail"
+
+
+def test_the_same_rows_get_one_check():
+    old, new, X, y = release(0)
+    plain, doubled = (
+        md.compare(old, new, table, y, config=quick()).suggest_checks()
+        for table in (X, X.assign(tier=X.plan.str.upper()))
+    )
+    assert len(doubled.checks) == len(plain.checks)
