@@ -63,7 +63,7 @@ def suggested_checks(
         replace(
             check,
             provenance={"source": "suggested"}
-            | provenance_of(replace(m, noise=noise), check.metric or scored.spec.metric),
+            | provenance_of(replace(m, noise=noise), check.metric or own),
         )
         for (check, m), noise in zip(measured, noises, strict=True)
     ]
