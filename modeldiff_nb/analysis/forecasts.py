@@ -27,7 +27,7 @@ from ..data.predictions.scoring import score
 from ..data.predictions.tasks import choose_task
 from ..data.tables.columns import read_column
 from ..data.tables.table import Table
-from ..data.tables.vectors import as_series, as_vector, check_aligned
+from ..data.tables.vectors import as_series, as_vector
 from ..data.units.dependence import Dependence, Timeline, read_timeline
 from ..doubts import Doubt
 from ..errors import InputError
@@ -39,7 +39,7 @@ from ..metrics.families.losses import CustomLoss
 from ..metrics.rows import BINARY, REGRESSION
 from ..reports.experiments import ForecastReport
 from ..results.experiments import Period
-from ..stats.arrays import Floats, Ints, whole_number
+from ..stats.arrays import Floats, Ints, check_aligned, whole_number
 from ..stats.estimate import Estimate, PairedTest, transformed, without_interval
 from ..stats.paired import sign_test
 from ..stats.series import block_bootstrap_interval, diebold_mariano

@@ -63,7 +63,7 @@ def with_known_checks(report: Report, suite: Suite, whole: Measurable) -> Report
 def _passing(checks: Sequence[SavedCheck], suite: Suite, whole: Measurable) -> list[SavedCheck]:
     whole.expect([check.conditions] for check in checks)
     policy, metric = suite.decision_policy, whole.scored.metric
-    measures = (whole.measure(whole.part(members(check, whole))) for check in checks)
+    measures = (whole.quick_measure(members(check, whole)) for check in checks)
     return [
         check
         for check, measure in zip(checks, measures, strict=True)
@@ -84,8 +84,8 @@ class _Known:
             checked = whole.members(check.conditions)
             if whole.count(inside & checked) < _DESCRIBED * whole.count(inside):
                 continue
-            beyond = whole.measure(whole.part(inside & ~checked))
-            if self._allows(check, whole.measure(whole.part(inside)), region, beyond):
+            beyond = whole.quick_measure(inside & ~checked)
+            if self._allows(check, whole.quick_measure(inside), region, beyond):
                 return check
         return None
 
@@ -101,8 +101,8 @@ class _Known:
             return ()
         ids = tuple(dict.fromkeys(check_id for harm in local for check_id in harm.check_ids))
         rules = [c.conditions for c in self.passing if c.id in ids] + [h.conditions for h in local]
-        rest = self.whole.part(~union_of(map(self.whole.members, rules)))
-        return ids if self.whole.measure(rest).delta.sign <= 0 else ()
+        rest = self.whole.quick_measure(~union_of(map(self.whole.members, rules)))
+        return ids if rest.delta.sign <= 0 else ()
 
     def _allows(
         self, check: SavedCheck, own: Measure, region: RegionResult, *parts: Measure
@@ -136,7 +136,7 @@ def harmed_parts(check: SavedCheck, metric: str, sample: Sample) -> HarmedParts:
         searched = rows[:: 1 + len(rows) // _SEARCHED_ROWS]
         causes = prepare(sample.scored, searched, ModelDiffConfig(), pool).regressions()
     worst = {
-        cause.conditions: sample.measure(sample.part(inside & sample.members(cause.conditions)))
+        cause.conditions: sample.quick_measure(inside & sample.members(cause.conditions))
         for cause in causes
     }
     return HarmedParts(worst, outside_of(worst, check, sample) if worst else None)

@@ -9,7 +9,6 @@ from ..analysis.locations import InMemory
 from ..checks.policy import CheckDecisionPolicy
 from ..data.comparison_data import as_predictions
 from ..metrics.families.losses import CustomLoss
-from ..reading.panels import Panel
 from ..reading.purpose import Purpose
 from ..reports.check_result import CheckEvaluationResult
 from ..reports.suite import CheckSuite
@@ -78,16 +77,15 @@ def evaluate_checks(
     'fail'
     """
     suite = prepared_suite(checks, decision_policy, metric, sample_weight is not None)
-    purpose = Purpose.to_check(suite, thresholds)
-    data = purpose.read(
+    data = Purpose.to_check(suite, thresholds).read_arrays(
         X,
         y,
         *as_predictions(baseline_predictions, candidate_predictions),
         candidate_X=candidate_X,
         groups=groups,
         time_values=time_values,
+        history=history,
         sample_weight=sample_weight,
         classes=classes,
     )
-    data = Panel(history, purpose.metrics).of_arrays(data, groups, time_values)
     return run_checks(suite, data, InMemory(), metric, thresholds, strict)

@@ -10,7 +10,6 @@ from ..analysis.locations import InMemory
 from ..analysis.settings import read_settings
 from ..data.units.splits import SplitStrategy
 from ..metrics.families.losses import CustomLoss
-from ..reading.panels import Panel
 from ..reading.purpose import Purpose
 from ..reports.suite import CheckSuite
 from ..search.config import ModelDiffConfig, StabilityConfig
@@ -157,8 +156,7 @@ def compare(
         strict=strict,
         progress=progress,
     )
-    purpose = Purpose.to_compare(settings)
-    data = purpose.read(
+    data = Purpose.to_compare(settings).read_arrays(
         X,
         y,
         baseline,
@@ -167,8 +165,8 @@ def compare(
         baseline_runs=baseline_runs,
         groups=groups,
         time_values=time_values,
+        history=history,
         sample_weight=sample_weight,
         classes=classes,
     )
-    data = Panel(history, purpose.metrics).of_arrays(data, groups, time_values)
     return analyse(data, settings, InMemory((discovery_indices, validation_indices)))

@@ -15,11 +15,10 @@ from ..stats.arrays import (
     DEFAULT_SEED,
     Floats,
     boolean,
+    check_aligned,
     count,
     numbers,
     real_number,
-    same_index,
-    same_length,
     whole_number,
 )
 from ..stats.intervals import corrected_t
@@ -191,15 +190,14 @@ def compare_seeds(
     runs = _runs(baseline_scores, candidate_scores, greater_is_better)
     if seeds is not None:
         seeds = tuple(map(as_level, seeds))
-        same_length(baseline_scores=runs.baseline_spread.values, seeds=seeds)
+        check_aligned(baseline_scores=runs.baseline_spread.values, seeds=seeds)
     return SeedsReport(**vars(runs), seeds=seeds)
 
 
 def _runs(baseline_scores: Any, candidate_scores: Any, greater_is_better: bool) -> Runs:
     before = numbers("baseline_scores", baseline_scores)
     after = numbers("candidate_scores", candidate_scores)
-    same_length(baseline_scores=before, candidate_scores=after)
-    same_index(baseline_scores=baseline_scores, candidate_scores=candidate_scores)
+    check_aligned(baseline_scores=baseline_scores, candidate_scores=candidate_scores)
     greater_is_better = boolean("greater_is_better", greater_is_better)
     gains = after - before if greater_is_better else before - after
     return Runs(

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from scipy.special import ndtri
-
 from ..doubts import ACCEPTED_GROWTH
 from ..errors import InputError, InputTypeError
 from ..inference.measurable import Measurable, Measure, union_of
@@ -18,7 +16,7 @@ from ..metrics.base import Metric
 from ..metrics.catalog import find_metric
 from ..rules.conditions import Conditions
 from ..rules.expressions import describe
-from ..stats.estimate import Estimate
+from ..stats.estimate import Estimate, z_multiplier
 from .check import AcceptedHarm, SavedCheck, accepted_harm, check_of
 from .outcome import CheckOutcome, saved_measure
 from .policy import CheckDecisionPolicy, headroom, rounded_up
@@ -108,7 +106,7 @@ def _reach(estimate: Estimate, errors: float) -> float:
     value = estimate.value or 0.0
     if estimate.high is None:  # Too few rows to tell their noise.
         return max(value, _UNEVEN * value)
-    return value + errors * (estimate.high - value) / float(ndtri((1 + estimate.confidence) / 2))
+    return value + errors * (estimate.high - value) / z_multiplier(estimate.confidence)
 
 
 def most_in_a_part(check: SavedCheck, metric: Metric, baseline_loss: float | None) -> float:
@@ -153,5 +151,4 @@ def worse_part(check: SavedCheck, parts: HarmedParts) -> str | None:
 
 def outside_of(rules: Iterable[Conditions], check: SavedCheck, rows: Measurable) -> Measure:
     """Return the figures of a check's rows that meet none of some rules."""
-    rest = rows.members(check.conditions) & ~union_of(map(rows.members, rules))
-    return rows.measure(rows.part(rest))
+    return rows.quick_measure(rows.members(check.conditions) & ~union_of(map(rows.members, rules)))

@@ -105,7 +105,7 @@ def _harm_in_lost_rows(
     for condition in check.conditions:
         tests = [condition, *lacking.get(condition, ())]
         unknown &= union_of(rows.members((test,)) for test in tests)
-    measure, metric = rows.measure(rows.part(unknown)), rows.scored.metric
+    measure, metric = rows.quick_measure(unknown), rows.scored.metric
     allowed = tolerance(check, metric, measure.baseline_loss) or 0
     is_clear = (measure.delta.value or 0) > allowed + CLEAR_Z * (measure.noise or 0)
     if is_clear and status_of(check, measure, CheckDecisionPolicy(), metric).status == "fail":

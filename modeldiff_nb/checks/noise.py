@@ -49,7 +49,7 @@ def sound_noises(
     harmed = [i for i, measure in enumerate(measures) if _is_harmed(measure, saved[i])]
     harmed.sort(key=lambda i: -measures[i].contribution)
     local = [checks[i].conditions for i in harmed if checks[i].conditions][:_MOST_SET_ASIDE]
-    rest = sample.measure(sample.part(~union_of(map(sample.members, local)))) if local else None
+    rest = sample.quick_measure(~union_of(map(sample.members, local))) if local else None
     for i in harmed:
         own = measures[i]
         part = sample.part(sample.members(checks[i].conditions))

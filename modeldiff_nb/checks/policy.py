@@ -12,6 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from ..errors import InputError
 from ..stats.arrays import DEFAULT_SEED, MAX_RESAMPLES, real_number, whole_number
+from ..stats.estimate import z_multiplier
 from ..storage.strict_json import convert, plain_fields
 
 NOISE_BUDGET = 0.05  # Suggested tolerances let a whole suite trip by noise this often at most.
@@ -106,7 +107,7 @@ def margin(policy: CheckDecisionPolicy, checks: int) -> float:
     """Return by how many standard errors a delta must stay under its tolerance to pass."""
     if policy.method == "observed":
         return 0.0
-    return float(ndtri((1 + check_level(policy, checks)) / 2))
+    return z_multiplier(check_level(policy, checks))
 
 
 def headroom(policy: CheckDecisionPolicy, checks: int) -> float:

@@ -14,7 +14,7 @@ from ..errors import InputError, InputTypeError, blaming
 from ..messages import listed, quoted
 from ..metrics.catalog import find_metric, metric_name, tasks_of
 from ..metrics.rows import RANKING, REGRESSION
-from ..stats.arrays import Floats, whole_number
+from ..stats.arrays import Floats, check_aligned, whole_number
 from .deriving import name_of, with_candidate_inputs, with_predictions, with_units
 from .forecasts.quantiles import with_quantiles
 from .models.asking import ModelRecord, is_model, predict, record_model
@@ -25,7 +25,7 @@ from .predictions.runs import named_runs
 from .predictions.scored import Scored
 from .predictions.scoring import score
 from .tables.table import Table
-from .tables.vectors import as_weights, check_aligned, refuse_several_outcomes
+from .tables.vectors import as_weights, refuse_several_outcomes
 from .units.dependence import Dependence, read_dependence
 from .units.queries import Queries
 

@@ -13,13 +13,13 @@ import pandas as pd
 from ..errors import InputError, renaming
 from ..messages import option
 from ..metrics.rows import PRECOMPUTED, RANKING
-from ..stats.arrays import Ints
+from ..stats.arrays import Ints, check_aligned
 from .predictions.scored import Scored
 from .tables.changed import BASELINE_ONLY, CANDIDATE_ONLY, CandidateInputs, ColumnPair
 from .tables.columns import Column, read_column
 from .tables.derived import PREDICTION_NAMES, Derived, Source, as_derived, prediction_column
 from .tables.table import Table
-from .tables.vectors import as_series, check_aligned
+from .tables.vectors import as_series
 from .units.dependence import Dependence
 
 _GLANCE = 32  # Rows. Nearly every other column differs within them, which is quick to see.
@@ -31,7 +31,7 @@ def with_units(table: Table, groups: Any, time_values: Any, dependence: Dependen
         column = read_column("groups", as_series("groups", groups).copy())
         table = _with_column(table, "groups", name_of(groups), "group", column)
     if time_values is not None and dependence.timeline is not None:
-        column = dependence.timeline.times.take(dependence.timeline.ranks)
+        column = dependence.timeline.by_row
         if not read_column("time_values", as_series("time_values", time_values)[:1]).ordered:
             column = replace(column, cast=f"datetime64[us{', UTC' if column.zone else ''}]")
         table = _with_column(table, "time_values", name_of(time_values), "time", column)

@@ -26,7 +26,7 @@ Report = TypeVar("Report", bound=Comparison)
 def with_diagnosis(report: Report, scored: Scored, config: ModelDiffConfig) -> Report:
     """Return the report with what broke, as far as the rows in memory show it."""
     regions, table = [*report.regression_regions, *report.segments], scored.table
-    worse = [i for i, region in enumerate(regions) if region.significant and region.sign > 0]
+    worse = [i for i, region in enumerate(regions) if region._is_harm]
     if (inputs := table.changes) is None and not worse:
         return report
     rng = stream(config.random_state, "diagnosis")

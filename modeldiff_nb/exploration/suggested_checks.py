@@ -51,7 +51,7 @@ def suggested_checks(
 
     def measure(check: SavedCheck) -> Measure:
         rows = whole.with_metric(check.metric or own)
-        return rows.measure(rows.part(rows.members(check.conditions)))
+        return rows.quick_measure(rows.members(check.conditions))
 
     measured = [
         (check, found)
@@ -148,7 +148,7 @@ def _noises(
 
 def _between_fits(describer: ReseedingDescriber, check: SavedCheck, suite_metric: str) -> float:
     under = describer.under(check.metric or suite_metric)
-    of_rows = under.sample.measure(under.sample.part(under.sample.members(check.conditions)))
+    of_rows = under.sample.quick_measure(under.sample.members(check.conditions))
     of_both = under.region(check.conditions, "check", of_rows).validation
     return math.sqrt(max((of_both.noise or 0) ** 2 - (of_rows.noise or 0) ** 2, 0))
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 
-from scipy.special import ndtri
-
 from ..doubts import CLEAR_Z, Doubt
 from ..metrics.catalog import TABLE_METRICS
 from ..metrics.estimation import MetricComparison
+from ..stats.estimate import z_multiplier
 
 _MATERIAL = 0.02  # A metric that worsens by a smaller share than this is no reason to stop.
 # Any two models trade a little precision for recall at a fixed threshold, which F1 nets out.
@@ -39,7 +38,7 @@ def clearly_worse(
 def _z_score(metric: MetricComparison) -> float:
     gap = metric.difference
     size, nearer_end = abs(gap.value or 0), min(abs(gap.low or 0), abs(gap.high or 0))
-    standard_error = abs(size - nearer_end) / float(ndtri((1 + gap.confidence) / 2))
+    standard_error = abs(size - nearer_end) / z_multiplier(gap.confidence)
     return size / standard_error if standard_error else math.inf
 
 

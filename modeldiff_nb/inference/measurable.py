@@ -230,6 +230,10 @@ class Measurable(ABC):
         deltas = self.deltas([part for _, part in found])
         return [replace(m, delta=delta) for (m, _), delta in zip(found, deltas, strict=True)]
 
+    def quick_measure(self, members: Members) -> Measure:
+        """Return the figures of a slice that is not shown, and so needs no resampling."""
+        return self.measure(self.part(members))
+
     def measure(self, part: Part, delta: Estimate | None = None) -> Measure:
         """Return a part's figures. Without `delta` it gets a quick t interval, not to be shown."""
         tally, before = part.tally, part.baseline_loss

@@ -215,6 +215,10 @@ class RegionResult(Selection):
         return 1 if self.direction == "regression" else -1
 
     @property
+    def _is_harm(self) -> bool:
+        return self.significant and self.sign > 0
+
+    @property
     def exploratory(self) -> bool:
         """Whether it was picked after seeing the results, and so has no q-value."""
         return self.origin not in ("discovered", "segment")

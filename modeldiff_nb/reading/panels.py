@@ -130,7 +130,7 @@ class Panel:
         """Return rows whose cutoffs and horizons, if they have any, are columns of X."""
         table, timeline, cutoffs = data.table, data.dependence.timeline, None
         if timeline and (name := cutoff_name(table.names)):
-            steps = horizons(timeline.times.take(timeline.ranks), table[name])
+            steps = horizons(timeline.by_row, table[name])
             cutoffs = None if steps is None else table[name]
             if steps is not None and HORIZON not in table:
                 table = table.with_column(HORIZON, steps)
@@ -172,7 +172,7 @@ class Panel:
             as_vector("y", data.y),
             data.outputs,
             None if groups is None else as_series("groups", groups),
-            timeline.times.take(timeline.ranks) if timeline else None,
+            timeline.by_row if timeline else None,
             as_times(cutoffs) if cutoffs else None,
         )
         figures = window_figures(windows, history, seasons_of(self.metrics))

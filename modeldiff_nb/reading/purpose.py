@@ -8,6 +8,7 @@ from typing import Any
 from ..analysis.settings import Settings
 from ..checks.suite import Suite
 from ..data.comparison_data import ComparisonData, read_data
+from .panels import Panel
 
 
 @dataclass(frozen=True)
@@ -57,3 +58,8 @@ class Purpose:
         y = None if self.ignores_outcomes else y
         scoring = {"task": self.task, "metric": self.metric, "thresholds": self.thresholds}
         return read_data(X, y, baseline, candidate, **others, **scoring)
+
+    def read_arrays(self, *given: Any, history: Any, **others: Any) -> ComparisonData:
+        """Return the rows as `read` does, with what forecasts need beyond them."""
+        data, units = self.read(*given, **others), (others["groups"], others["time_values"])
+        return Panel(history, self.metrics).of_arrays(data, *units)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -17,7 +17,7 @@ from ..storage.writing import PathLike, save
 from ..views.checks import result_document
 from ..views.explorer.opening import result_subject
 from ..views.junit import junit_xml
-from .displayable import Displayable
+from .displayable import Gate
 from .suite import CheckSuite
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _COLUMNS = [
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class CheckEvaluationResult(CheckResults, Displayable):
+class CheckEvaluationResult(CheckResults, Gate):
     """A suite's outcomes on fresh rows, as `evaluate_checks` returns them.
 
     Gate on `overall_status`, or call `raise_for_status` in a test.
@@ -102,23 +102,6 @@ class CheckEvaluationResult(CheckResults, Displayable):
         str
         """
         return save(junit_xml(self._held_to(strict)), path)
-
-    def raise_for_status(self, strict: bool | None = None) -> None:
-        """Raise an `AssertionError` with the summary, unless `overall_status` is "pass".
-
-        An empty suite never passes.
-
-        Parameters
-        ----------
-        strict : bool, optional
-            Overrides the result's own. Pass False to let a doubt pass.
-        """
-        __tracebackhide__ = True
-        if (result := self._held_to(strict)).overall_status != "pass":
-            raise AssertionError(result.summary())
-
-    def _held_to(self, strict: bool | None) -> Self:
-        return self if strict is None else replace(self, strict=strict)
 
     def explore(self) -> Explorer:
         """Return the widget, to tune this suite against these rows.

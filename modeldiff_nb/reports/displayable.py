@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from ..storage.strict_json import plain_fields, save_json
@@ -109,3 +110,25 @@ class Displayable(ABC):
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
+
+
+class Gate(Displayable):
+    """A result with an `overall_status`, which a doubt keeps from passing if it is `strict`."""
+
+    def raise_for_status(self, strict: bool | None = None) -> None:
+        """Raise an `AssertionError` with the summary, unless `overall_status` is "pass".
+
+        A report fails if the candidate is worse overall, in a significant region or in a declared
+        segment. An empty suite never passes.
+
+        Parameters
+        ----------
+        strict : bool, optional
+            Overrides the result's own. Pass False to let a doubt pass.
+        """
+        __tracebackhide__ = True
+        if (result := self._held_to(strict)).overall_status != "pass":
+            raise AssertionError(result.summary())
+
+    def _held_to(self: Any, strict: bool | None) -> Any:
+        return self if strict is None else replace(self, strict=strict)

@@ -25,7 +25,7 @@ from ..views.formats.console import ConsoleText
 from ..views.formats.html import as_page
 from ..views.headline import headline
 from ..views.report import report_document
-from .displayable import Displayable
+from .displayable import Gate
 from .plots import Plots
 from .suite import CheckSuite, as_suite
 
@@ -57,7 +57,7 @@ _STABILITY = ["selection_frequency", "sign_consistency", "triage"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ModelDiffReport(Plots, Displayable):
+class ModelDiffReport(Plots, Gate):
     """Where a candidate model is worse or better than its baseline, and how sure that is.
 
     Start from `headline`, `regressions` and `explore`. Deltas are the candidate's loss minus the
@@ -166,20 +166,6 @@ class ModelDiffReport(Plots, Displayable):
         """
         state = saved_state(replace(self, _describer=None)._subject(), self._subject())
         return save(as_page(self._document(), self._title, state), path)
-
-    def raise_for_status(self, strict: bool | None = None) -> None:
-        """Raise an `AssertionError` with the summary, if it is worse anywhere or in doubt.
-
-        That is overall, in a significant region, or in a declared segment.
-
-        Parameters
-        ----------
-        strict : bool, optional
-            Overrides the report's own. Pass False to let a doubt pass.
-        """
-        __tracebackhide__ = True
-        if (self if strict is None else replace(self, strict=strict)).overall_status != "pass":
-            raise AssertionError(self.summary())
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each tested region and declared segment, significant or not.

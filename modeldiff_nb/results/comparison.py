@@ -161,7 +161,7 @@ class Comparison:
     def _is_worse_outside_findings(self) -> bool:
         """Whether gains in some regions hide a harm in the remaining rows."""
         rest, found = self.remainder, [*self.regression_regions, *self.segments]
-        if rest is None or self.reseeding or any(r.significant and r.sign > 0 for r in found):
+        if rest is None or self.reseeding or any(r._is_harm for r in found):
             return False
         change = find_metric(self.metric).figure_change(rest.delta)
         return rest.delta.sign > 0 and not lies_within(change, self.margin)
@@ -210,7 +210,7 @@ class Comparison:
     def _worse_regions(self) -> list[RegionResult]:
         worse: dict[frozenset[Condition], RegionResult] = {}
         for region in [*self.regression_regions, *self.segments]:
-            if region.significant and region.sign > 0 and not self._is_known(region.conditions):
+            if region._is_harm and not self._is_known(region.conditions):
                 worse.setdefault(frozenset(region.conditions), region)
         return list(worse.values())
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections import Counter
-from collections.abc import Sized
+from collections.abc import Mapping, Sized
 from itertools import combinations
 from numbers import Integral, Real
 from typing import Any
@@ -118,8 +118,21 @@ def flags(name: str, values: ArrayLike) -> Mask:
     return array.astype(np.bool_)
 
 
-def same_length(**arrays: Sized) -> None:
-    """Raise an error unless all the named arrays are equally long."""
+def check_aligned(**arguments: Any) -> None:
+    """Refuse arguments that differ in length, or whose indexes pair their rows otherwise."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in given.items():
+        if isinstance(value, str | dict | set) or not np.iterable(value) or iter(value) is value:
+            raise InputTypeError(
+                f"{name} must hold one value a row, but is a {type(value).__name__}. "
+                "Pass an array, a list or a Series.",
+                name,
+            )
+    _same_length(given)
+    _same_index(given)
+
+
+def _same_length(arrays: Mapping[str, Sized]) -> None:
     if len({len(array) for array in arrays.values()}) > 1:
         found = ", ".join(f"{name} has {len(array):,}" for name, array in arrays.items())
         usual = Counter(map(len, arrays.values())).most_common(1)[0][0]
@@ -127,12 +140,11 @@ def same_length(**arrays: Sized) -> None:
         raise InputError(f"Lengths differ: {found}. Pass one value a row in each.", odd)
 
 
-def same_index(**arguments: Any) -> None:
+def _same_index(arguments: Mapping[str, Any]) -> None:
     """Refuse pandas arguments whose index labels pair their rows otherwise than positions do.
 
     Indexes that share no label say nothing about each other. Nor does the default index 0, 1, 2, …
     beside the scattered labels of a split, or on values that were computed for `X` or `y`.
-    Arguments of different lengths are left to `same_length`.
     """
     indexes = {
         name: value.index
@@ -146,7 +158,7 @@ def same_index(**arguments: Any) -> None:
         return _counts_from(indexes[name], 0) and (is_computed or not _counts_from(other, other[0]))
 
     for (owner, reference), (name, index) in combinations(indexes.items(), 2):
-        if (len(index), index.nlevels) != (len(reference), reference.nlevels):
+        if index.nlevels != reference.nlevels:
             continue
         if index.equals(reference) or not (shared := index.isin(reference)).any():
             continue

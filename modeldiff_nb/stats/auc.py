@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from .arrays import Floats, Ints, Mask, flags, numbers, same_index, same_length
+from .arrays import Floats, Ints, Mask, check_aligned, flags, numbers
 from .draws import Draws
 from .estimate import PairedTest, student_test, without_interval
 from .unseen import FEW_EVENTS
@@ -108,8 +108,7 @@ def delong_test(
     positive = flags("y", y)
     before = numbers("baseline_scores", baseline_scores)
     after = numbers("candidate_scores", candidate_scores)
-    same_length(y=positive, baseline_scores=before, candidate_scores=after)
-    same_index(y=y, baseline_scores=baseline_scores, candidate_scores=candidate_scores)
+    check_aligned(y=y, baseline_scores=baseline_scores, candidate_scores=candidate_scores)
     if positive.all() or not positive.any():
         raise InputError(
             "y holds one class only, so there is no AUC. Pass rows of both classes.", "y"

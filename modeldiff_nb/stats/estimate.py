@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from .arrays import ROUNDING, real_number
 
@@ -62,6 +62,11 @@ class Estimate:
         if self.low > 0:
             return 1
         return -1 if self.high < 0 else 0
+
+
+def z_multiplier(confidence: float) -> float:
+    """Return the standard errors on each side of a normal interval."""
+    return float(ndtri((1 + confidence) / 2))
 
 
 def without_interval(value: float | None, confidence: float, n: int, reason: str) -> Estimate:

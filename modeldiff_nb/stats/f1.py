@@ -17,9 +17,8 @@ from .arrays import (
     Floats,
     Ints,
     Mask,
+    check_aligned,
     flags,
-    same_index,
-    same_length,
     stream,
 )
 from .estimate import Estimate, without_interval
@@ -73,8 +72,7 @@ def f1_interval(
     (0.8, 0.7, 0.9)
     """
     positive, called = flags("y", y), flags("predicted", predicted)
-    same_length(y=positive, predicted=called)
-    same_index(y=y, predicted=predicted)
+    check_aligned(y=y, predicted=predicted)
     resampler = make_resampler(len(positive), None, confidence, n_resamples, random_state)
     return f1_estimate(positive, [called], resampler, stratified)
 

@@ -9,23 +9,22 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import gammaincinv, ndtri
+from scipy.special import gammaincinv
 
 from ..errors import InputError, InputTypeError
 from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
     MAX_RESAMPLES,
+    check_aligned,
     norm,
     numbers,
     real_number,
     refuse_rows,
-    same_index,
-    same_length,
     whole_number,
 )
 from .dependence.units import group_units, row_units
-from .estimate import Estimate, PairedTest, student_test, without_interval
+from .estimate import Estimate, PairedTest, student_test, without_interval, z_multiplier
 from .means import FEWEST_UNITS
 from .resampling import COSTLY_RESAMPLES, Resampler
 
@@ -64,7 +63,7 @@ def wilson_interval(successes: int, n: int, confidence: float = 0.95) -> Estimat
     confidence = real_number("confidence", confidence)
     if n == 0:
         return without_interval(None, confidence, 0, "there are no rows to compute it from")
-    z = float(ndtri((1 + confidence) / 2))
+    z = z_multiplier(confidence)
     centre, spread = successes + z**2 / 2, z * math.sqrt(successes * (1 - successes / n) + z**2 / 4)
     low = (centre - spread) / (n + z**2) if successes else 0.0
     high = (centre + spread) / (n + z**2) if successes < n else 1.0
@@ -106,7 +105,6 @@ def make_resampler(
                 f"groups must hold one label a row, but has shape {labels.shape}.", "groups"
             )
         codes = pd.factorize(labels)[0]
-        same_length(values=range(n), groups=codes)
         refuse_rows("groups", codes < 0, "a missing value", "Give every row a group.")
         units = group_units(codes, seed)
     return Resampler(units, real_number("confidence", confidence), count, count, seed)
@@ -158,8 +156,7 @@ def bootstrap_interval(
     if not samples or (statistic is None and len(samples) > 1):
         raise InputTypeError("Pass one sample for its mean, or several with statistic=.")
     arrays = {f"sample {i + 1}": numbers(f"sample {i + 1}", s) for i, s in enumerate(samples)}
-    same_length(**arrays)
-    same_index(**dict(zip(arrays, samples, strict=True)), groups=groups)
+    check_aligned(**dict(zip(arrays, samples, strict=True)), groups=groups)
     first = arrays["sample 1"]
     if n_resamples is None:
         n_resamples = DEFAULT_RESAMPLES if statistic is None else COSTLY_RESAMPLES

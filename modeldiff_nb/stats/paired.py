@@ -8,19 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr, betainc, betaincinv, ndtri
+from scipy.special import bdtr, betainc, betaincinv
 
 from .arrays import (
     DEFAULT_RESAMPLES,
     DEFAULT_SEED,
     Floats,
+    check_aligned,
     flags,
     numbers,
     real_number,
-    same_index,
-    same_length,
 )
-from .estimate import Estimate, PairedTest, without_interval
+from .estimate import Estimate, PairedTest, without_interval, z_multiplier
 from .intervals import corrected_t, make_resampler
 
 
@@ -59,8 +58,7 @@ def mcnemar_test(
     """
     before = flags("baseline_correct", baseline_correct)
     after = flags("candidate_correct", candidate_correct)
-    same_length(baseline_correct=before, candidate_correct=after)
-    same_index(baseline_correct=baseline_correct, candidate_correct=candidate_correct)
+    check_aligned(baseline_correct=baseline_correct, candidate_correct=candidate_correct)
     broken, fixed = int(np.sum(before & ~after)), int(np.sum(after & ~before))
     return mcnemar_from_counts(broken, fixed, len(before), real_number("confidence", confidence))
 
@@ -73,7 +71,7 @@ def mcnemar_from_counts(broken: int, fixed: int, n: int, confidence: float) -> P
     # Bonett and Price (2012): Wald's interval with one item added to each discordant cell.
     lost, gained = (broken + 1) / (n + 2), (fixed + 1) / (n + 2)
     centre = gained - lost
-    margin = float(ndtri((1 + confidence) / 2)) * math.sqrt((lost + gained - centre**2) / (n + 2))
+    margin = z_multiplier(confidence) * math.sqrt((lost + gained - centre**2) / (n + 2))
     bounds = max(-1.0, centre - margin), min(1.0, centre + margin)
     effect = Estimate((fixed - broken) / n, *bounds, confidence, "Bonett–Price interval", n)
     p_value = _binomial_p_value(broken, fixed)
@@ -190,7 +188,7 @@ def sign_flip_test(
     0.03125
     """
     values = numbers("differences", differences)
-    same_index(differences=differences, groups=groups)
+    check_aligned(differences=differences, groups=groups)
     resampler = make_resampler(len(values), groups, confidence, n_resamples, random_state)
     tally = resampler.units.tally(values)
     (p_value, method), effect = resampler.sign_flips([tally])[0], resampler.means([tally])[0]

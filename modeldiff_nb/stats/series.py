@@ -15,12 +15,11 @@ from .arrays import (
     LARGEST,
     ROUNDING,
     Floats,
+    check_aligned,
     norm,
     numbers,
     real_number,
     refuse_rows,
-    same_index,
-    same_length,
     stream,
     whole_number,
 )
@@ -191,8 +190,7 @@ def diebold_mariano_test(
     """
     before = numbers("baseline_errors", baseline_errors)
     after = numbers("candidate_errors", candidate_errors)
-    same_length(baseline_errors=before, candidate_errors=after)
-    same_index(baseline_errors=baseline_errors, candidate_errors=candidate_errors)
+    check_aligned(baseline_errors=baseline_errors, candidate_errors=candidate_errors)
     power = real_number("power", power, 0, math.inf)
     with np.errstate(over="ignore"):
         losses = np.abs(np.column_stack([before, after])) ** power

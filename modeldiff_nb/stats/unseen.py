@@ -10,16 +10,14 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from scipy.special import ndtri
-
-from .estimate import Estimate
+from .estimate import Estimate, z_multiplier
 
 FEW_EVENTS = 10  # The usual least count for a normal approximation.
 
 
 def margin_with_unseen(margin: float, step: float, confidence: float) -> float:
     """Return an interval's half-width, widened if it rests on few events of this size."""
-    one_event = step * float(ndtri((1 + confidence) / 2))
+    one_event = step * z_multiplier(confidence)
     if margin >= math.sqrt(FEW_EVENTS) * one_event:
         return margin
     return math.hypot(margin, one_event, one_event)

@@ -122,7 +122,7 @@ def overall_sentence(report: Comparison, metric: Metric) -> str:
 
 def _harms(report: Comparison, metric: Metric) -> str | None:
     """Return the sentence on where the candidate is worse, if it is anywhere."""
-    worse = [r for r in report._listed_regions if r.significant and r.sign > 0]
+    worse = [r for r in report._listed_regions if r._is_harm]
     new = [region for region in worse if not report._is_known(region.conditions)]
     findings = [region for region in new if region.origin != "segment"]
     segments = [region for region in new if region.origin == "segment"]

@@ -54,7 +54,7 @@ def report_document(report: Comparison) -> Document:
     findings = [table(title, found) for title, found in tables.items() if found]
     used = [*map(names.of_region, listed), *([names.judged] if report.remainder else [])]
     is_few = len(segments) <= _MOST_SEGMENTS
-    shown = [s for s in segments if is_few or (s.significant and s.sign > 0)]
+    shown = [s for s in segments if is_few or s._is_harm]
     methods = report_methods(report)
     sections = [
         *doubt_sections(report.doubts, report.notes),

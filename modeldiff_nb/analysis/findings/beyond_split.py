@@ -234,11 +234,11 @@ class BeyondSplit:
             owed, own = (loss_sums(rows, None, inside & m).gap.sum() for m in (claimed, ~claimed))
             if owed <= max(own, 0):
                 return True
-            rest = validation.part(validation.members(region.conditions) & ~shared)
-            return validation.measure(rest).delta.sign > 0
+            rest = validation.quick_measure(validation.members(region.conditions) & ~shared)
+            return rest.delta.sign > 0
 
         return [region for region in regions if region.sign < 0 or holds(region)]
 
 
 def _local_findings(regions: Sequence[RegionResult]) -> list[RegionResult]:
-    return [r for r in regions if r.significant and r.sign > 0 and r.conditions]
+    return [r for r in regions if r._is_harm and r.conditions]

@@ -50,7 +50,7 @@ class Power:
         return any(is_positive_in_each(columns, way.clusters) for way in short_ways)
 
     def _panel_doubts(self, regions: Sequence[RegionResult]) -> Iterator[Doubt]:
-        if any(region.significant and region.sign > 0 for region in regions):
+        if any(region._is_harm for region in regions):
             return
         unconfirmed = {
             f"where {region.description}": (region.conditions, region.effect)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import logit
 
 from ...data.predictions.doubts import MODELS, is_constant
 from ...data.predictions.scored import Scored
@@ -20,6 +20,7 @@ from ...metrics.estimation import MetricComparison
 from ...metrics.families.calibration import CALIBRATION_ERROR, MEAN_PREDICTION
 from ...metrics.families.movement import FLIP_RATE
 from ...metrics.rows import BINARY, HOLD_FIGURES
+from ...stats.estimate import z_multiplier
 
 _ODDS_RATIO = 1.5  # Between the mean prediction and the mean outcome: 18% where it is 13%.
 _LARGE_CALIBRATION_ERROR = 0.1  # Ten points: beyond what binning and noise give.
@@ -107,7 +108,7 @@ def _wrong_mean(metrics: Mapping[str, MetricComparison], model: str) -> str | No
     if gaps.high is None or not 0 < mean.ideal < 1:
         return None
     # The calibration error's upper side shows the noise of the outcomes, with their dependence.
-    standard_error = (gaps.high - gaps.value) / ndtri((1 + gaps.confidence) / 2)
+    standard_error = (gaps.high - gaps.value) / z_multiplier(gaps.confidence)
     is_large = abs(logit(predicted) - logit(mean.ideal)) > np.log(_ODDS_RATIO)
     if is_large and abs(predicted - mean.ideal) > CLEAR_Z * max(
         standard_error, _binomial_error(predicted, gaps.n)

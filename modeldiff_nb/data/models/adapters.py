@@ -13,10 +13,10 @@ from scipy.special import expit, log_expit, softmax
 
 from ...errors import InputError, InputTypeError
 from ...messages import listed
-from ...stats.arrays import Floats, Mask
+from ...stats.arrays import Floats, Mask, check_aligned
 from ..predictions.labels import Labels, as_labels, distinct_labels, encode_labels
 from ..tables.table import as_frame
-from ..tables.vectors import as_floats, as_series, check_aligned
+from ..tables.vectors import as_floats, as_series
 from .asking import Adapter, model_name
 from .inputs import model_input, own_columns
 from .libraries import final_layer

@@ -14,10 +14,11 @@ import pandas as pd
 from ...errors import InputTypeError
 from ...messages import option
 from ...metrics.rows import REGRESSION
+from ...stats.arrays import check_aligned
 from ..predictions.labels import Labels, as_labels
 from ..predictions.outputs import Output, read_output
 from ..tables.table import as_frame, comes_from
-from ..tables.vectors import as_series, check_aligned
+from ..tables.vectors import as_series
 from . import boosting, libraries, mlflow_models
 from .inputs import model_input, own_columns
 from .statsmodels_results import (

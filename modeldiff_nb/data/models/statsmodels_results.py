@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, InputTypeError
-from ...messages import listed
 from ..tables.table import as_frame, comes_from
-from .libraries import is_a, plain_values
+from .libraries import fitted_columns, is_a, plain_values
 
 
 def is_statsmodels_result(model: Any) -> bool:
@@ -33,20 +32,10 @@ def statsmodels_input(results: Any, X: Any, name: str) -> Any:
     fitted_by_name = is_a(model.data, "PandasData") and not isinstance(
         model.data.orig_exog, np.ndarray
     )
-    if fitted_by_name and not isinstance(X, np.ndarray):
-        frame = frame.rename(columns=str)
-        if absent := [column for column in features if column not in frame]:
-            raise InputError(
-                f"{name} was fitted on {listed(absent)}, which X lacks. Add them to X.", name
-            )
-    elif frame.shape[1] in (len(wanted), len(features)):
-        frame = frame.set_axis(wanted if frame.shape[1] == len(wanted) else features, axis=1)
-    else:
-        raise InputError(
-            f"{name} was fitted on {len(features)} columns, and X has {frame.shape[1]}. Without "
-            "names on both sides, X must hold just those columns, in their order.",
-            name,
-        )
+    if not fitted_by_name or isinstance(X, np.ndarray):
+        frame = frame.set_axis(range(frame.shape[1]), axis=1)
+        features = wanted if frame.shape[1] == len(wanted) else features
+    frame = frame[fitted_columns(features, list(frame.columns), name)].set_axis(features, axis=1)
     return frame.reindex(columns=wanted, fill_value=1.0).to_numpy(float, na_value=np.nan)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from ...errors import InputError, InputTypeError
-from ...stats.arrays import Floats, refuse_rows, same_index, same_length
+from ...stats.arrays import Floats, refuse_rows
 from .polars import polars_series
 from .table import as_frame, comes_from
 
@@ -19,20 +19,6 @@ SEVERAL = (
     "Multi-label and multi-output models are compared one label or output at a time, or by one "
     "loss a row that you pass to compare_losses."
 )
-
-
-def check_aligned(**arguments: Any) -> None:
-    """Refuse arguments that differ in length, or whose indexes pair their rows otherwise."""
-    given = {name: value for name, value in arguments.items() if value is not None}
-    for name, value in given.items():
-        if isinstance(value, str | dict | set) or not np.iterable(value) or iter(value) is value:
-            raise InputTypeError(
-                f"{name} must hold one value a row, but is a {type(value).__name__}. "
-                "Pass an array, a list or a Series.",
-                name,
-            )
-    same_length(**given)
-    same_index(**given)
 
 
 def refuse_several_outcomes(y: Any) -> None:

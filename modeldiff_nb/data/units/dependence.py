@@ -43,6 +43,15 @@ class Timeline:
     stretch: int | None = None
     steps: Ints | None = None
 
+    @classmethod
+    def of(cls, column: Column) -> Timeline:
+        _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
+        return cls(ranks, column.take(first_rows))
+
+    @property
+    def by_row(self) -> Column:
+        return self.times.take(self.ranks)
+
     def with_horizons(self, horizons: Column) -> Timeline:
         """Return the timeline of forecasts that look so many steps ahead."""
         if horizons.kind != "number" or step_length(horizons.values, False) is None:
@@ -143,5 +152,4 @@ def read_timeline(time_values: Any) -> Timeline:
                 "time_values",
             )
         column = read_column("time_values", dates)
-    _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
-    return Timeline(ranks, column.take(first_rows))
+    return Timeline.of(column)

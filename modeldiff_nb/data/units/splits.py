@@ -10,8 +10,16 @@ import numpy as np
 from ...doubts import Doubt
 from ...errors import InputError, InputTypeError
 from ...messages import option, suggestion
-from ...stats.arrays import DEFAULT_SEED, Ints, Mask, real_number, refuse_rows, stream, whole_number
-from ..tables.vectors import check_aligned
+from ...stats.arrays import (
+    DEFAULT_SEED,
+    Ints,
+    Mask,
+    check_aligned,
+    real_number,
+    refuse_rows,
+    stream,
+    whole_number,
+)
 from .dependence import Dependence, Timeline, read_dependence
 
 SplitStrategy = Literal["random", "group", "time", "explicit"]

@@ -206,9 +206,9 @@ def _date_with_streaks(scored: Scored) -> tuple[str, Timeline] | None:
         shuffled = (stream(0, "ties").permutation(sample) for sample in samples)
         orders = (each[np.argsort(column.values[each], kind="stable")] for each in shuffled)
         if any(_runs_in_streaks(scored.delta[order]) for order in orders):
-            _, first_rows, ranks = np.unique(column.values, return_index=True, return_inverse=True)
-            if len(first_rows) >= _FEWEST_CLUSTERS:
-                return name, Timeline(ranks, column.take(first_rows))
+            timeline = Timeline.of(column)
+            if len(timeline.times.values) >= _FEWEST_CLUSTERS:
+                return name, timeline
     return None
 
 

@@ -40,9 +40,7 @@ def as_movement(judged: RegionResult, describer: RegionDescriber) -> RegionResul
     """Return a region that was judged on its excess with its own movement as its figures."""
     (region,) = describer.in_full([judged.conditions], judged.origin)
     metric = describer.sample.scored.metric
-    significant = (
-        judged.significant and judged.sign > 0 and stands_out(judged, metric, clearly=True)
-    )
+    significant = judged._is_harm and stands_out(judged, metric, clearly=True)
     note = "it did not clearly move much more than the other rows"
     return replace(
         describer.with_metrics(region),
