@@ -13,6 +13,7 @@ from ..inference.confined import on_own_units
 from ..inference.measurable import Measure
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
+from ..progress import progress_bar
 from ..reports.leaderboard import Leaderboard
 from ..reports.report import ModelDiffReport
 from ..results.ranking import SharedFinding
@@ -25,7 +26,6 @@ from ..threads import threads
 from .job import Job, plan_jobs
 from .locations import InMemory
 from .pipeline import run
-from .progress import progress_bar
 from .proposers import SharedWork
 from .settings import Settings
 

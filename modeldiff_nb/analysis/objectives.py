@@ -184,12 +184,13 @@ def choose_objective(data: ComparisonData, settings: Settings) -> LossChange:
         raise InputError(f"{name} is for a comparison with outcomes. {fix}.", name)
     if data.ranked:
         raise InputError(f"Several candidates are ranked by their outcomes. {fix}.", "candidate")
-    if settings.metric and not find_metric(name := metric_name(settings.metric)).is_movement:
+    name = metric_name(settings.metric or PREDICTION_SHIFT.name)
+    if not find_metric(name).is_movement:
         raise InputError(
             f"metric {name!r} needs outcomes. {fix}, or choose 'prediction_shift' or 'flip_rate'.",
             "metric",
         )
-    if data.runs and settings.metric and isinstance(find_metric(name), Mismatch):
+    if data.runs and isinstance(find_metric(name), Mismatch):
         raise InputError(
             "mismatch_rate asks whether two models are the same, which no two seeds are. Leave "
             "out baseline_runs, or choose 'prediction_shift'.",

@@ -12,6 +12,7 @@ from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, Reach, SearchSummary, r
 from ..inference.retraining import describer_of, reseeding
 from ..inference.sample import Sample, whole_sample
 from ..inference.validation import validate
+from ..progress import progress_bar
 from ..reports.report import ModelDiffReport
 from ..search.config import MAX_REGIONS
 from ..stability.recurrence import FOUND_ONCE
@@ -26,7 +27,6 @@ from .findings.segments import declared_segments, finished_segments
 from .job import Job
 from .overall.doubts import design_notes
 from .overall.figures import overall_figures
-from .progress import progress_bar
 from .proposers import SharedWork
 
 

@@ -14,12 +14,13 @@ from ..data.units.splits import SplitResult
 from ..errors import InputError
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
+from ..progress import Tick
 from ..reports.report import ModelDiffReport, StabilityReport
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Extent, Proposal, prepare
 from ..stability.recurrence import Stability
 from ..stability.regions import coverage, stable_region
-from ..stability.repeats import Tick, on_folds, on_subsamples
+from ..stability.repeats import on_folds, on_subsamples
 from ..stats.resampling import Resampler
 from .settings import Settings
 

@@ -156,7 +156,6 @@ def read_data(
         dependence,
         {outputs[name].name: record_model(model) for name, model in models.items()},
         column_names={outputs[n].name: _column_name(outputs[n], each) for n, each in ready.items()},
-        doubts=tuple(queries.doubts(outputs.values())) if queries else (),
         notes=tuple(queries.notes(table)) if queries else (),
         queries=queries,
     )

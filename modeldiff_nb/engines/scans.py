@@ -18,14 +18,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..data.predictions.doubts import MODELS
 from ..data.tables.pairing import Frame
 from ..errors import InputError
 from ..inference.disasters import row_errors
 from ..inference.measurable import UnitSums, loss_terms
 from ..inference.sample import Sample
 from ..metrics.base import Metric, TableMetric
-from ..metrics.rows import MULTICLASS
+from ..metrics.rows import MODELS, MULTICLASS
 from ..rules.conditions import select
 from ..stats.arrays import Ints, Mask
 from .drawing import BUCKETS, FineUnits, Key

@@ -18,7 +18,6 @@ import pandas as pd
 
 from ..data.forecasts.quantiles import median
 from ..data.predictions.class_columns import labels_from_names
-from ..data.predictions.doubts import MODELS
 from ..data.predictions.labels import Labels, as_labels, in_order
 from ..data.predictions.layouts import split_predictions
 from ..data.predictions.scored import Scored
@@ -29,7 +28,7 @@ from ..data.units.dependence import Dependence
 from ..messages import listed, option, quoted
 from ..metrics.base import TableMetric
 from ..metrics.families.losses import UserLoss
-from ..metrics.rows import BINARY, ModelRows, PairedRows
+from ..metrics.rows import BINARY, MODELS, ModelRows, PairedRows
 from ..stats.arrays import LARGEST
 from .drawing import GROUP_KEY, ROW_KEY, TIME, Drawn
 from .panels import window_column

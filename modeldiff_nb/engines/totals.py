@@ -11,7 +11,7 @@ import numpy as np
 from ..metrics.base import Metric, TableMetric, UnitTotals
 from ..metrics.columns import PairedColumns
 from ..metrics.families.ranking import RankingScore
-from ..metrics.rows import ModelRows, PairedRows
+from ..metrics.rows import MODELS, ModelRows, PairedRows
 from ..stats.arrays import ROUNDING, Floats, Ints
 from ..stats.dependence.units import Tally
 from ..stats.resampling import Resampler
@@ -136,8 +136,7 @@ def cells_as_rows(cells: Cells, chosen: Ints, like: PairedRows) -> PairedRows:
     y, classes = labels(OUTCOME), like.baseline.class_count
     coding = np.arange(2.0) if like.baseline.predictions.ndim == 1 else np.eye(classes)
     baseline, candidate = (
-        ModelRows(role, y, coding[labels(role)], only_labels=True)
-        for role in ("baseline", "candidate")
+        ModelRows(role, y, coding[labels(role)], only_labels=True) for role in MODELS
     )
     weights, counts = cells[WEIGHT][chosen], cells["rows"][chosen]
     return PairedRows(baseline, candidate, weights, like.labelled, counts)

@@ -12,6 +12,7 @@ from ..data.predictions.scored import Scored
 from ..inference.sample import Sample
 from ..metrics.base import UnitTotals
 from ..metrics.estimation import clipped
+from ..metrics.families.calibration import BINS, decile_bins
 from ..metrics.families.cost import Cost
 from ..metrics.rows import BINARY, CLASSIFICATION, ModelRows
 from ..stats.arrays import Floats
@@ -23,7 +24,6 @@ _THRESHOLDS = np.union1d(
     np.arange(1001) / 1000, [float(f"{d}e{e}") for d in range(10, 100) for e in range(-7, -3)]
 )
 _SMALL_SCORE = 0.02  # With most scores below this, a linear axis leaves them no room.
-_BINS, _SAMPLED_ROWS = 10, 20_000
 
 
 @dataclass(frozen=True)
@@ -138,18 +138,13 @@ def _bin(predicted: float, observed: Tally, totals: UnitTotals) -> ReliabilityBi
 
 
 def _reliability(model: ModelRows, totals: UnitTotals) -> list[ReliabilityBin]:
-    probability, outcome = model.predictions, model.y
-    if probability.ndim == 2:
-        probability, outcome = probability.max(axis=1), model.predicted_labels == model.y
-    sampled = probability[:: 1 + len(probability) // _SAMPLED_ROWS]
-    bins = np.zeros(len(probability), np.uint8)
-    for edge in np.quantile(sampled, np.arange(1, _BINS) / _BINS):
-        bins += probability > edge
+    probability, outcome = model.confidence
+    bins = decile_bins(probability)
     weights, predicted, observed = (
-        totals.by_class(bins, _BINS, values) for values in (None, probability, outcome)
+        totals.by_class(bins, BINS, values) for values in (None, probability, outcome)
     )
     curve = []
-    for i, rows in enumerate(np.bincount(bins, minlength=_BINS).tolist()):
+    for i, rows in enumerate(np.bincount(bins, minlength=BINS).tolist()):
         if total := weights[i].sum():
             tally = Tally(observed[i], weights[i], rows)
             curve.append(_bin(float(predicted[i].sum() / total), tally, totals))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..data.predictions.scored import Scored
 from ..inference.describing import Describer
-from ..metrics.rows import MULTICLASS, PRECOMPUTED, RANKING, ModelRows
+from ..metrics.rows import MODELS, MULTICLASS, PRECOMPUTED, RANKING, ModelRows
 from ..stats.arrays import Ints
 
 
@@ -36,7 +36,7 @@ def frame_of(describer: Describer, rows: Ints, features: Sequence[str]) -> pd.Da
         figures["relevant_items" if scored.spec.task == RANKING else "y"] = (
             y if scored.spec.is_regression else scored.labels_of(y)
         )
-    for name, model in zip(("baseline", "candidate"), scored.pair.models, strict=True):
+    for name, model in zip(MODELS, scored.pair.models, strict=True):
         figures |= _predictions(name, model, scored, rows)
     figures["delta"] = scored.delta[rows]
     metric = scored.metric

@@ -22,6 +22,7 @@ RANKING = "ranking"  # Each row is a query: `y` counts its relevant items.
 NAMED_TASKS = (*TASKS, RANKING)
 HOLD_FIGURES = (PRECOMPUTED, RANKING)  # Their predictions judge a row, and do not estimate `y`.
 
+MODELS = ("baseline", "candidate")
 Target = NDArray[Any]  # Numbers, or each row's position among the labels.
 
 

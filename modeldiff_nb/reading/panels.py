@@ -19,7 +19,6 @@ from ..data.forecasts.history import (
     window_figures,
     windows_of,
 )
-from ..data.predictions.doubts import MODELS
 from ..data.roles import Roles
 from ..data.tables.columns import Column, read_column
 from ..data.tables.horizons import (
@@ -41,6 +40,7 @@ from ..engines.panels import add_horizon, with_windows
 from ..engines.sources.opening import open_source
 from ..errors import InputError, renaming
 from ..messages import listed, option, quoted
+from ..metrics.rows import MODELS
 from .joining import Opened
 from .opening import as_file
 

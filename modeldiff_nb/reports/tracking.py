@@ -11,6 +11,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..extras import import_extra
+from ..metrics.rows import MODELS
 from ..storage.strict_json import to_json
 
 _LONGEST_PART = 90  # MLflow takes 250 characters for a whole name.
@@ -67,7 +68,7 @@ def _paths(data: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], float | N
         yield from (((name, *path), value) for path, value in _paths(report))
     single = {key: data[key] for key in ("loss", "score") if key in data}
     for name, metric in (data.get("metrics") or single).items():
-        yield from (((name, model), metric[model]["value"]) for model in ("baseline", "candidate"))
+        yield from (((name, model), metric[model]["value"]) for model in MODELS)
         yield from _with_interval((name, "difference"), metric["difference"])
     for outcome in data.get("checks", ()) if "overall_status" in data else ():
         yield ("checks", outcome["name"], "passed"), outcome["status"] == "pass"

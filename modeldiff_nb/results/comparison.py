@@ -15,6 +15,7 @@ from ..inference.reach import SearchSummary
 from ..inference.result import Flip, RegionResult, Reseeding
 from ..metrics.catalog import find_metric
 from ..metrics.estimation import MetricComparison
+from ..metrics.rows import MODELS
 from ..rules.conditions import Condition, Conditions
 from ..stats.estimate import Estimate
 from ..storage.migrations import REPORT_VERSIONS
@@ -233,7 +234,7 @@ class Comparison:
         """Each model's metrics as bare numbers. `metrics` has them with their intervals."""
         return {
             model: {name: getattr(metric, model).value for name, metric in self.metrics.items()}
-            for model in ("baseline", "candidate")
+            for model in MODELS
         }
 
     @property

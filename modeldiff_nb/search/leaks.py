@@ -17,7 +17,7 @@ from ..data.predictions.scored import Scored
 from ..data.tables.columns import Column
 from ..data.tables.horizons import CUTOFFS
 from ..data.tables.table import TRUE_CLASS
-from ..metrics.rows import HOLD_FIGURES, REGRESSION
+from ..metrics.rows import HOLD_FIGURES, MODELS, REGRESSION
 from ..stats.arrays import Ints
 
 _GLANCE, _CONFIRMING_ROWS = 64, 20_000  # Nearly every pair differs at a glance, which is quick.
@@ -71,7 +71,7 @@ def _figures(scored: Scored, rows: Ints) -> Iterator[tuple[str, NDArray[Any]]]:
     if has_outcomes:
         yield "the outcome", pair.y
     losses = scored.baseline_loss.take(rows), scored.candidate_loss.take(rows)
-    for role, model, loss in zip(("baseline", "candidate"), pair.models, losses, strict=True):
+    for role, model, loss in zip(MODELS, pair.models, losses, strict=True):
         prediction, error = f"the {role}'s prediction", f"the {role}'s error"
         for values in np.vstack([each.T for each in model.outputs]):
             yield prediction, values

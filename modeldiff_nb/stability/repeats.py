@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,7 @@ from ..data.units.dependence import Dependence
 from ..data.units.splits import SplitResult
 from ..errors import InputError
 from ..inference.sample import Sample
+from ..progress import Tick
 from ..rules.conditions import select
 from ..search.config import ModelDiffConfig, StabilityConfig
 from ..search.discovery import Discovery, Proposal, prepare
@@ -24,7 +25,6 @@ from .recurrence import Pick, Stability, recurring, stability_of
 
 _EVERYWHERE = 2.0  # The z-score at which a repeat counts as having found "all rows".
 
-Tick = Callable[[], object]
 Recurring = list[tuple[Proposal, Stability]]
 
 

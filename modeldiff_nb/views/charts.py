@@ -20,6 +20,7 @@ from ..metrics.base import Metric
 from ..metrics.catalog import TABLE_METRICS
 from ..metrics.estimation import MetricComparison
 from ..metrics.families.cost import Cost
+from ..metrics.rows import MODELS
 from ..results.experiments import Forecasts, Runs
 from ..rules.conditions import Condition
 from ..stats.estimate import Estimate
@@ -222,7 +223,7 @@ def calibration_chart(
 ) -> alt.LayerChart:
     records = [
         [model, b.predicted, b.observed.value, b.observed.low, b.observed.high, b.observed.n]
-        for model, curve in zip(("baseline", "candidate"), curves, strict=True)
+        for model, curve in zip(MODELS, curves, strict=True)
         for b in curve
     ]
     figures = ["predicted", "observed", "low", "high"]
@@ -249,7 +250,7 @@ def calibration_chart(
 
 def thresholds_chart(curves: Sequence[OperatingCurve], prices: Cost, rows: str) -> alt.VConcatChart:
     frames = []
-    for model, curve in zip(("baseline", "candidate"), curves, strict=True):
+    for model, curve in zip(MODELS, curves, strict=True):
         figures = {"precision": curve.precision, "recall": curve.recall, "cost": curve.cost(prices)}
         frame = pd.DataFrame({"model": model, "threshold": curve.thresholds, **figures})
         frames.append(frame.assign(own=frame.index == curve.own))

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from modeldiff_nb.analysis import progress
+from modeldiff_nb import progress
 from tests.cases import compare, features
 
 

@@ -163,6 +163,17 @@ def test_baseline_runs_tell_a_noisy_region_from_a_broken_one():
     assert named(changes(old, new + 1.5 * BUG, baseline_runs=runs)) == ['plan = "team"']
 
 
+def test_baseline_runs_excuse_a_noisy_segment_and_no_broken_one():
+    old, new, *runs = noisy_fits(6)
+
+    def moved(candidate, **options):
+        report = changes(old, candidate, segments=["plan"], **options)
+        return [segment.name for segment in report.segments if segment.significant]
+
+    assert moved(new) == moved(new + 1.5 * BUG, baseline_runs=runs) == ['plan = "team"']
+    assert moved(new, baseline_runs=runs) == []
+
+
 @pytest.mark.parametrize("shuffled", [1, 3])
 def test_runs_in_another_row_order_are_refused_without_labels(shuffled):
     old, new, *runs = noisy_fits(6)

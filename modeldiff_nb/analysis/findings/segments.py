@@ -22,19 +22,18 @@ def declared_segments(job: Job, whole: Sample) -> list[RegionResult]:
     """Return each segment with its test, and Holm's correction over the segments alone."""
     if not job.segments:
         return []
-    level, rules = job.config.significance_level, []
+    rules = []
     on_all_rows = RegionDescriber(job.location.measurable(whole))
     for name, conditions in job.segments.items():
         with blaming("segments", f"Segment {quoted(name)} cannot be used. "):
             on_all_rows.sample.members(conditions)
         rules.append(on_all_rows.bound(conditions))
     tested: dict[Conditions, RegionResult] = {}
-    for sample, own in _by_units(job, whole, rules):
-        describer = job.location.describer(describer_of(sample, None, job.runs, level / len(rules)))
+    for describer, own in _by_units(job, whole, rules):
         tested |= zip(own, describer.in_full(own, "segment"), strict=True)
     adjusted = holm([tested[rule].p_value for rule in rules])
     return [
-        decided(replace(tested[rule], name=name), p_value, level)
+        decided(replace(tested[rule], name=name), p_value, job.config.significance_level)
         for name, rule, p_value in zip(job.segments, rules, adjusted, strict=True)
     ]
 
@@ -50,10 +49,10 @@ def finished_segments(
     rules = [segment.conditions for segment in segments]
     describers: dict[Conditions, RegionDescriber] = {}
     findings = {segment.conditions for segment in segments if segment.significant}
-    for sample, own in _by_units(job, whole, rules):
-        rows = job.location.measurable(sample)
+    for describer, own in _by_units(job, whole, rules):
+        rows = describer.sample
         rows.expect(([rule] for rule in own if rule in findings), rows.slice_metrics())
-        describers |= dict.fromkeys(own, RegionDescriber(rows))
+        describers |= dict.fromkeys(own, describer)
     validation.sample.expect([rule] for rule in rules)
     return [
         replace(
@@ -66,11 +65,12 @@ def finished_segments(
 
 def _by_units(
     job: Job, whole: Sample, rules: Sequence[Conditions]
-) -> Iterator[tuple[Sample, list[Conditions]]]:
-    """Yield the rows in each kind of unit, with the rules for it: one group needs finer ones."""
+) -> Iterator[tuple[RegionDescriber, list[Conditions]]]:
+    """Yield what measures each kind of unit, with the rules for it: one group needs finer ones."""
     measuring = job.location.measurable
     confined = [rule for rule in rules if is_confined(rule, whole.scored)]
     finer = each_with_finer_units(whole, list(map(measuring(whole).members, confined)), measuring)
     samples = dict.fromkeys(rules, whole) | dict(zip(confined, finer, strict=True))
     for sample in {id(each): each for each in samples.values()}.values():
-        yield sample, [rule for rule in samples if samples[rule] is sample]
+        at_hand = describer_of(sample, None, job.runs, job.config.significance_level / len(rules))
+        yield job.location.describer(at_hand), [rule for rule in samples if samples[rule] is sample]

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
-from ...data.predictions.doubts import MODELS, is_constant
+from ...data.predictions.doubts import is_constant
 from ...data.predictions.scored import Scored
 from ...doubts import CLEAR_Z, Doubt
 from ...inference.measurable import Measurable
@@ -19,7 +19,7 @@ from ...messages import listed, option
 from ...metrics.estimation import MetricComparison
 from ...metrics.families.calibration import CALIBRATION_ERROR, MEAN_PREDICTION
 from ...metrics.families.movement import FLIP_RATE
-from ...metrics.rows import BINARY, HOLD_FIGURES
+from ...metrics.rows import BINARY, HOLD_FIGURES, MODELS
 from ...stats.estimate import z_multiplier
 
 _ODDS_RATIO = 1.5  # Between the mean prediction and the mean outcome: 18% where it is 13%.

@@ -12,7 +12,7 @@ import scipy  # loads scipy.optimize on first use
 from ...doubts import CLEAR_Z, IDENTICAL, Doubt
 from ...messages import listed, option, quoted
 from ...metrics.families.queries import QueryScore
-from ...metrics.rows import BINARY, HOLD_FIGURES, MULTICLASS, ModelRows
+from ...metrics.rows import BINARY, HOLD_FIGURES, MODELS, MULTICLASS, ModelRows
 from ...stats.arrays import Floats, Ints, count, stream
 from ...stats.auc import placements
 from .loss_spec import LossSpec
@@ -21,7 +21,6 @@ from .outputs import Output
 from .predicted_labels import is_whole, own_positions
 from .scored import Scored
 
-MODELS = ("baseline", "candidate")
 _FLIPPED_AUC = 0.35
 _ROUNDING = 1e-5  # Of the predictions' spread: far less than any retraining moves them.
 _SAMPLED_ROWS = 20_000  # Enough to show so gross a fault, and quick to sort.

@@ -11,7 +11,7 @@ import numpy as np
 from ...doubts import CLEAR_Z, Doubt
 from ...errors import InputError
 from ...messages import option
-from ...metrics.rows import ModelRows, Target
+from ...metrics.rows import MODELS, ModelRows, Target
 from ...stats.arrays import Floats
 from ...stats.auc import dense_ranks
 from ...stats.dependence.autocorrelation import variance_inflation
@@ -76,8 +76,16 @@ def link_to_outcomes(model: ModelRows) -> float:
 
 
 def order_doubts(scored: Scored) -> Iterator[Doubt]:
-    """Yield a doubt if scores that only order the rows do so no better than chance."""
-    if all(abs(link_to_outcomes(model)) < _UNRELATED_Z for model in scored.pair.models):
+    """Yield a doubt if scores that only order the rows do so no better than chance, or worse."""
+    links = {role: link_to_outcomes(m) for role, m in zip(MODELS, scored.pair.models, strict=True)}
+    for role in (role for role, link in links.items() if link < -CLEAR_Z):
+        yield Doubt(
+            "predictions",
+            f"The order of the {role} is clearly worse than a random one. Higher scores come "
+            "first: if these are ranks or distances, pass their negatives.",
+            subject=f"the reversed order of the {role}",
+        )
+    if all(abs(link) < _UNRELATED_Z for link in links.values()):
         message = f"Neither model clearly follows y better than a random order does. {_REORDER}."
         summary = "neither model beats a random order"
         yield Doubt("input", message, summary=summary, subject=summary)

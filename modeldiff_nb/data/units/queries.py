@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...doubts import CLEAR_Z, Doubt
 from ...errors import InputError
 from ...messages import listed, option
 from ...metrics.lists import falling_order, ranked_lists
@@ -96,20 +94,6 @@ class Queries:
             raise InputError(message, output.name)
         lists = ranked_lists(self.codes, self.relevance, self._ideal, scores)
         return Output(output.name, lists.figures("gain"), lists=lists)
-
-    def doubts(self, outputs: Iterable[Output]) -> Iterator[Doubt]:
-        """Yield a doubt for each ranked output that is clearly worse than a random order."""
-        for output in outputs:
-            if (lists := output.lists) is None:
-                continue
-            gaps = output.values - replace(lists, gain=lists.chance_gain, _known={}).figures("gain")
-            if gaps.sum() < -CLEAR_Z * np.sqrt(np.square(gaps).sum()) and gaps.min() < -1e-9:
-                yield Doubt(
-                    "predictions",
-                    f"The order of {output.role} is clearly worse than a random one. Higher scores "
-                    "come first: if these are ranks or distances, pass their negatives.",
-                    subject=f"the reversed order of {output.role}",
-                )
 
     def notes(self, table: Table) -> Iterator[str]:
         yield (

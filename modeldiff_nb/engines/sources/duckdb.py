@@ -20,8 +20,8 @@ from ...extras import import_extra
 from ...messages import quoted
 from .parquet import common_schema, parquet_files, period_of, with_arrow_type
 from .partitions import partition_texts, typed
-from .progress import Query
 from .source import KEY_BITS, Field, Source, read_fields
+from .waiting import Query
 
 _OFFLINE = {"autoinstall_known_extensions": False}
 

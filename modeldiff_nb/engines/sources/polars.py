@@ -10,8 +10,8 @@ from typing import Any
 import narwhals as nw
 
 from ...data.tables.pairing import Frame
-from .progress import Query
 from .source import KEY_BITS, Source, read_fields
+from .waiting import Query
 
 
 class PolarsSource(Source):

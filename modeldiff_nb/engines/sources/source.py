@@ -19,7 +19,7 @@ from ...data.tables.table import as_frame
 from ...errors import InputError
 from ...extras import import_extra
 from ...messages import listed, quoted
-from .progress import Query, result_of
+from .waiting import Query, result_of
 
 Kind = Literal["integer", "float32", "float", "boolean", "text", "date", "duration", "other"]
 

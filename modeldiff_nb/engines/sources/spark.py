@@ -14,8 +14,8 @@ import narwhals as nw
 from ...data.tables.pairing import Frame
 from ...errors import InputError
 from ...extras import import_extra
-from .progress import Query
 from .source import KEY_BITS, Source, read_fields
+from .waiting import Query
 
 _EPOCH = "TIMESTAMP_NTZ '1970-01-01 00:00:00'"
 # By the name of Spark's type. Only a timestamp with a zone may meet the session's zone.

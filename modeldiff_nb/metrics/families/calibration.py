@@ -14,7 +14,7 @@ from ..base import Basis, TableMetric, UnitTotals
 from ..estimation import Plan, approximated, widened
 from ..rows import BINARY, CLASSIFICATION, REGRESSION, ModelRows, PairedRows
 
-_BINS = 10
+BINS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,18 +77,24 @@ class CalibrationError(TableMetric):
 def _signed_gaps(model: ModelRows, totals: UnitTotals) -> tuple[Floats, float]:
     """Return each unit's part of the summed absolute gaps, and what noise adds to their mean."""
     probability, outcome = model.confidence
-    bins = np.zeros(len(probability), np.uint8)
-    for edge in _deciles(probability, totals.pair.counts):
-        bins += probability > edge
-    gaps = totals.by_class(bins, _BINS, probability - outcome)
+    bins = decile_bins(probability, totals.pair.counts)
+    gaps = totals.by_class(bins, BINS, probability - outcome)
     sums, spread = gaps.sum(axis=1), gaps.std(axis=1) * math.sqrt(gaps.shape[1])
     could_be_noise = np.abs(sums) < 3 * spread
     noise = math.sqrt(2 / math.pi) * spread[could_be_noise].sum()  # A normal's mean absolute value.
     return (np.sign(sums)[:, None] * gaps).sum(axis=0), float(noise / totals.weights.sum())
 
 
+def decile_bins(values: Floats, counts: Ints | None = None) -> Ints:
+    """Return each value's bin, of ten with about as many rows each."""
+    bins = np.zeros(len(values), np.uint8)
+    for edge in _deciles(values, counts):
+        bins += values > edge
+    return bins
+
+
 def _deciles(values: Floats, counts: Ints | None) -> Floats:
-    shares = np.arange(1, _BINS) / _BINS
+    shares = np.arange(1, BINS) / BINS
     if counts is None:
         return np.asarray(np.quantile(values[:: 1 + len(values) // 20_000], shares))
     order = np.argsort(values)

@@ -1,16 +1,15 @@
-"""The progress bar of a long comparison."""
+"""The progress bar of a long comparison or scan."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
-from ..stability.repeats import Tick
-
+Tick = Callable[[], object]
 _QUIET_SECONDS = 2
 _USUAL_SEARCHES = 8
 _OTHER_STEPS = 2  # Binning before the searches, and validation after them.
@@ -43,23 +42,24 @@ def _stream() -> Any:
     return _NotebookLine() if hasattr(shell, "kernel") else sys.stderr
 
 
-@contextmanager
-def progress_bar(searches: int | None, shown: bool) -> Iterator[Tick]:
-    """Yield a function that advances a bar, which only a notebook or a terminal shows."""
-    total = (searches or _USUAL_SEARCHES) + _OTHER_STEPS
-    with tqdm(
-        desc="Comparing",
+def new_bar(purpose: str, total: float, shown: bool) -> tqdm[Any]:
+    """Return a bar that only a notebook or a terminal shows, and only while long work lasts."""
+    return tqdm(
+        desc=purpose,
         total=total,
         file=_stream(),
         delay=_QUIET_SECONDS,
         leave=False,
         disable=None if shown else True,  # None hides it on a stream that is no terminal.
-        bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed}",
+        bar_format="{desc}: |{bar}| {elapsed}",
         miniters=0,
-    ) as bar:
+    )
 
-        def tick() -> None:
-            # The number of searches is not known ahead, so the bar waits short of its end.
-            bar.update(1 if bar.n < total - 1 else 0)
 
-        yield tick
+@contextmanager
+def progress_bar(searches: int | None, shown: bool) -> Iterator[Tick]:
+    """Yield a function that advances the bar of a comparison."""
+    total = (searches or _USUAL_SEARCHES) + _OTHER_STEPS
+    with new_bar("Comparing", total, shown) as bar:
+        # The number of searches is not known ahead, so the bar waits short of its end.
+        yield lambda: bar.update(1 if bar.n < total - 1 else 0)
