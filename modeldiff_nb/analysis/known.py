@@ -33,6 +33,7 @@ from ..results.comparison import Comparison, KnownHarm
 from ..rules.expressions import describe
 from ..search.config import ModelDiffConfig
 from ..search.discovery import prepare
+from ..stats.arrays import thinned
 from ..threads import threads
 
 _DESCRIBED = 0.8  # A check describes a finding if it holds this share of the finding's rows.
@@ -133,7 +134,7 @@ def harmed_parts(check: SavedCheck, metric: str, sample: Sample) -> HarmedParts:
     if not len(rows):
         return HarmedParts({})
     with threads(2) as pool:
-        searched = rows[:: 1 + len(rows) // _SEARCHED_ROWS]
+        searched = thinned(rows, _SEARCHED_ROWS)
         causes = prepare(sample.scored, searched, ModelDiffConfig(), pool).regressions()
     worst = {
         cause.conditions: sample.quick_measure(inside & sample.members(cause.conditions))

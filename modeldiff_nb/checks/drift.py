@@ -14,12 +14,11 @@ from ..data.tables.table import Table
 from ..doubts import CLEAR_Z, Doubt
 from ..messages import listed, quoted
 from ..rules.conditions import Condition, bind, column_of
-from ..stats.arrays import count, real_number, stream, whole_number
+from ..stats.arrays import count, real_number, thinned_rows, whole_number
 from .check import SavedCheck, picks_far_moves
 from .spellings import level_sizes, named_levels, other_spellings
 
 _RATIO = 1.5  # Shares that differ by less are the ordinary change from month to month.
-_SAMPLED_ROWS = 20_000  # Enough to know a column's shares, and quick to sort.
 _FEWEST_VALUES = 30  # Fewer could lie outside a range by chance.
 
 _Change = tuple[str, float, str]  # A doubt's subject, its size, and its words.
@@ -51,9 +50,7 @@ def summarise_columns(
     named: dict[str, dict[Level, None]] = {}
     for condition in conditions:
         named.setdefault(condition.feature, {}).update(dict.fromkeys(named_levels(condition)))
-    rows = np.arange(len(table))
-    if len(rows) > _SAMPLED_ROWS:
-        rows = np.sort(stream(0, "columns").integers(0, len(rows), _SAMPLED_ROWS))
+    rows = thinned_rows(len(table))
     return {
         name: _summary(table[name].take(rows), named.get(name, {})) for name in names or table.names
     }

@@ -13,6 +13,7 @@ from ..data.files.numbers import MISSING_WORDS
 from ..data.tables.columns import Column, Level, as_level
 from ..data.tables.table import Table
 from ..rules.conditions import PRESENCE, Condition, column_of
+from ..stats.arrays import thinned
 
 _NEAR_SPELLING = 0.8  # difflib's ratio for one typo in a word of five letters.
 _MOST_COMPARED = 5_000  # Levels whose spellings can be compared at once.
@@ -68,7 +69,7 @@ def _stand_ins(condition: Condition, column: Column) -> Iterable[Level]:
 
 def _sentinels(column: Column) -> Iterator[float]:
     """Yield the least or the greatest of many numbers, if it repeats and lies apart."""
-    sampled = column.values[:: 1 + len(column.values) // _MOST_COMPARED]
+    sampled = thinned(column.values, _MOST_COMPARED)
     values, counts = np.unique(sampled[np.isfinite(sampled)].astype(float), return_counts=True)
     for end, inner in ((0, 1), (-1, -2)) if len(values) >= _FEWEST_NUMBERS else ():
         if counts[end] > 1 and abs(values[end] - values[inner]) > _APART * np.ptp(values[1:-1]):

@@ -16,10 +16,10 @@ from ..data.tables.columns import Column
 from ..rules.expressions import value_text
 from ..search.selectors.binning import digitize
 from ..search.selectors.thresholds import shorter_first
-from ..stats.arrays import Ints
+from ..stats.arrays import Ints, thinned
 
 _STOPS, _STOPS_A_BAR, _MOST_BARS = 96, 4, 24
-MOST_LEVELS, _GRID_SAMPLE = 16, 20_000
+MOST_LEVELS = 16
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,7 @@ def scale_of(column: Column, levels: Sequence[int] | None = None) -> FeatureScal
 
 def _ordered_scale(column: Column) -> FeatureScale:
     missing = column.missing
-    seen = column.values[:: max(1, len(missing) // _GRID_SAMPLE)]
-    seen = np.sort(seen[~missing[:: max(1, len(missing) // _GRID_SAMPLE)]])
+    seen = np.sort(thinned(column.values)[~thinned(missing)])
     seen = seen[np.isfinite(seen)]
     distinct = np.unique(seen)
     if len(distinct) > _STOPS:

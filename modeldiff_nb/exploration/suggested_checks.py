@@ -26,12 +26,12 @@ from ..metrics.catalog import main_metrics
 from ..metrics.families.movement import Mismatch, Movement
 from ..rules.conditions import UPPER_BOUNDS, Conditions, select
 from ..rules.partition import Stratum, partition
+from ..stats.arrays import thinned_rows
 
 _MOST_COLUMN_CHECKS = 20  # With those on all rows, about a screenful.
 _MOST_LEVELS = 5  # Of one column. The others are pooled.
 _TAIL_DECILES = 2  # A tail holds a fifth of the rows.
 _FEWEST_ROWS = 100  # So that the slice still has its 30 on fresh rows, and a noise that is known.
-_SAMPLED_ROWS = 20_000  # Enough to rank the columns.
 _NEXT_MOVE = 1.5  # Another sound retrain may move predictions this much further than this one.
 
 
@@ -94,7 +94,7 @@ def _can_be_judged(measure: Measure) -> bool:
 
 def _column_slices(scored: Scored, features: Sequence[str]) -> Iterator[Conditions]:
     """Yield the levels or tails of each column, starting with those that move predictions most."""
-    rows = np.arange(0, len(scored.y), 1 + len(scored.y) // _SAMPLED_ROWS)
+    rows = thinned_rows(len(scored.y))
     predictions = (scored.baseline[rows] + scored.candidate[rows]).reshape(len(rows), -1)
     ranks = pd.DataFrame(predictions).rank(pct=True).to_numpy() - 0.5
     columns = []

@@ -16,7 +16,7 @@ from ..metrics.base import Metric, TableMetric, UnitTotals
 from ..metrics.columns import PairedColumns
 from ..metrics.rows import PairedRows, weighted
 from ..rules.conditions import Conditions, select
-from ..stats.arrays import Floats, Ints, Mask, count, effective_units
+from ..stats.arrays import Floats, Ints, Mask, count, effective_units, thinned
 from ..stats.dependence.units import Tally, Units
 from ..stats.resampling import Resampler
 from ..threads import threads
@@ -150,7 +150,7 @@ class Sample(Measurable):
         top = np.argpartition(values, -count)[-count:]
         top = top[np.argsort(-values[top])]
         positions = self.positions(part.rows[top])
-        median = float(np.median(values[:: 1 + len(values) // 10_000]))
+        median = float(np.median(thinned(values)))
         return Extremes(values[top], self.scored.y[positions], positions, median)
 
     def confusions(self, part: Part) -> list[Ints]:

@@ -12,13 +12,12 @@ import pandas as pd
 from ..data.tables.columns import Column
 from ..errors import InputError, InputTypeError
 from ..messages import quoted
-from ..stats.arrays import Ints
+from ..stats.arrays import Ints, thinned
 from .conditions import MAX_LEVELS, Condition, Conditions, bind, column_mask
 from .expressions import describe
 
 MISSING_LABEL = "(missing)"
 MOST_VALUES, _BINS = 24, 10  # Up to the hours of a day, each value is a level of its own.
-_SAMPLED_ROWS = 20_000
 
 
 class Stratum(NamedTuple):
@@ -65,7 +64,7 @@ def _levels(column: Column) -> tuple[list[tuple[Any, Conditions]], Ints]:
 
 def _values_or_bins(column: Column) -> tuple[list[tuple[Any, Conditions]], Ints]:
     present = column.values[np.isfinite(column.values)]
-    sampled = np.sort(present[:: 1 + len(present) // _SAMPLED_ROWS])
+    sampled = np.sort(thinned(present))
     is_finite = len(present) + np.count_nonzero(column.missing) == len(column.values)
     if is_finite and len(np.unique(sampled)) <= MOST_VALUES:
         distinct = np.sort(pd.unique(present))

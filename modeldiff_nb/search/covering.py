@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..stats.arrays import Floats, Mask, count
+from ..stats.arrays import Floats, Mask, count, thinned
 from .beam import Objective, beam_search, hill_climb
 from .evidence import STRONG_Z, WEAK_Z, Evidence
 from .padding import trim
@@ -24,7 +24,6 @@ from .widening import widen
 _MIN_HARM_RATIO = 2.0  # Where the rest is harmed too, a cause has this many times its harm.
 _OUTLIER_SHARE = 0.1  # Wide enough to hold most of a rare cause's rows, and few of the others.
 _OUTLIER_SEARCHES = 3  # Two fits have a few wide regions of outliers, which hide a rare cause.
-_CONTROL_ROWS = 20_000  # More would cost time, and hardly change which rule gathers the outliers.
 _MOST_SET_ASIDE = 2  # Subgroups that prove to be no cause, before a direction is given up.
 # Two fits always differ a little somewhere. So a further cause is left out if its loss changes by
 # less than the first share, and its squared score is under the second share of the first cause's.
@@ -178,12 +177,12 @@ class Round:
         if self.sign < 0:  # A rare improvement is not worth the time.
             return
         evidence, rows = self.task.evidence, np.flatnonzero(self.scope)
-        sampled = rows[:: 1 + len(rows) // _CONTROL_ROWS]
+        sampled = thinned(rows)
         is_outlier = self.scope.copy()
         for values in (evidence.movement, evidence.delta):
             is_outlier &= values > np.quantile(values.take(sampled), 1 - _OUTLIER_SHARE)
         outliers, chosen = np.flatnonzero(is_outlier), np.zeros(len(is_outlier), bool)
-        chosen[sampled] = chosen[outliers[:: 1 + len(outliers) // _CONTROL_ROWS]] = True
+        chosen[sampled] = chosen[thinned(outliers)] = True
         for _ in range(_OUTLIER_SEARCHES):
             if count(is_outlier & chosen) < self.limits.fewest_rows:
                 return

@@ -18,9 +18,9 @@ from ..data.tables.columns import Column
 from ..data.tables.horizons import CUTOFFS
 from ..data.tables.table import TRUE_CLASS
 from ..metrics.rows import HOLD_FIGURES, MODELS, REGRESSION
-from ..stats.arrays import Ints
+from ..stats.arrays import GLANCED_ROWS, Ints, thinned
 
-_GLANCE, _CONFIRMING_ROWS = 64, 20_000  # Nearly every pair differs at a glance, which is quick.
+_GLANCE = 64  # Nearly every pair differs at a glance, which is quick.
 _DECIMALS = 6  # Rounding to more is within the precision of float32.
 # Another forecast follows these two, and lies within so many of their median errors.
 _FORECAST_CORRELATION, _FORECAST_ERRORS = 0.9, 5
@@ -30,9 +30,9 @@ _QUANTILE_NAME = re.compile(r"(q0\.|-(lo|hi)-)[\d.]+$")
 def leaks(scored: Scored, columns: Iterable[Column], rows: Ints) -> dict[str, str]:
     """Return what each such column repeats, as judged on these rows."""
     found, suspects = {}, [c for c in columns if c.name != TRUE_CLASS]
-    forecasts = _other_forecasts(scored, suspects, rows[:: 1 + len(rows) // _CONFIRMING_ROWS])
-    for size in (_GLANCE, _CONFIRMING_ROWS):
-        chosen = rows[:: 1 + len(rows) // size]
+    forecasts = _other_forecasts(scored, suspects, thinned(rows))
+    for size in (_GLANCE, GLANCED_ROWS):
+        chosen = thinned(rows, size)
         figures = list(_figures(scored, chosen)) if suspects else []
         found = {
             column.name: what

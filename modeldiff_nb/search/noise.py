@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Floats, Ints, stream
 from .subgroups import SearchTask
 
 _NOISY_SHARE = 0.1  # An all-clear speaks of a tenth of the rows, so it assumes the noisiest tenth.
@@ -19,13 +19,14 @@ def noise_ratio(task: SearchTask, sample: Ints) -> float:
     by chance do not count.
     """
     _, residuals = task.evidence.residuals(task.evidence.delta, sample)
-    choosing, measuring = np.square(residuals[::2]), np.square(residuals[1::2])
-    if not measuring.any():
+    chooses = stream(0, "noise").random(len(sample)) < 0.5
+    choosing, measuring = np.square(residuals[chooses]), np.square(residuals[~chooses])
+    if not (choosing.any() and measuring.any()):
         return 1.0
     variances = [measuring.mean()]
     for feature in task.space.features:
         codes = feature.codes.take(sample)
-        inside = np.isin(codes[1::2], _noisiest_bins(codes[::2], choosing))
+        inside = np.isin(codes[~chooses], _noisiest_bins(codes[chooses], choosing))
         if inside.any():
             variances.append(measuring[inside].mean())
     return math.sqrt(max(variances) / variances[0])

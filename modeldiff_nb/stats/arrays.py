@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sized
 from itertools import combinations
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,12 @@ from ..errors import BadRowsError, InputError, InputTypeError
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Values = TypeVar("Values", bound=NDArray[Any])
 
 DEFAULT_SEED = 2026
 DEFAULT_RESAMPLES = 10_000
 MAX_RESAMPLES = 200_000
+GLANCED_ROWS = 20_000  # Enough to place a quantile or to show a gross fault, and quick to sort.
 ROUNDING = 1e-10  # A relative difference that summing in another order can make.
 LARGEST = 1e150  # Sums and squares of such numbers stay finite.
 UNLABELLED = "modeldiff_nb.unlabelled"  # In `attrs`: this frame was made from data with no index.
@@ -44,6 +46,20 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
     """Return a generator unrelated to `default_rng(seed)` and to every other purpose's."""
     key = zlib.crc32(purpose.encode())
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(key,)))
+
+
+def thinned_rows(rows: int, most: int = GLANCED_ROWS) -> Ints:
+    """Return the positions of at most so many rows, one from each stretch of equal length.
+
+    Its place in the stretch varies, since every twelfth row of a backtest may be one horizon.
+    """
+    starts = np.arange(0, rows, length := 1 + rows // most)
+    return starts + stream(0, "thinning").integers(0, np.minimum(length, rows - starts))
+
+
+def thinned(values: Values, most: int = GLANCED_ROWS) -> Values:
+    """Return the values in `thinned_rows`."""
+    return values if len(values) < most else cast(Values, values[thinned_rows(len(values), most)])
 
 
 def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:

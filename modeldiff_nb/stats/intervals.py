@@ -105,6 +105,7 @@ def make_resampler(
                 f"groups must hold one label a row, but has shape {labels.shape}.", "groups"
             )
         codes = pd.factorize(labels)[0]
+        check_aligned(values=range(n), groups=codes)
         refuse_rows("groups", codes < 0, "a missing value", "Give every row a group.")
         units = group_units(codes, seed)
     return Resampler(units, real_number("confidence", confidence), count, count, seed)

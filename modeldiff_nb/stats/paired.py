@@ -188,8 +188,8 @@ def sign_flip_test(
     0.03125
     """
     values = numbers("differences", differences)
-    check_aligned(differences=differences, groups=groups)
     resampler = make_resampler(len(values), groups, confidence, n_resamples, random_state)
+    check_aligned(differences=differences, groups=groups)
     tally = resampler.units.tally(values)
     (p_value, method), effect = resampler.sign_flips([tally])[0], resampler.means([tally])[0]
     return PairedTest(effect.value, p_value, method, effect)

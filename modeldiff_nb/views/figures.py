@@ -8,6 +8,7 @@ from ..exploration.breakdown import Figures, in_figures
 from ..inference.measurable import Measure
 from ..metrics.base import Metric
 from ..metrics.rows import BINARY, MULTICLASS, REGRESSION
+from ..stats.arrays import ROUNDING
 from ..stats.estimate import Estimate
 from .formats.numbers import NOTHING, level, number, width_of
 
@@ -37,7 +38,7 @@ def from_to(before: float | None, after: float | None, is_rate: bool = False) ->
 
 def signed_percent(share: float) -> str:
     """Return a relative change in two digits, such as `−13%` or `+0.42%`."""
-    if not share:
+    if abs(share) < ROUNDING:
         return "0%"
     decimals = min(max(1 - math.floor(math.log10(abs(100 * share))), 0), 6)
     return f"{100 * share:+,.{decimals}f}%".replace("-", "−")

@@ -19,7 +19,7 @@ from .changes import changes_headline
 from .diagnosis import on_all_rows, since_clause, suspect_clause
 from .figures import from_to, move_of, relative_with_interval
 from .formats.document import Tone, tone_of
-from .formats.numbers import counted, percent, row_noun, with_interval
+from .formats.numbers import capitalised, counted, percent, row_noun, with_interval
 from .reach import reach_sentence
 
 _OPENINGS = {
@@ -86,8 +86,11 @@ def badge(report: Comparison) -> tuple[str, Tone]:
         return "Worse" if report.verdict == "worse" else "Worse in places", "worse"
     if report.known_harms:
         return "Known harm only", "neutral"
-    if report.identical or is_movement:
-        return "Identical" if report.identical else "Moved evenly", "neutral"
+    if report.identical:
+        return "Identical", "neutral"
+    if is_movement:
+        is_uneven = any(region.note == WITHIN_NOISE for region in report._listed_regions)
+        return capitalised(WITHIN_NOISE) if is_uneven else "Moved evenly", "neutral"
     return _OPENINGS[report.verdict], tone_of(report.verdict)
 
 

@@ -157,6 +157,7 @@ def test_baseline_runs_tell_a_noisy_region_from_a_broken_one():
     sound.raise_for_status()
     assert sound.regions()[0].note == "within retraining noise"
     assert "further than reseeding" in sound.headline
+    assert sound.to_markdown().startswith("### Within retraining noise")
     assert "Regions within retraining noise" in sound.summary()
     with pytest.raises(md.InputError, match="mismatch_rate asks"):
         changes(old, new, baseline_runs=runs, metric="mismatch_rate")

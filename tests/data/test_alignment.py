@@ -5,7 +5,7 @@ import pytest
 import modeldiff_nb as md
 from modeldiff_nb import stats
 from modeldiff_nb.data.tables.table import Table
-from modeldiff_nb.data.tables.vectors import check_aligned
+from modeldiff_nb.stats.arrays import check_aligned
 
 N = 40
 DEFAULT, TAIL = pd.RangeIndex(N), pd.RangeIndex(5, N + 5)

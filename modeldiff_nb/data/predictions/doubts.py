@@ -13,7 +13,7 @@ from ...doubts import CLEAR_Z, IDENTICAL, Doubt
 from ...messages import listed, option, quoted
 from ...metrics.families.queries import QueryScore
 from ...metrics.rows import BINARY, HOLD_FIGURES, MODELS, MULTICLASS, ModelRows
-from ...stats.arrays import Floats, Ints, count, stream
+from ...stats.arrays import Floats, Ints, count, stream, thinned
 from ...stats.auc import placements
 from .loss_spec import LossSpec
 from .mismatches import constant_doubts, order_doubts
@@ -23,7 +23,6 @@ from .scored import Scored
 
 _FLIPPED_AUC = 0.35
 _ROUNDING = 1e-5  # Of the predictions' spread: far less than any retraining moves them.
-_SAMPLED_ROWS = 20_000  # Enough to show so gross a fault, and quick to sort.
 
 
 def prediction_doubts(scored: Scored) -> Iterator[Doubt]:
@@ -143,7 +142,7 @@ def _flipped_labels(scored: Scored) -> Iterator[Doubt]:
     classes = np.flatnonzero(scored.y), np.flatnonzero(scored.y == 0)
     if not all(map(len, classes)):
         return
-    sampled = [rows[:: 1 + len(rows) // _SAMPLED_ROWS] for rows in classes]
+    sampled = [thinned(rows) for rows in classes]
     rows = np.concatenate(sampled)
     positive = scored.y[rows] == 1
     null_error = math.sqrt(sum(1 / len(members) for members in sampled) / 12)  # Mann–Whitney.
@@ -160,9 +159,9 @@ def _flipped_labels(scored: Scored) -> Iterator[Doubt]:
 
 
 def _permuted_classes(scored: Scored) -> Iterator[Doubt]:
-    labels, step = scored.spec.labels or (), 1 + len(scored.y) // _SAMPLED_ROWS
+    labels = scored.spec.labels or ()
     for model, probabilities in zip(MODELS, (scored.baseline, scored.candidate), strict=True):
-        columns = _better_column_order(scored.y[::step], probabilities[::step])
+        columns = _better_column_order(thinned(scored.y), thinned(probabilities))
         if columns is not None:
             moved = [label for i, label in enumerate(labels) if columns[i] != i]
             yield Doubt(

@@ -14,7 +14,7 @@ import scipy  # loads scipy.spatial on first use
 from ...doubts import CLEAR_Z
 from ...errors import InputError, InputTypeError
 from ...metrics.rows import RANKING, ModelRows
-from ...stats.arrays import Floats
+from ...stats.arrays import Floats, Ints, thinned_rows
 from .mismatches import link_to_outcomes
 from .outputs import Output
 from .scored import Scored
@@ -82,8 +82,8 @@ def score_runs(
 
 def _refuse_far_fit(fits: Sequence[ModelRows]) -> None:
     """Without outcomes, refuse a run that lies much further from the baseline than two fits do."""
-    step = 1 + fits[0].predictions.size // _COMPARED_VALUES
-    distances = scipy.spatial.distance.pdist([fit.predictions[::step].ravel() for fit in fits])
+    rows = _compared_rows(fits[0])
+    distances = scipy.spatial.distance.pdist([fit.predictions[rows].ravel() for fit in fits])
     from_baseline = distances[: len(fits) - 1]
     if from_baseline.max() > _FAR * distances.min():
         raise InputError(
@@ -124,7 +124,11 @@ def _refuse_odd_fit(fits: Sequence[ModelRows]) -> None:
 
 
 def _errors(fit: ModelRows) -> Floats:
-    step = 1 + fit.predictions.size // _COMPARED_VALUES
-    y, predictions = fit.y[::step], fit.predictions[::step]
+    rows = _compared_rows(fit)
+    y, predictions = fit.y[rows], fit.predictions[rows]
     errors: Floats = predictions - (y if predictions.ndim == 1 else np.eye(fit.class_count)[y])
     return errors.ravel()
+
+
+def _compared_rows(fit: ModelRows) -> Ints:
+    return thinned_rows(len(fit.y), _COMPARED_VALUES // fit.predictions[0].size)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...stats.arrays import Floats, Ints, Mask
+from ...stats.arrays import Floats, Ints, Mask, thinned_rows
 from .columns import Column
 from .derived import CHANGE, CHANGED, DerivedColumn
 
@@ -54,10 +54,7 @@ class ColumnPair:
         if self.before.kind == "category":
             return 0.0, 0.0
         size, is_number = len(self.before.values), self.before.kind == "number"
-        sides = [
-            np.unique(v[np.isfinite(v)])
-            for v in self.values(np.arange(0, size, 1 + size // _GLANCE))
-        ]
+        sides = [np.unique(v[np.isfinite(v)]) for v in self.values(thinned_rows(size, _GLANCE))]
         spread = float(np.ptp(np.quantile(sides[0], [0.25, 0.75]))) if len(sides[0]) else 0.0
         steps = 10.0 ** np.arange(-9, 10) if is_number else _CLOCK_STEPS
         used = [

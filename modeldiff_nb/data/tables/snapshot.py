@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...messages import quoted
+from ...stats.arrays import thinned
 
 LARGEST_COPY = 32_000_000  # Bytes.
 _SPOT_CHECKS = 256
@@ -53,7 +54,7 @@ class Snapshot:
                 raise _edited(name)
 
     def spot_check(self, name: str) -> None:
-        """Refuse if evenly spaced values of one column have changed, which takes microseconds."""
+        """Refuse if a few values of one column have changed, which takes microseconds."""
         column = self._shared.get(name)
         if column is not None and _spot_checksum(column.values) != column.spot_checksum:
             raise _edited(name)
@@ -70,7 +71,7 @@ def _checksum(values: NDArray[Any]) -> int:
 
 
 def _spot_checksum(values: NDArray[Any]) -> int:
-    return _checksum(values[:: max(1, len(values) // _SPOT_CHECKS)])
+    return _checksum(thinned(values, _SPOT_CHECKS))
 
 
 def _edited(name: str) -> InputError:

@@ -11,7 +11,7 @@ import pandas as pd
 from ...doubts import CLEAR_Z
 from ...messages import option, quoted
 from ...metrics.rows import RANKING
-from ...stats.arrays import Floats, Ints, count, stream
+from ...stats.arrays import GLANCED_ROWS, Floats, Ints, count, stream, thinned, thinned_rows
 from ...stats.dependence.autocorrelation import independent_stretches, without_episode
 from ...stats.dependence.units import MOST_UNITS, coarse_series
 from ..predictions.scored import Scored
@@ -19,7 +19,6 @@ from ..tables.columns import is_id_name
 from ..tables.table import Table
 from .dependence import Dependence, Timeline
 
-_SAMPLED_ROWS = 20_000  # Dependence that matters shows in so many.
 _FEWEST_CLUSTERS = 30  # In fewer, a bug in some cannot be told from dependence in all.
 _REPEATED_SHARE = 0.1  # Fewer repeated rows hardly narrow an interval.
 _INFLATION = 1.25  # From this ratio of variances, a 95% interval covers under 92%.
@@ -92,7 +91,7 @@ def _copies(scored: Scored) -> Ints | None:
     first, second = (p if p.ndim == 1 else p[:, 0] for p in (scored.baseline, scored.candidate))
     # Sampling by a hash keeps copies together.
     hashes = pd.util.hash_array(first)
-    most = min(len(hashes), _SAMPLED_ROWS)
+    most = min(len(hashes), GLANCED_ROWS)
     rows = np.flatnonzero(hashes <= np.partition(hashes, most - 1)[most - 1])
     frame = pd.DataFrame({"baseline": first[rows], "candidate": second[rows]})
     same_predictions = frame.groupby(["baseline", "candidate"]).ngroup().to_numpy()
@@ -174,7 +173,7 @@ def _repeats_outcomes(codes: Ints, y: Floats) -> bool:
 
 def _inflation(codes: Ints, deltas: Floats) -> float:
     """Return by what factor groups inflate the variance of ranks, or 1 unless that is clear."""
-    edges = np.quantile(deltas[:: 1 + len(deltas) // _SAMPLED_ROWS], np.linspace(0, 1, _RANKS))
+    edges = np.quantile(thinned(deltas), np.linspace(0, 1, _RANKS))
     ranks = np.searchsorted(edges, deltas, "left") + np.searchsorted(edges, deltas, "right")
     sizes = np.bincount(codes)
     several = sizes > 1
@@ -194,14 +193,14 @@ def _inflation(codes: Ints, deltas: Floats) -> float:
 def _date_with_streaks(scored: Scored) -> tuple[str, Timeline] | None:
     """Return the first date column in whose order the deltas run in streaks, and its timeline."""
     rows = len(scored.y)
-    most = min(rows, _SAMPLED_ROWS)
+    most = min(rows, GLANCED_ROWS)
     for name in _dates(scored.table):
         column = scored.table[name]
         if column.missing.any():
             continue
         # The earliest rows show short streaks, and rows from all over show long ones.
-        samples = [np.sort(np.argpartition(column.values, most - 1)[:most])]
-        samples += [np.arange(0, rows, rows // most)] if rows >= 2 * most else []
+        samples: list[Ints] = [np.sort(np.argpartition(column.values, most - 1)[:most])]
+        samples += [thinned_rows(rows)] if rows >= 2 * most else []
         # Rows of one time are shuffled, or their order in the table would be put down to it.
         shuffled = (stream(0, "ties").permutation(sample) for sample in samples)
         orders = (each[np.argsort(column.values[each], kind="stable")] for each in shuffled)
@@ -216,7 +215,7 @@ def _runs_of_rows(scored: Scored) -> Ints | None:
     """Return each row's run of neighbours, if the deltas run in streaks in the rows' order."""
     steps, order = np.diff(scored.y), np.arange(len(scored.y))
     is_sorted_by_y = steps.any() and not steps.min() < 0 < steps.max()
-    if is_sorted_by_y or not _runs_in_streaks(scored.delta[:_SAMPLED_ROWS]):
+    if is_sorted_by_y or not _runs_in_streaks(scored.delta[:GLANCED_ROWS]):
         return None
     runs = independent_stretches(without_episode(coarse_series(order, scored.delta)))
     return order * int(np.clip(runs, _FEWEST_CLUSTERS, MOST_UNITS)) // len(order)

@@ -14,10 +14,10 @@ from ...data.predictions.scored import Scored
 from ...metrics.columns import PairedColumns
 from ...metrics.families.movement import Movement
 from ...metrics.rows import CLASSIFICATION, ModelRows, PairedRows
-from ...stats.arrays import Floats, Ints
+from ...stats.arrays import Floats, Ints, thinned
 from .movement import HIGH_RATE
 
-_BINS, _SAMPLED_ROWS = 10, 20_000
+_BINS = 10
 _POWERS = np.linspace(0, 1, 11)
 
 Distance = Callable[[ModelRows, ModelRows], Floats]
@@ -36,7 +36,7 @@ def excess_metric(scored: Scored, metric: Movement, rows: Ints) -> Movement:
     What is usual is learnt from these `rows`. The search and its tests then run on that metric:
     the log of a move over the usual one, or a flip less a rate well above the usual one.
     """
-    rows = rows[:: 1 + len(rows) // _SAMPLED_ROWS]
+    rows = thinned(rows)
     if metric.is_rate:
         rate = scored.delta[rows].mean()
         high_rate = min(HIGH_RATE * rate, (1 + rate) / 2)

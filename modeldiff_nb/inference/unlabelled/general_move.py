@@ -14,9 +14,8 @@ from ...data.predictions.scored import Scored
 from ...data.units.splits import FEW_ROWS
 from ...doubts import CLEAR_Z
 from ...metrics.rows import CLASSIFICATION
-from ...stats.arrays import Ints
+from ...stats.arrays import Ints, thinned
 
-_SAMPLED_ROWS = 20_000  # So gross a change shows in so many.
 _MEAN_SHIFT = 0.25  # A change of mean counts from this share of the predictions' mean size.
 _RESCALED = 1.5  # Regressed on the other, neither of two calibrated models has a slope above 1.
 _CONCORDANCE = 0.4  # Below this, agreement is poor by the usual rules of thumb.
@@ -26,7 +25,7 @@ def have_all_moved(scored: Scored, rows: Ints) -> bool:
     """Return whether these rows' predictions changed in mean or scale, or lost their order."""
     if scored.weights is not None:
         rows = rows[scored.weights[rows] > 0]
-    rows = rows[:: 1 + len(rows) // _SAMPLED_ROWS]
+    rows = thinned(rows)
     if len(rows) < FEW_ROWS:
         return False
     pair = [p[rows].reshape(len(rows), -1) for p in (scored.baseline, scored.candidate)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...stats.arrays import Floats, Ints
+from ...stats.arrays import Floats, Ints, thinned
 from ...stats.dependence.units import Tally
 from ...stats.estimate import Estimate
 from ..base import Basis, TableMetric, UnitTotals
@@ -96,7 +96,7 @@ def decile_bins(values: Floats, counts: Ints | None = None) -> Ints:
 def _deciles(values: Floats, counts: Ints | None) -> Floats:
     shares = np.arange(1, BINS) / BINS
     if counts is None:
-        return np.asarray(np.quantile(values[:: 1 + len(values) // 20_000], shares))
+        return np.asarray(np.quantile(thinned(values), shares))
     order = np.argsort(values)
     through = np.cumsum(counts[order])
     return np.asarray(values[order[np.searchsorted(through, shares * through[-1])]])
