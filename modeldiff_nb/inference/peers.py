@@ -15,6 +15,7 @@ import numpy as np
 from scipy.special import comb, ndtr, stdtr
 
 from ..data.predictions.scored import Scored
+from ..data.tables.columns import level_order
 from ..data.tables.derived import Source
 from ..data.tables.horizons import CUTOFFS
 from ..doubts import Doubt
@@ -24,7 +25,7 @@ from ..metrics.families.decisions import ACCURACY
 from ..metrics.families.losses import LOG_LOSS
 from ..metrics.families.regression import MAE
 from ..metrics.rows import REGRESSION
-from ..rules.conditions import Condition, Conditions, bind
+from ..rules.conditions import Conditions, bind, one_of
 from ..rules.expressions import describe
 from ..search.selectors.refinements import MOST_LISTED
 from ..stats.arrays import Floats, Ints, Mask
@@ -104,9 +105,8 @@ def broken_series_doubts(
 
 
 def _rule(rows: Measurable, name: str, keys: Ints) -> Conditions:
-    values = sorted(rows.group_levels(name, keys), key=lambda each: (isinstance(each, str), each))
-    test = ("==", values[0]) if len(values) == 1 else ("in", values)
-    return (bind(Condition(name, *test), rows.scored.table[name]),)
+    values = sorted(rows.group_levels(name, keys), key=level_order)
+    return (bind(one_of(name, values), rows.scored.table[name]),)
 
 
 def _among_few(rows: Measurable, name: str, level: float) -> tuple[Conditions, float] | None:

@@ -232,6 +232,13 @@ def as_conditions(conditions: Any, name: str = "conditions") -> tuple[Condition,
     return tuple(read)
 
 
+def one_of(feature: str, values: Sequence[Any], negated: bool = False) -> Condition:
+    """Return the plainest condition that a feature has one of these values, or none of them."""
+    if len(values) == 1:
+        return Condition(feature, "!=" if negated else "==", values[0])
+    return Condition(feature, "not_in" if negated else "in", values)
+
+
 def select(conditions: Sequence[Condition], table: Table) -> Mask:
     """Return whether each row meets all the conditions."""
     mask = np.ones(len(table), bool)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..data.tables.columns import Column
+from ..data.tables.columns import Column, level_order
 from ..errors import InputError, InputTypeError
 from ..messages import quoted
 from ..stats.arrays import Ints, thinned
@@ -56,7 +56,7 @@ def _levels(column: Column) -> tuple[list[tuple[Any, Conditions]], Ints]:
     levels = {code: column.typed(code) for code in np.flatnonzero(sizes)[: MAX_LEVELS + 1].tolist()}
     order = list(levels)
     if not column.ordered:
-        order.sort(key=lambda code: (isinstance(levels[code], str), levels[code]))
+        order.sort(key=lambda code: level_order(levels[code]))
     place = np.zeros(len(sizes) + 1, np.uint16)
     place[order] = np.arange(len(order))
     return [_equal_to(column, levels[code]) for code in order], place[column.values]

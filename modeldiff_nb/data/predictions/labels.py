@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from ...errors import InputError
 from ...messages import listed, option, quoted
 from ...stats.arrays import Floats, Ints, refuse_rows
-from ..tables.columns import Level, as_level
+from ..tables.columns import Level, as_level, level_order
 
 MAX_CLASSES = 500
 Labels = tuple[Level, ...]
@@ -43,9 +43,8 @@ def as_labels(values: Any) -> Labels:
     return tuple(int(v) if isinstance(v, float) and v.is_integer() else v for v in levels)
 
 
-def in_order(labels: Sequence[Level]) -> Labels:
-    """Return labels as scikit-learn sorts them, with numbers before text where they are mixed."""
-    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+def in_order(labels: Iterable[Level]) -> Labels:
+    return tuple(sorted(labels, key=level_order))
 
 
 def binary_labels(seen: Labels, pos_label: object, columns_known: bool) -> Labels:
@@ -71,7 +70,7 @@ def binary_labels(seen: Labels, pos_label: object, columns_known: bool) -> Label
             "y",
         )
     (positive,) = as_labels([pos_label])
-    pair = seen if len(seen) == 2 else customary or in_order(tuple({*seen, positive}))
+    pair = seen if len(seen) == 2 else customary or in_order({*seen, positive})
     if positive not in pair:
         raise InputError(
             f"pos_label is {quoted(positive)}, but y holds {listed(seen)}. Pass one of them.",

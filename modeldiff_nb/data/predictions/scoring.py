@@ -168,7 +168,7 @@ def _unknown_classes(output: Output, labels: Labels, target: Target) -> Iterator
 
 
 def _labels(seen: Labels, outputs: Sequence[Output], spec: LossSpec, pos_label: object) -> Labels:
-    known = in_order(tuple({label for o in outputs for label in predicted_classes(o, seen)}))
+    known = in_order({label for o in outputs for label in predicted_classes(o, seen)})
     if not (known or seen):  # Without outcomes or names, the columns' positions stand in.
         known = tuple(
             range(max(2, *(o.values.shape[-1] for o in outputs if o.values.ndim == 2), 2))
@@ -186,7 +186,7 @@ def _labels(seen: Labels, outputs: Sequence[Output], spec: LossSpec, pos_label: 
     if not known:
         return seen
     # A model may never have met a rare class; it then gives that class no probability.
-    return in_order(tuple({*known, *seen})) if set(known) & set(seen) else known
+    return in_order({*known, *seen}) if set(known) & set(seen) else known
 
 
 def could_be_labels(output: Output) -> bool:

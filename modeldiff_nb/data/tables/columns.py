@@ -68,6 +68,11 @@ def as_level(value: object) -> Level:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
+def level_order(level: Level) -> tuple[bool, Level]:
+    """Return the key that sorts levels as scikit-learn does, with numbers before any text."""
+    return isinstance(level, str), level
+
+
 def is_id_name(name: str) -> bool:
     """Return whether a column is named like an identifier, as `user_id` and `userId` are."""
     return _ID_NAME.search(name) is not None

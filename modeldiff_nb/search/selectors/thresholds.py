@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.tables.columns import Column
-from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, bind
+from ...data.tables.columns import Column, level_order
+from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, bind, one_of
 from ...stats.arrays import Floats, Ints, Mask, count
 from .binning import Feature
 from .space import Rule, RuleSpace, Selector, without
@@ -53,10 +53,8 @@ def _levels(feature: Feature, operator: str, bins: list[int]) -> Condition:
     if column.kind == "number":  # The digits that the column's own precision prints.
         values = [_number(Decimal(str(feature.levels[b]))) for b in bins]
     elif not column.ordered:
-        values.sort(key=lambda level: (isinstance(level, str), level))
-    if len(values) == 1:
-        return Condition(column.name, "==" if operator == "in" else "!=", values[0])
-    return Condition(column.name, operator, values)
+        values.sort(key=level_order)
+    return one_of(column.name, values, operator != "in")
 
 
 def _threshold(

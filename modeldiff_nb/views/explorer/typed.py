@@ -11,7 +11,7 @@ from ...data.tables.columns import Column, as_level
 from ...data.tables.table import Table
 from ...errors import InputError
 from ...messages import printable, quoted, suggestion
-from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions
+from ...rules.conditions import ORDERING, PRESENCE, Condition, Conditions, as_conditions, one_of
 from ...rules.expressions import value_text
 from . import payload
 from .packing import conditions_in, key_of
@@ -57,10 +57,7 @@ def _condition(typed: payload.TypedCondition, table: Table) -> Condition:
     values = [_parsed(text, table[typed.feature]) for text in typed.values]
     if typed.operator in ORDERING:
         return Condition(typed.feature, typed.operator, *values)
-    one, many = ("==", "in") if typed.operator in ("==", "in") else ("!=", "not_in")
-    if len(values) == 1:
-        return Condition(typed.feature, one, values[0])
-    return Condition(typed.feature, many, values)
+    return one_of(typed.feature, values, typed.operator not in ("==", "in"))
 
 
 def _parsed(text: str, column: Column) -> Any:
