@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..checks.check import accepted_harm
 from ..checks.doubts import check_doubts, custom_metrics, settings_doubts
 from ..checks.drift import unchecked_levels
 from ..checks.evaluation import evaluate, running
@@ -84,7 +85,7 @@ def run_checks(
             if (own := on_own_units(sample, check.conditions, location.measurable)) is not sample:
                 finer[check.id] = location.measurable(own)
     outcomes = tuple(
-        replace(o, _harmed_parts=partial(harmed_parts, check, o.metric or suite.metric, sample))
+        replace(o, _harmed_parts=partial(harmed_parts, check, sample, o.metric or suite.metric))
         for check, o in zip(suite.checks, evaluate(suite, measured, finer), strict=True)
     )
     doubts, notes = _remarks(suite, outcomes, sample, measured, location)
@@ -161,7 +162,8 @@ def _remarks(
     ]
     if not scored.identical:
         checked = [check.conditions for check in suite.checks]
-        doubts += broken_series_doubts(sample, checked, location.measurable)
+        accepted = [c.conditions for c in suite.checks if c.conditions and accepted_harm(c)]
+        doubts += broken_series_doubts(sample, checked, accepted, location.measurable)
     warn_only = {check.id for check in suite.checks if check.severity == "warn"}
     of_checks = check_doubts(suite, outcomes, table, measured)
     for doubt in (*of_checks, *other_harm_doubts(suite, outcomes, sample)):

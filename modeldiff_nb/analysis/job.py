@@ -72,7 +72,6 @@ def plan_jobs(data: ComparisonData, settings: Settings, location: InMemory) -> C
     dependence = replace(shown.dependence, by_time=split.strategy == "time")
     config = corrected_config(settings.config, len(data.candidates))
     proposer = choose_proposer(split, config, settings)
-    segments = location.segments(settings.segments, data.table)
 
     def job(name: str) -> Job:
         scored, candidate = replace(scored_by(name), dependence=dependence), data.candidates[name]
@@ -83,7 +82,7 @@ def plan_jobs(data: ComparisonData, settings: Settings, location: InMemory) -> C
         return Job(
             scored,
             settings,
-            segments,
+            location.segments(settings.segments, scored.table),
             score_runs(scored, data.y, data.baseline, data.runs),
             data.models_of(candidate),
             (*data.doubts, *_doubts(scored, [data.baseline, candidate], settings)),

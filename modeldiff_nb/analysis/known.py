@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -14,7 +15,6 @@ from ..checks.acceptance import (
     needs_acceptance,
     other_harm,
     outside_of,
-    worse_part,
 )
 from ..checks.check import SavedCheck
 from ..checks.evaluation import members
@@ -24,7 +24,8 @@ from ..checks.status import status_of
 from ..checks.suite import Suite
 from ..checks.tolerances import widened
 from ..doubts import OTHER_HARM, Doubt, after_acceptances
-from ..inference.measurable import Measurable, Measure, union_of
+from ..inference.confined import on_own_units
+from ..inference.measurable import Measurable, Measure
 from ..inference.result import RegionResult
 from ..inference.sample import Sample
 from ..messages import listed, quoted, short
@@ -41,11 +42,14 @@ _SEARCHED_ROWS = 50_000  # Of one slice: enough to place a harm that fails its c
 Report = TypeVar("Report", bound=Comparison)
 
 
-def with_known_checks(report: Report, suite: Suite, whole: Measurable) -> Report:
-    """Return a report in which the suite's passing checks and acceptances are accounted for."""
+def with_known_checks(report: Report, suite: Suite, whole: Measurable, at_hand: Sample) -> Report:
+    """Return a report in which the suite's passing checks and acceptances are accounted for.
+
+    `at_hand` holds those of the `whole` table's rows that are in memory.
+    """
     loss = whole.scored.metric.loss_label
     own = [c for c in suite.checks if loss_label(c.metric or suite.metric) == loss]
-    known = _Known(_passing(own, suite, whole), whole)
+    known = _Known(_passing(own, suite, whole, at_hand), whole)
     harms = [
         KnownHarm(region.conditions, (check.id,))
         for region in report._worse_regions()
@@ -61,7 +65,9 @@ def with_known_checks(report: Report, suite: Suite, whole: Measurable) -> Report
     return replace(report, known_harms=tuple(harms), doubts=doubts, notes=(*notes, *report.notes))
 
 
-def _passing(checks: Sequence[SavedCheck], suite: Suite, whole: Measurable) -> list[SavedCheck]:
+def _passing(
+    checks: Sequence[SavedCheck], suite: Suite, whole: Measurable, at_hand: Sample
+) -> list[SavedCheck]:
     whole.expect([check.conditions] for check in checks)
     policy, metric = suite.decision_policy, whole.scored.metric
     measures = (whole.quick_measure(members(check, whole)) for check in checks)
@@ -69,7 +75,7 @@ def _passing(checks: Sequence[SavedCheck], suite: Suite, whole: Measurable) -> l
         check
         for check, measure in zip(checks, measures, strict=True)
         if status_of(check, measure, policy, metric).status == "pass"
-        and not other_harm(check, measure, whole)
+        and not other_harm(check, measure, whole, partial(harmed_parts, check, at_hand))
     ]
 
 
@@ -102,7 +108,7 @@ class _Known:
             return ()
         ids = tuple(dict.fromkeys(check_id for harm in local for check_id in harm.check_ids))
         rules = [c.conditions for c in self.passing if c.id in ids] + [h.conditions for h in local]
-        rest = self.whole.quick_measure(~union_of(map(self.whole.members, rules)))
+        rest = self.whole.quick_measure(self.whole.meeting_none(rules))
         return ids if rest.delta.sign <= 0 else ()
 
     def _allows(
@@ -126,20 +132,20 @@ def _note(harm: KnownHarm, checks: Sequence[SavedCheck]) -> str:
     return f"{standing}: the harm {where} is within the check {listed(c.name for c in checks)}."
 
 
-def harmed_parts(check: SavedCheck, metric: str, sample: Sample) -> HarmedParts:
+def harmed_parts(check: SavedCheck, sample: Sample, metric: str | None = None) -> HarmedParts:
     """Search a check's rows for the parts that hold its harm."""
-    sample = sample.with_metric(metric)
+    sample = sample.with_metric(metric) if metric else sample
     inside = sample.members(check.conditions)
     rows = np.flatnonzero(inside if sample.weights is None else inside & (sample.weights > 0))
     if not len(rows):
         return HarmedParts({})
     with threads(2) as pool:
         searched = thinned(rows, _SEARCHED_ROWS)
-        causes = prepare(sample.scored, searched, ModelDiffConfig(), pool).regressions()
-    worst = {
-        cause.conditions: sample.quick_measure(inside & sample.members(cause.conditions))
-        for cause in causes
-    }
+        discovery = prepare(sample.scored, searched, ModelDiffConfig(), pool, with_units=True)
+    worst = {}
+    for cause in discovery.regressions():
+        own = on_own_units(sample, cause.conditions)
+        worst[cause.conditions] = own.quick_measure(inside & sample.members(cause.conditions))
     return HarmedParts(worst, outside_of(worst, check, sample) if worst else None)
 
 
@@ -151,8 +157,7 @@ def other_harm_doubts(
         if outcome.status != "pass" or not needs_acceptance(check, today := outcome._measure):
             continue
         rows = sample.with_metric(check.metric or suite.metric)
-        difference = other_harm(check, today, rows) or worse_part(check, outcome._harmed_parts())
-        if difference:
+        if difference := other_harm(check, today, rows, outcome._harmed_parts):
             yield Doubt(
                 OTHER_HARM,
                 f"Check {quoted(check.name)} passes only because a harm was accepted, and today's "

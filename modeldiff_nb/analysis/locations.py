@@ -141,7 +141,10 @@ class InEngine(InMemory):
         return with_extreme_rows(self._frame(whole.scored), among)
 
     def segments(self, segments: Any, table: Table) -> dict[str, Conditions]:
-        return read_segments(segments, lambda name: self.drawn.levels(name, MAX_SEGMENTS))
+        def levels_of(name: str) -> Table:
+            return self.drawn.levels(name, MAX_SEGMENTS) if name in self.drawn.sample else table
+
+        return read_segments(segments, levels_of)
 
     def with_dependence(self, scored: Scored) -> tuple[Scored, list[str]]:
         scored, notes = found_dependence(self._frame(scored))

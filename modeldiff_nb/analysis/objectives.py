@@ -104,8 +104,9 @@ class LossChange:
         fields |= {"threshold_rule": rule if isinstance(rule, str) else None}
         report = self._report(proposer, whole, strict=settings.strict, **fields)
         report = with_diagnosis(report, whole.scored, settings.config)
-        known = settings.known_checks
-        return report if known is None else with_known_checks(report, known, whole)
+        if (known := settings.known_checks) is None:
+            return report
+        return with_known_checks(report, known, whole, report._live().sample.whole())
 
     def _report(self, proposer: OneSearch, whole: Measurable, **fields: Any) -> ModelDiffReport:
         if fields["identical"]:

@@ -72,14 +72,14 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     regions = sorted([*regions, *further], key=lambda region: objective.rank(region, all_rows))
     findings = [region for region in [*regions, *segments] if region.significant]
     conditions = [condition for region in [*regions, *segments] for condition in region.conditions]
-    power = Power(describer.sample, len(validated.p_values), level)
     # Under cross-validation, a region is sure to be found only if the plain split finds it.
     held_out = (
         at_hand.sample
         if sides is proposer.split
         else whole.narrowed(proposer.split.validation_indices)
     )
-    reach = Reach(extent, held_out, level)
+    reach = Reach(extent, held_out, level / proposer.tests_a_region)
+    power = Power(location.measurable(held_out), len(validated.p_values), reach.level)
     is_all_clear = not (power.shortage() or measured.identical or any(r.sign > 0 for r in findings))
     return objective.report(
         proposer,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class OneSearch:
 
     split: SplitResult
     config: ModelDiffConfig
+    tests_a_region: ClassVar[int] = 1  # They share the significance level.
 
     @property
     def sides(self) -> SplitResult:
@@ -107,6 +108,8 @@ class Subsamples(OneSearch):
 @dataclass(frozen=True)
 class CrossValidation(Subsamples):
     """Cross-validates, so that every row serves both to find regions and to judge them."""
+
+    tests_a_region: ClassVar[int] = 2
 
     @property
     def sides(self) -> SplitResult:

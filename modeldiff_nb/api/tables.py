@@ -12,7 +12,9 @@ from ..analysis.settings import Settings, read_settings
 from ..checks.policy import CheckDecisionPolicy
 from ..data.comparison_data import ComparisonData
 from ..data.roles import Roles, column_names
+from ..data.tables.derived import PREDICTION_NAMES
 from ..data.tables.names import find_name
+from ..data.tables.table import TRUE_CLASS
 from ..data.units.splits import SplitStrategy
 from ..errors import renaming
 from ..metrics.families.losses import CustomLoss
@@ -237,6 +239,7 @@ def _as_held(settings: Settings, data: ComparisonData) -> Settings:
     segments = settings.segments
     if isinstance(segments, str | list | tuple):
         names = column_names("segments", segments)
-        segments = [find_name(name, data.table.names, "The table", "segments") for name in names]
+        known = dict.fromkeys([*data.table.features, *PREDICTION_NAMES.values(), TRUE_CLASS])
+        segments = [find_name(name, known, "The table", "segments") for name in names]
     (pos_label,) = typed_labels("pos_label", [settings.pos_label], data.y)
     return replace(settings, segments=segments, pos_label=pos_label)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..doubts import ACCEPTED_GROWTH
 from ..errors import InputError, InputTypeError
-from ..inference.measurable import Measurable, Measure, union_of
+from ..inference.measurable import Measurable, Measure
 from ..inference.result import RegionResult
 from ..messages import quoted, short
 from ..metrics.base import Metric
@@ -120,7 +120,9 @@ def needs_acceptance(check: SavedCheck, today: Measure) -> bool:
     return accepted is not None and (today.delta.value or 0) > accepted.usual
 
 
-def other_harm(check: SavedCheck, today: Measure, rows: Measurable) -> str | None:
+def other_harm(
+    check: SavedCheck, today: Measure, rows: Measurable, search: Callable[[], HarmedParts]
+) -> str | None:
     """Return how a slice's harm differs from the one that its check accepts, if it needs that."""
     if (accepted := accepted_harm(check)) is None or not needs_acceptance(check, today):
         return None
@@ -128,8 +130,15 @@ def other_harm(check: SavedCheck, today: Measure, rows: Measurable) -> str | Non
         return f"its slice has grown to {today.share:.2%} of the rows"
     if (today.baseline_loss or 0) > accepted.baseline_loss:
         return "the baseline has become worse there itself, as after shipping that harm"
-    if not accepted.causes:
-        return None
+    if accepted.causes and (elsewhere := _harm_elsewhere(check, accepted, rows)):
+        return elsewhere
+    for rule, part in search().worst.items():
+        if (part.delta.low or 0) > accepted.worst_part:
+            return f"it is worse by {short(part.delta.value)} where {describe(rule)}"
+    return None
+
+
+def _harm_elsewhere(check: SavedCheck, accepted: AcceptedHarm, rows: Measurable) -> str | None:
     places = " or ".join(map(describe, accepted.causes))
     try:
         rest = outside_of(accepted.causes, check, rows)
@@ -140,15 +149,6 @@ def other_harm(check: SavedCheck, today: Measure, rows: Measurable) -> str | Non
     return None
 
 
-def worse_part(check: SavedCheck, parts: HarmedParts) -> str | None:
-    """Return a part of the slice that is clearly worse than any that was accepted."""
-    most = accepted.worst_part if (accepted := accepted_harm(check)) else math.inf
-    for rule, part in parts.worst.items():
-        if (part.delta.low or 0) > most:
-            return f"it is worse by {short(part.delta.value)} where {describe(rule)}"
-    return None
-
-
 def outside_of(rules: Iterable[Conditions], check: SavedCheck, rows: Measurable) -> Measure:
     """Return the figures of a check's rows that meet none of some rules."""
-    return rows.quick_measure(rows.members(check.conditions) & ~union_of(map(rows.members, rules)))
+    return rows.quick_measure(rows.members(check.conditions) & rows.meeting_none([*rules]))

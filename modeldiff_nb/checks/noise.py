@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..doubts import CLEAR_Z
-from ..inference.measurable import Measurable, Measure, union_of
+from ..inference.measurable import Measurable, Measure
 from ..inference.result import RegionResult
 from ..stats.means import standard_error
 
@@ -49,7 +49,7 @@ def sound_noises(
     harmed = [i for i, measure in enumerate(measures) if _is_harmed(measure, saved[i])]
     harmed.sort(key=lambda i: -measures[i].contribution)
     local = [checks[i].conditions for i in harmed if checks[i].conditions][:_MOST_SET_ASIDE]
-    rest = sample.quick_measure(~union_of(map(sample.members, local))) if local else None
+    rest = sample.quick_measure(sample.meeting_none(local)) if local else None
     for i in harmed:
         own = measures[i]
         part = sample.part(sample.members(checks[i].conditions))

@@ -18,6 +18,7 @@ from .surrogate import Surrogate, fit_surrogate
 
 _FITTED_ROWS, JUDGED_ROWS = 4000, 600  # Outside the findings, and in each. They fix the cost.
 _TREES, _GAP_TREES = 80, 15  # Two models differ in simpler ways than either follows its inputs.
+LEAST_EXPLAINED = 0.1  # A change that reproduces less of a move may merely coincide with it.
 _SUREST = 1e-4  # Beyond this, a probability's log-odds would outweigh all other rows.
 # A factor on a model's main input both rescales and offsets its predictions. So the two together
 # are no rival to a change that leaves less than this share of an offset's error.

@@ -25,7 +25,7 @@ from ..search.discovery import prepare
 from ..search.selectors.space import jaccard
 from ..stats.arrays import Floats, Ints, Mask, count
 from ..threads import threads
-from .behaviour import Behaviour, some
+from .behaviour import LEAST_EXPLAINED, Behaviour, some
 
 _USUAL_ROWS, _CHANGED_ROWS = 20_000, 2000  # Sampled of all rows, and of each column's changed ones.
 _NEARLY_ALL = 0.9  # Words that fit this share of the changed rows describe the change.
@@ -33,7 +33,6 @@ _BLUR = 0.02  # Rounding blurs a factor or a step by about this share.
 _FEWEST_ALIKE = 5  # Fewer rows show no pattern.
 _MOST_PLACED = 8  # Each column's "where" takes a search.
 _CLEAR_Z = 3  # Harm goes with a change if it is so many standard errors from none.
-_LEAST_EXPLAINED = 0.1  # A change that reproduces less of a move may merely coincide with it.
 
 
 def input_changes(
@@ -67,7 +66,7 @@ def changed_suspect(
         if inside < 0.5:
             continue
         explained = behaviour and behaviour.evidence(rows).explained(behaviour.moves(pair, rows))
-        if not explained or explained < _LEAST_EXPLAINED:
+        if not explained or explained < LEAST_EXPLAINED:
             explained = None
             if 2 * outside > inside or (finding.all() and behaviour):
                 continue

@@ -12,7 +12,7 @@ from ..data.tables.columns import Column
 from ..inference.result import Suspect
 from ..rules.expressions import value_text
 from ..stats.arrays import Floats, Ints, Mask
-from .behaviour import Behaviour, Evidence
+from .behaviour import LEAST_EXPLAINED, Behaviour, Evidence
 from .surrogate import BINS, Input
 
 _FEWEST_ROWS = 20  # Among hundreds of changes, one would fit fewer rows by chance.
@@ -69,7 +69,8 @@ def suspect_of(behaviour: Behaviour, rows: Ints) -> Suspect | None:
     # A date stands in for whatever varies over time.
     if error >= min(rivals) or column.kind == "date":
         return None
-    return Suspect(column.name, change.words, evidence.explained(change.moves))
+    explained = evidence.explained(change.moves)
+    return Suspect(column.name, change.words, explained) if explained >= LEAST_EXPLAINED else None
 
 
 def _most_like_the_move(by_input: Floats, evidence: Evidence) -> Ints:

@@ -201,6 +201,10 @@ class Measurable(ABC):
         An engine can then serve many from one scan. It changes no result.
         """
 
+    def meeting_none(self, rules: Sequence[Conditions]) -> Members:
+        """Return the rows outside all of these rules."""
+        return ~union_of(map(self.members, rules)) if rules else self.members(())
+
     def each(self, work: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
         """Return the result of some work on these rows for each item."""
         return list(map(work, items))

@@ -25,7 +25,7 @@ from ..metrics.families.decisions import ACCURACY
 from ..metrics.families.losses import LOG_LOSS
 from ..metrics.families.regression import MAE
 from ..metrics.rows import REGRESSION
-from ..rules.conditions import Conditions, bind, one_of
+from ..rules.conditions import MAX_LEVELS, Conditions, bind, one_of
 from ..rules.expressions import describe
 from ..search.selectors.refinements import MOST_LISTED
 from ..stats.arrays import Floats, Ints, Mask
@@ -64,31 +64,40 @@ def is_worse_throughout(sample: Measurable, conditions: Conditions) -> bool:
 
 
 def outlying_groups(
-    sample: Sample, level: float, measuring: Measuring
+    sample: Sample, level: float, measuring: Measuring, outside: Sequence[Conditions] = ()
 ) -> tuple[Conditions, float] | None:
-    """Return the groups that are worse and far from the others, with a p-value for all groups."""
+    """Return the groups that are worse and far from the others, with a p-value for all groups.
+
+    Only their rows `outside` some rules count.
+    """
     scored, name = sample.scored, unit_column(sample.scored, "groups")
     if scored.dependence.groups is None or name is None:
         return None
     if scored.dependence.groups.max() < _FEWEST_PEERS:
         return _among_few(measuring(sample), name, level)
-    measures, found = list(_group_changes(sample, measuring(sample))), []
+    measures, found = list(_group_changes(sample, measuring(sample), outside)), []
     for rows, losses, changes, fewest in measures:
         codes, chance = _outliers(
             changes, changes.rows >= fewest, losses.gap > 0, level / len(measures)
         )
         found.append((rows, losses.keys[codes], chance))
     rows, keys, chance = max(found, key=lambda each: (len(each[1]), -each[2]))
-    return (_rule(rows, name, keys), len(measures) * chance) if len(keys) else None
+    return (_rule(rows, name, keys[:MAX_LEVELS]), len(measures) * chance) if len(keys) else None
 
 
 def broken_series_doubts(
-    sample: Sample, checked: Sequence[Conditions], measuring: Measuring
+    sample: Sample,
+    checked: Sequence[Conditions],
+    accepted: Sequence[Conditions],
+    measuring: Measuring,
 ) -> Iterator[Doubt]:
-    """Yield a doubt for a panel's outlying series, unless a `checked` rule picks them."""
+    """Yield a doubt for a panel's outlying series, unless a `checked` rule picks them.
+
+    The rows of a harm that is `accepted` do not count.
+    """
     if not sample.scored.dependence.is_panel or sample.scored.metric.is_movement:
         return
-    if found := outlying_groups(sample, _DOUBT_LEVEL, measuring):
+    if found := outlying_groups(sample, _DOUBT_LEVEL, measuring, accepted):
         rows, place = measuring(sample), describe(found[0])
         unchecked = rows.members(found[0])
         for rule in checked:
@@ -131,19 +140,35 @@ def _among_few(rows: Measurable, name: str, level: float) -> tuple[Conditions, f
 def _outliers(changes: _Changes, judged: Mask, worse: Mask, level: float) -> tuple[Ints, float]:
     """Several could hide one another, so each is set against those below it."""
     codes = np.flatnonzero(judged)
-    if len(codes) > _FEWEST_PEERS:
-        codes = codes[np.argsort(-_scores(changes.take(codes), changes.take(codes)), kind="stable")]
-    for size in range(min(MOST_LISTED, len(codes) // (_FEWEST_PEERS + 1)), 0, -1):
+    if len(codes) <= _FEWEST_PEERS:
+        return codes[:0], 1.0
+    scores = _scores(changes.take(codes), changes.take(codes))
+    order = np.argsort(-scores, kind="stable")
+    codes, few = codes[order], min(MOST_LISTED, len(codes) // (_FEWEST_PEERS + 1))
+    for size in [*_clearest_cut(scores[order]), *range(few, 0, -1)]:
         last, peers = changes.take(codes[size - 1 : size]), changes.take(codes[size:])
-        if len(codes) * ndtr(-_standardised(last, peers)) > level:  # Quick, and never the higher.
+        # A few are each accused by name. Many are judged together, by Simes' rule.
+        choices = len(codes) / (size if size > MOST_LISTED else 1)
+        if choices * ndtr(-_standardised(last, peers)) > level:  # Quick, and never the higher.
             continue
-        if (chance := len(codes) * _group_chance(last, peers)) <= level:
+        if (chance := choices * _group_chance(last, peers)) <= level:
             return codes[:size][worse[codes[:size]]], chance
     return codes[:0], 1.0
 
 
+def _clearest_cut(falling: Floats) -> list[int]:
+    """Return the count, from over a list's length to half of all, that stands out furthest."""
+    if not len(sizes := np.arange(MOST_LISTED + 1, len(falling) // 2 + 1)):
+        return []
+    mean, square = (
+        np.cumsum(falling[::-1] ** power)[::-1][sizes] / (len(falling) - sizes) for power in (1, 2)
+    )
+    spread = np.sqrt(np.maximum(square - mean**2, 1e-18))
+    return [int(sizes[np.argmax((falling[sizes - 1] - mean) / spread)])]
+
+
 def _group_changes(
-    sample: Sample, rows: Measurable
+    sample: Sample, rows: Measurable, outside: Sequence[Conditions]
 ) -> Iterator[tuple[Measurable, UnitSums, _Changes, int]]:
     """Yield each way to tell a broken group: on which rows, their losses, and the rows it takes.
 
@@ -151,11 +176,11 @@ def _group_changes(
     predictions owes nothing to luck, and each step of its errors is a new draw.
     """
     scored, timeline = sample.scored, sample.scored.dependence.timeline
-    losses = loss_sums(rows, "groups", rows.members(()))
+    losses = loss_sums(rows, "groups", rows.meeting_none(outside))
     yield rows, losses, _loss_changes(losses, scored), _FEWEST_GROUP_ROWS
     if timeline is None or scored.spec.task != REGRESSION:
         return
-    sizes = _changes(rows.sums_by("groups", rows.members(()), _SIZE))
+    sizes = _changes(rows.sums_by("groups", rows.meeting_none(outside), _SIZE))
     moves = np.abs(sizes.ratios - np.median(sizes.ratios))
     yield rows, losses, sizes._replace(ratios=np.sign(losses.gap) * moves), 1
     if timeline.steps is None or not scored.pair.labelled:
@@ -173,9 +198,11 @@ def _group_changes(
 
     # Steps need the rows in order, so those in memory serve.
     before, after = (steps(model.predictions - scored.y) for model in scored.pair.models)
-    columns = PairedColumns(before, after)
-    losses = losses if rows is sample else loss_sums(sample, "groups", sample.members(()))
-    yield sample, losses, _changes(UnitSums.of(groups, columns, scored.weights)), _FEWEST_GROUP_ROWS
+    own = np.flatnonzero(counted := sample.meeting_none(outside))
+    weights = None if scored.weights is None else scored.weights[own]
+    sums = UnitSums.of(groups[own], PairedColumns(before, after).take(own), weights)
+    losses = losses if rows is sample else loss_sums(sample, "groups", counted)
+    yield sample, losses, _changes(sums), _FEWEST_GROUP_ROWS
 
 
 def chance_among_peers(rows: Measurable, conditions: Conditions) -> float:
@@ -299,5 +326,7 @@ def _standardised(own: _Changes, peers: _Changes, blocks: float = 1) -> float:
     scores = _scores(peers, peers)
     typical = np.median(peers.variances) / blocks
     own = own._replace(variances=np.maximum(own.variances, typical) * blocks)
-    error = max(scores.std(ddof=1), 1e-9) * math.sqrt(1 / blocks + 1 / len(scores))
+    # A peer that did not change shows no noise, so the unit's own stands in for it.
+    unseen = np.mean(peers.variances == 0) * own.variances[0] / _spreads(own, peers)[0] ** 2
+    error = math.sqrt(max(scores.var(ddof=1) + unseen, 1e-18) * (1 / blocks + 1 / len(scores)))
     return float(_scores(own, peers)[0] / error)

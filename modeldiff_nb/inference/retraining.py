@@ -18,6 +18,7 @@ from ..stats.arrays import Ints, Mask
 from ..stats.means import standard_error
 from .describing import Describer
 from .measurable import Measure
+from .reach import could_be_grave
 from .result import Origin, RegionResult, Reseeding
 from .sample import Sample
 
@@ -49,15 +50,22 @@ def reseeding(
     from_rows = np.mean([(standard_error(tally) or 0) ** 2 for tally in tallies]) / 2
     spread = math.sqrt(max(np.var(deltas, ddof=1), from_rows))
     tail = level / 2
-    if chosen_for is not None and _predicts_like_a_run(chosen_for, runs, inside):
+    if chosen_for is not None and _could_be_a_run(chosen_for, runs, inside):
         tail *= tallies[0].rows / len(runs[0]) / 2
     reach = float(stdtrit(len(deltas) - 1, 1 - tail)) * spread * math.sqrt(1 + 1 / len(deltas))
     centre = float(np.mean(deltas))
     return Reseeding(len(tallies), spread, centre - reach, centre + reach)
 
 
-def _predicts_like_a_run(sample: Sample, runs: Sequence[Sample], inside: Mask) -> bool:
-    """Return whether the candidate's predictions on a slice could be those of one more seed."""
+def _could_be_a_run(sample: Sample, runs: Sequence[Sample], inside: Mask) -> bool:
+    """Return whether the candidate's predictions on a slice could be those of one more seed.
+
+    With few runs, the most extreme of many slices could be anything. So a grave harm is none.
+    """
+    part = sample.part(inside)
+    delta = part.tally.mean or 0
+    if could_be_grave(sample.scored.metric, part.baseline_loss or 0, delta, delta):
+        return False
     rows = runs[0].positions(np.flatnonzero(inside))
     fits = np.array([sample.scored.baseline[rows], *(run.scored.candidate[rows] for run in runs)])
     usual = fits.var(axis=0, ddof=1).mean() * (1 + 1 / len(fits))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -138,8 +138,10 @@ class Sample(Measurable):
         return (self.sums_by(None, before | after), concerned) if any(concerned) else None
 
     def group_levels(self, feature: str, keys: Ints) -> list[Any]:
-        column, groups = self.scored.table[feature], self.scored.dependence.groups
-        return [column.typed(column.values[np.argmax(groups == key)]) for key in keys]
+        column, groups = self.scored.table[feature], cast(Ints, self.scored.dependence.groups)
+        values = np.empty(groups.max() + 1, column.values.dtype)
+        values[groups] = column.values
+        return [column.typed(value) for value in values[keys]]
 
     def class_sizes(self) -> Ints:
         y = self.own(self.scored.y)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.locations import InEngine, InMemory
+from ..checks.check import accepted_harm
 from ..checks.evaluation import running
 from ..data.comparison_data import ComparisonData
 from ..data.deriving import with_candidate_inputs, with_units
@@ -178,9 +179,12 @@ class TableReader:
         source.fields |= {name: source.fields[own] for name, own in checked.items()}
         unread = [name for name in features if source.field(name).kind == "other"]
         features = [name for name in features if name not in unread]
-        if self.purpose.is_check:
-            suspects = (name for name in features if is_suspect(source.field(name)))
-            features = list(dict.fromkeys([*checked, *suspects]))
+        if purpose.is_check and purpose.suite:
+            # Another harm than an accepted one may lie along any column.
+            searches = any(map(accepted_harm, purpose.suite.checks))
+            needed = (name for name in features if searches or is_suspect(source.field(name)))
+            features = list(dict.fromkeys([*checked, *needed]))
+            served = {name: own for name, own in served.items() if name in checked}
         served = {
             n: own
             for n, own in served.items()

@@ -27,6 +27,7 @@ from .conditions import (
 from .sql import where
 
 ALL_ROWS = "all rows"
+_MOST_SHOWN = 12  # Levels in words: all the months, and few enough for a headline.
 _WORDS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠", "not_in": "not in"}
 
 # A query takes these for infinity even in backticks. pandas drops its own tag for local
@@ -122,7 +123,9 @@ def _clause(clause: tuple[Condition, ...]) -> str:
     if condition.operator in PRESENCE:
         return f"{name} {condition.operator.replace('_', ' ')}"
     is_name = condition.derived and condition.derived.part and isinstance(condition.values[0], str)
-    values = ", ".join(map(str if is_name else value_text, condition.values))
+    values = ", ".join(map(str if is_name else value_text, condition.values[:_MOST_SHOWN]))
+    if more := len(condition.values[_MOST_SHOWN:]):
+        values += f" and {more:,} more"
     if isinstance(condition.value, tuple):
         values = f"{{{values}}}"
     start = "".join(f"{value_text(c.value)} {'<' if c.operator == '>' else '≤'} " for c in lower)

@@ -1,7 +1,9 @@
 """With further runs of the baseline, a finding must exceed what reseeding does."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 
 import modeldiff_nb as md
 from tests.cases import features, findings, quick
@@ -94,3 +96,14 @@ def test_another_metric_must_exceed_reseeding_to_raise_a_doubt():
     assert doubts(0.9, None) == ["metrics_disagree"]
     assert doubts(0.9, runs) == []
     assert doubts(0.55, runs) == ["metrics_disagree"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_three_noisy_runs_do_not_excuse_reversed_predictions(seed):
+    rng, rows = np.random.default_rng(seed), 20_000
+    X = pd.DataFrame({"plan": rng.choice(["basic", "plus", "rare"], rows, p=[0.49, 0.49, 0.02])})
+    truth = 2.2 * rng.normal(size=rows)
+    old, *runs = expit(truth + 1.2 * rng.normal(size=(4, rows)))
+    new, y = expit(np.where(X.plan == "rare", -truth, truth)), rng.random(rows) < expit(truth)
+    report = md.compare(old, new, X, y, metric="accuracy", baseline_runs=runs, config=quick())
+    assert findings(report) == ['plan = "rare"']

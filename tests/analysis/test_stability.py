@@ -143,3 +143,13 @@ def test_models_go_through_the_same_path():
     assert findings(
         md.compare_stable(lambda _: before, lambda _: after, X, y, **options)
     ) == findings(stable())
+
+
+@pytest.mark.parametrize("groups", [8, 12])
+def test_folds_of_too_few_groups_are_no_pass(groups):
+    X = features(6000)
+    shift, folds = 2 * (X.age > 77), md.StabilityConfig(n_folds=5)
+    old, new, _, y = harmed(X, 0)
+    new = y + (new - y) / 3 + shift
+    report = md.compare(old, new, X, y, groups=X.index % groups, stability_config=folds)
+    assert (report.verdict, report.overall_status) == ("better", "inconclusive")

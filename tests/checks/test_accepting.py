@@ -155,3 +155,16 @@ def test_a_few_disastrous_rows_are_accepted_by_their_share_and_their_harm():
         later, result = next_month(size * (rows % every == 9), suite)
         assert (later.is_worse_anywhere, result.overall_status != "pass") == (is_worse, is_worse)
     assert md.evaluate_checks(report.export_checks(), *harmed(X, 0)).overall_status == "pass"
+
+
+@pytest.mark.parametrize("units", ["groups", "time_values"])
+def test_a_far_worse_harm_in_some_groups_or_times_of_an_accepted_slice_is_no_pass(units):
+    place = np.arange(len(X)) * 50 // len(X)
+    given = {units: place}
+    report = compare(X, PRO, **given)
+    suite = report.export_checks().with_accepted(report.regressions()[0], REASON)
+    suite = suite.with_check_settings(suite.checks[0].id, max_loss_increase=2)
+    for shift, status in [(PRO, "pass"), (6 * PRO * (place >= 45), "inconclusive")]:
+        assert md.evaluate_checks(suite, *harmed(X, shift, 7), **given).overall_status == status
+    report = compare(X, 6 * PRO * (place >= 45), known_checks=suite, **given)
+    assert report.overall_status == "fail"

@@ -122,3 +122,8 @@ def test_the_example():
     report = md.compare(*md.datasets.make_example(bug="input"))
     assert report.headline.endswith("as if x1 had the opposite sign.")
     assert first(md.compare(*md.datasets.make_example())).suspect is None
+
+
+def test_an_input_that_reproduces_almost_none_of_a_move_is_no_suspect(monkeypatch):
+    monkeypatch.setattr("modeldiff_nb.diagnosis.behaviour.Evidence.explained", lambda *_: 0.01)
+    assert first(compare(X, model(HALVED))).suspect is None

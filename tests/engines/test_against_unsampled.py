@@ -7,6 +7,7 @@ import pytest
 
 import modeldiff_nb as md
 
+from ..cases import features, harmed
 from .cases import COLUMNS, QUICK, assert_same_outcomes, folder_of, scored, suite_of
 
 ROWS = 30_000
@@ -141,3 +142,33 @@ def test_a_derived_feature_does_not_hide_a_rare_spelling(lazily):
     rule = [("plan", "==", "pro"), ("hour of at", ">", 3), ("prediction", ">", 0)]
     ours, exact = both_checked(lenient("regression", "mae", rule), lazily, table)
     assert subjects(ours) == subjects(exact) == {"plan: 'Pro'"}
+
+
+def test_another_harm_than_the_accepted_one_is_found_along_a_column_that_no_check_names(lazily):
+    X = features(8000)
+
+    def table(shift, seed):
+        old, new, _, y = harmed(X, shift * (X.plan == "pro"), seed)
+        return X.assign(y=y, old=old, new=new)
+
+    report = md.compare_table(table(1, 0), **COLUMNS, config=QUICK)
+    suite = report.export_checks().with_accepted(report.regressions()[0], "Pro is being retired")
+    other = lazily(table(4 * (X.age > 72), 1))
+    assert md.check_table(suite, other, **COLUMNS).doubts[0].kind == "other_harm"
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"), [("shop", 20), ("weekday of at", 7), ("prediction", 10)]
+)
+def test_derived_features_give_the_same_segments_through_every_entrance(lazily, name, levels):
+    old, new, X, y = harmed(features(2000), 0)
+    units = {"shop": X.index % 20, "at": pd.date_range("2024-01-01", periods=len(X), freq="h")}
+    table, options = X.assign(y=y, old=old, new=new, **units), {"segments": [name], "config": QUICK}
+    roles = {"groups": "shop", "time_values": "at"}
+    reports = [md.compare_table(t, **COLUMNS, **roles, **options) for t in (table, lazily(table))]
+    reports.append(
+        md.compare(old, new, X, y, groups=table.shop, time_values=table["at"], **options)
+    )
+    first, *others = ({s.name: s.validation_support for s in r.segments} for r in reports)
+    assert len(first) == levels
+    assert others == [first, first]

@@ -34,6 +34,7 @@ from ...inference.validation import decided, overlap
 from ...rules.conditions import LOWER_BOUNDS, Conditions, select
 from ...search.covering import find_regressions
 from ...search.discovery import prepare
+from ...search.selectors.refinements import MOST_LISTED
 from ...search.subgroups import NEGLIGIBLE_SHARE, union
 from ...stats.arrays import Ints, count
 from ...threads import threads
@@ -57,7 +58,9 @@ class BeyondSplit:
         self, regions: Sequence[RegionResult]
     ) -> tuple[list[RegionResult], list[RegionResult]]:
         """Return the split's regions that still hold, and the further findings."""
-        further = list(self._groups())
+        groups = list(self._groups())
+        further = [f for f in groups if len(f.conditions[0].values) <= MOST_LISTED]
+        has_long_list = len(further) < len(groups)
         further += self._one_sided([finding.conditions for finding in further])
         same, rows = self.job.config.jaccard_threshold, self._all_rows
         known = [rows.members(r.conditions) for r in _local_findings(regions)] if further else []
@@ -69,6 +72,9 @@ class BeyondSplit:
         regions = self._holding_outside(regions, further)
         claimed = self._rows_of(_local_findings(regions))
         further = [f for f in further if not self._is_within(f.conditions, claimed)]
+        if has_long_list:  # It says less than any rule, and so takes only what those leave.
+            rules = [finding.conditions for finding in [*_local_findings(regions), *further]]
+            further += self._groups(rules) if rules else groups
         few = list(self._disasters(~claimed & ~self._rows_of(further)))
         return self._holding_outside(regions, few), further + few
 
@@ -97,8 +103,10 @@ class BeyondSplit:
     def _narrowed(self, rows: Ints) -> Measurable:
         return self.job.location.measurable(self.tested.narrowed(rows))
 
-    def _groups(self) -> Iterator[RegionResult]:
-        if found := outlying_groups(self.tested, self._level, self.job.location.measurable):
+    def _groups(self, outside: Sequence[Conditions] = ()) -> Iterator[RegionResult]:
+        if found := outlying_groups(
+            self.tested, self._level, self.job.location.measurable, outside
+        ):
             yield from self._confirmed(*found, np.arange(len(self.whole)), None)
 
     def _one_sided(self, claimed: Sequence[Conditions]) -> Iterator[RegionResult]:

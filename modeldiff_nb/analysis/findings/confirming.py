@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...inference.describing import RegionDescriber
-from ...inference.measurable import Measurable, Measure, union_of
+from ...inference.measurable import Measurable, Measure
 from ...inference.result import RegionResult
 from ...inference.validation import Validated
 from ...rules.conditions import Conditions
@@ -30,7 +30,7 @@ def outside_findings(regions: list[RegionResult], sample: Measurable) -> Measure
     """Return how the rows outside all findings fare, if there are findings."""
     if not (findings := _local_findings(regions)):
         return None
-    return sample.measures([~union_of(map(sample.members, findings))])[0]
+    return sample.measures([sample.meeting_none(findings)])[0]
 
 
 def _local_findings(regions: Iterable[RegionResult]) -> list[Conditions]:

@@ -13,6 +13,7 @@ from ...inference.measurable import Measurable
 from ...inference.result import RegionResult
 from ...messages import option, short
 from ...rules.conditions import Conditions
+from ...stats.arrays import count
 from ...stats.dependence.clusters import is_positive_in_each
 from ...stats.means import FEWEST_UNITS
 from ...stats.replicates import FEWEST_FOR_TAIL
@@ -36,9 +37,20 @@ class Power:
     def shortage(self, conditions: Conditions = ()) -> str | None:
         """Return such as `only 5 groups`, if a region has too few."""
         sample = self.sample
-        count = int(np.count_nonzero(sample.part(sample.members(conditions)).tally.weights))
-        noun = sample.resampler.units.noun
-        return f"only {count} {noun[:-1] if count == 1 else noun}" if count < self.needed else None
+        units, held = (
+            sample.resampler.units,
+            sample.part(sample.members(conditions)).tally.weights > 0,
+        )
+        spanned, noun = count(held), units.noun
+        if conditions and len(units.ways) > 1:  # Many cells of a panel may share a few times.
+            spanned = min(len(np.unique(way.clusters[held])) for way in units.ways)
+            if spanned < self.needed:
+                return f"only {spanned} of the groups or time blocks"
+        return (
+            f"only {spanned} {noun[:-1] if spanned == 1 else noun}"
+            if spanned < self.needed
+            else None
+        )
 
     def _is_worse_throughout(self, conditions: Conditions) -> bool:
         """Return whether a slice of a panel is worse in each of its few groups or times."""

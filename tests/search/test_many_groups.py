@@ -1,0 +1,70 @@
+"""Harm in more groups than a short list holds, and models that changed in only some groups."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import modeldiff_nb as md
+from tests.cases import findings, quick
+
+SHOPS, DAYS = 200, 30
+COLUMNS = {"target": "y", "baseline": "old", "candidate": "new", "progress": False}
+PANEL = {"groups": "shop", "time_values": "day"}
+
+
+def sales(broken, seed=0):
+    """Return a table whose candidate halves the error, but in the first shops has six times it."""
+    rng, (shop, day) = np.random.default_rng(seed), np.divmod(np.arange(SHOPS * DAYS), DAYS)
+    y, before, after = rng.normal(size=(3, len(shop)))
+    table = pd.DataFrame({"shop": [f"s{i:03}" for i in shop], "day": day, "y": 100 + 10 * y})
+    return table.assign(old=table.y + before, new=table.y + after * np.where(shop < broken, 6, 0.5))
+
+
+def compare(table, **options):
+    return md.compare_table(table, **COLUMNS, config=quick(), **options)
+
+
+@pytest.mark.parametrize("units", [PANEL, {"groups": "shop"}])
+@pytest.mark.parametrize("broken", [10, 11, 20])
+def test_more_broken_groups_never_pass_and_all_are_in_the_finding(broken, units):
+    report = compare(table := sales(broken), **units)
+    (finding,) = report.regressions(significant_only=True)
+    assert np.array_equal(finding.mask(table), table.index < broken * DAYS)
+    assert finding.description.endswith('"s011" and 8 more}') == (broken == 20)
+
+
+def test_a_column_that_describes_the_groups_is_named_in_their_place():
+    table = sales(20).assign(chain=lambda t: np.where(t.shop < "s020", "new", "old"))
+    assert findings(compare(table, **PANEL)) == ['chain = "new"']
+
+
+def test_a_suite_doubts_many_broken_series_unless_their_harm_is_accepted():
+    table = sales(20).assign(chain=lambda t: np.where(t.shop < "s020", "new", "old"))
+    suite = md.CheckSuite("regression", "mae").with_check(max_loss_increase=0.5)
+    (doubt,) = md.check_table(suite, table, **COLUMNS, **PANEL).doubts
+    assert "far beyond how the other series differ" in doubt.message
+    suite = suite.with_accepted(compare(table, **PANEL).regressions()[0], "The chain is closing")
+    assert md.check_table(suite, table, **COLUMNS, **PANEL).overall_status == "pass"
+
+
+def test_shops_that_opened_late_are_confirmed_as_broken_or_else_in_doubt():
+    def is_named(seed):
+        rng = np.random.default_rng(seed)
+        days, shops = np.divmod(np.arange(100 * 340), 340)
+        table = pd.DataFrame({"shop": shops, "day": days, "new_shop": shops >= 300})
+        table = table[~table.new_shop | (days >= 90)]
+        y, before, after = rng.normal(size=(3, len(table)))
+        after *= np.where(table.new_shop, 6, 0.85)
+        report = compare(table.assign(y=10 * y, old=10 * y + before, new=10 * y + after), **PANEL)
+        return any("new_shop" in text for text in [*findings(report), *map(str, report.doubts)])
+
+    assert all(map(is_named, range(6)))
+
+
+def test_refitting_a_fifth_of_the_groups_equally_well_accuses_none():
+    def is_worse(seed):
+        table, rng = sales(0, seed), np.random.default_rng(100 + seed)
+        table["new"] = table.old.mask(table.shop < "s040", table.y + rng.normal(size=len(table)))
+        return compare(table, groups="shop").is_worse_anywhere
+
+    assert sum(map(is_worse, range(10))) <= 1
