@@ -85,7 +85,7 @@ def run_checks(
             if (own := on_own_units(sample, check.conditions, location.measurable)) is not sample:
                 finer[check.id] = location.measurable(own)
     outcomes = tuple(
-        replace(o, _harmed_parts=partial(harmed_parts, check, sample, o.metric or suite.metric))
+        replace(o, _harmed_parts=partial(harmed_parts, check, suite, sample))
         for check, o in zip(suite.checks, evaluate(suite, measured, finer), strict=True)
     )
     doubts, notes = _remarks(suite, outcomes, sample, measured, location)

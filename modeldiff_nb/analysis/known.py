@@ -16,7 +16,7 @@ from ..checks.acceptance import (
     other_harm,
     outside_of,
 )
-from ..checks.check import SavedCheck
+from ..checks.check import SavedCheck, accepted_harm
 from ..checks.evaluation import members
 from ..checks.outcome import CheckOutcome
 from ..checks.policy import CheckDecisionPolicy
@@ -49,7 +49,7 @@ def with_known_checks(report: Report, suite: Suite, whole: Measurable, at_hand: 
     """
     loss = whole.scored.metric.loss_label
     own = [c for c in suite.checks if loss_label(c.metric or suite.metric) == loss]
-    known = _Known(_passing(own, suite, whole, at_hand), whole)
+    known = _Known(*_passing(own, suite, whole, at_hand), whole)
     harms = [
         KnownHarm(region.conditions, (check.id,))
         for region in report._worse_regions()
@@ -67,26 +67,34 @@ def with_known_checks(report: Report, suite: Suite, whole: Measurable, at_hand: 
 
 def _passing(
     checks: Sequence[SavedCheck], suite: Suite, whole: Measurable, at_hand: Sample
-) -> list[SavedCheck]:
+) -> tuple[list[SavedCheck], list[SavedCheck]]:
+    """Return the checks that pass, and those that do so only by accepting another harm."""
     whole.expect([check.conditions] for check in checks)
-    policy, metric = suite.decision_policy, whole.scored.metric
-    measures = (whole.quick_measure(members(check, whole)) for check in checks)
-    return [
-        check
-        for check, measure in zip(checks, measures, strict=True)
-        if status_of(check, measure, policy, metric).status == "pass"
-        and not other_harm(check, measure, whole, partial(harmed_parts, check, at_hand))
-    ]
+    passing, doubted = list[SavedCheck](), list[SavedCheck]()
+    for check in checks:
+        measure = whole.quick_measure(members(check, whole))
+        if status_of(check, measure, suite.decision_policy, whole.scored.metric).status == "pass":
+            is_other = other_harm(
+                check, measure, whole, partial(harmed_parts, check, suite, at_hand)
+            )
+            (doubted if is_other else passing).append(check)
+    return passing, doubted
 
 
 @dataclass(frozen=True)
 class _Known:
     passing: list[SavedCheck]
+    doubted: list[SavedCheck]
     whole: Measurable
 
     def describing(self, region: RegionResult) -> SavedCheck | None:
         """Return a check that holds a finding's rows, and allows the harm in each part of them."""
         whole, inside = self.whole, self.whole.members(region.conditions)
+        for checked in (whole.members(check.conditions) for check in self.doubted):
+            if whole.count(inside & checked) >= _DESCRIBED * min(
+                map(whole.count, [inside, checked])
+            ):
+                return None  # Another check on these rows cannot vouch for that harm.
         for check in (check for check in self.passing if check.conditions):
             checked = whole.members(check.conditions)
             if whole.count(inside & checked) < _DESCRIBED * whole.count(inside):
@@ -132,10 +140,21 @@ def _note(harm: KnownHarm, checks: Sequence[SavedCheck]) -> str:
     return f"{standing}: the harm {where} is within the check {listed(c.name for c in checks)}."
 
 
-def harmed_parts(check: SavedCheck, sample: Sample, metric: str | None = None) -> HarmedParts:
-    """Search a check's rows for the parts that hold its harm."""
-    sample = sample.with_metric(metric) if metric else sample
+def harmed_parts(check: SavedCheck, suite: Suite, sample: Sample) -> HarmedParts:
+    """Search a check's rows for the parts that hold its harm.
+
+    A narrower check that accepts a harm of its own answers for its rows.
+    """
+    sample = sample.with_metric(metric := check.metric or suite.metric)
     inside = sample.members(check.conditions)
+    narrower = [
+        other.conditions
+        for other in suite.checks
+        if accepted_harm(other)
+        and (other.metric or suite.metric, other.severity) == (metric, "fail")
+        and sample.count(sample.members(other.conditions)) < sample.count(inside)
+    ]
+    inside = inside & sample.meeting_none(narrower)
     rows = np.flatnonzero(inside if sample.weights is None else inside & (sample.weights > 0))
     if not len(rows):
         return HarmedParts({})

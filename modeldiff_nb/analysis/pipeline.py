@@ -8,6 +8,7 @@ from functools import partial
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
 from ..inference.describing import Describer
+from ..inference.peers import outlying_time_doubts
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, Reach, SearchSummary, reach_doubts
 from ..inference.retraining import describer_of, reseeding
 from ..inference.sample import Sample, whole_sample
@@ -65,7 +66,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     baseline_figure = overall.metrics[scored.metric.name].baseline.value
     margin = settings.margin and settings.margin.in_units(baseline_figure)
     segments = finished_segments(job, segments, whole, describer, margin)
-    judged = finished_regions(job, validated, describer, margin)
+    judged = finished_regions(job, validated, judge, describer, margin)
     regions = [proposer.annotated(region, found[proposal], whole) for proposal, region in judged]
     regions, further = BeyondSplit(job, whole, tested, margin).merged(regions)
     further = [proposer.annotated(finding, FOUND_ONCE, whole) for finding in further]
@@ -80,7 +81,9 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
     )
     reach = Reach(extent, held_out, level / proposer.tests_a_region)
     power = Power(location.measurable(held_out), len(validated.p_values), reach.level)
-    is_all_clear = not (power.shortage() or measured.identical or any(r.sign > 0 for r in findings))
+    harms = [region.conditions for region in findings if region.sign > 0]
+    is_all_clear = not (power.shortage() or measured.identical or harms)
+    may_pass = is_all_clear or settings.known_checks is not None
     return objective.report(
         proposer,
         measured,
@@ -119,6 +122,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
             *objective.doubts(overall.loss, all_rows, findings, describer.sample),
             *power.doubts(regions),
             *(reach_doubts(overall.loss, scored.metric) if is_all_clear else ()),
+            *(outlying_time_doubts(location.measurable(tested), harms) if may_pass else ()),
         ),
         notes=(*overall.notes, *job.notes, *sides.notes, *design_notes(scored, extent)),
         configuration=config.to_dict(),

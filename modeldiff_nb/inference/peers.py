@@ -7,7 +7,7 @@ out from the spread between groups or times, or a model that is merely uneven wo
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, cast
 
@@ -65,24 +65,26 @@ def is_worse_throughout(sample: Measurable, conditions: Conditions) -> bool:
 
 def outlying_groups(
     sample: Sample, level: float, measuring: Measuring, outside: Sequence[Conditions] = ()
-) -> tuple[Conditions, float] | None:
+) -> list[tuple[Conditions, float]]:
     """Return the groups that are worse and far from the others, with a p-value for all groups.
 
-    Only their rows `outside` some rules count.
+    Many such groups come first, and then the worst few. Only rows `outside` some rules count.
     """
     scored, name = sample.scored, unit_column(sample.scored, "groups")
     if scored.dependence.groups is None or name is None:
-        return None
+        return []
     if scored.dependence.groups.max() < _FEWEST_PEERS:
-        return _among_few(measuring(sample), name, level)
-    measures, found = list(_group_changes(sample, measuring(sample), outside)), []
-    for rows, losses, changes, fewest in measures:
-        codes, chance = _outliers(
-            changes, changes.rows >= fewest, losses.gap > 0, level / len(measures)
-        )
-        found.append((rows, losses.keys[codes], chance))
-    rows, keys, chance = max(found, key=lambda each: (len(each[1]), -each[2]))
-    return (_rule(rows, name, keys[:MAX_LEVELS]), len(measures) * chance) if len(keys) else None
+        return list(filter(None, [_among_few(measuring(sample), name, level)]))
+    measures, rules = list(_group_changes(sample, measuring(sample), outside)), []
+    for sizes in (_many, _few):
+        found = [
+            (rows, *_outliers(losses, changes, fewest, sizes, level / len(measures)))
+            for rows, losses, changes, fewest in measures
+        ]
+        rows, keys, chance = max(found, key=lambda each: (len(each[1]), -each[2]))
+        if len(keys):
+            rules.append((_rule(rows, name, keys[:MAX_LEVELS]), len(measures) * chance))
+    return rules
 
 
 def broken_series_doubts(
@@ -97,9 +99,9 @@ def broken_series_doubts(
     """
     if not sample.scored.dependence.is_panel or sample.scored.metric.is_movement:
         return
-    if found := outlying_groups(sample, _DOUBT_LEVEL, measuring, accepted):
-        rows, place = measuring(sample), describe(found[0])
-        unchecked = rows.members(found[0])
+    for found, _ in outlying_groups(sample, _DOUBT_LEVEL, measuring, accepted)[:1]:
+        rows, place = measuring(sample), describe(found)
+        unchecked = rows.members(found)
         for rule in checked:
             if any(names_unit(c, sample.scored, "groups") for c in rule):
                 unchecked = unchecked & ~rows.members(rule)
@@ -111,6 +113,31 @@ def broken_series_doubts(
                 subject=f"harm where {place}",
                 size=rows.part(unchecked).tally.mean,
             )
+
+
+def outlying_time_doubts(rows: Measurable, outside: Sequence[Conditions]) -> Iterator[Doubt]:
+    """Yield a doubt for separate times that are far worse, `outside` some rules.
+
+    No later rows could confirm those. A forecast is left out, since its luck follows its cutoffs.
+    """
+    timeline = rows.scored.dependence.timeline
+    if timeline is None or timeline.steps is not None or not all(outside):
+        return
+    if len(timeline.times.values) * _FEWEST_GROUP_ROWS > len(rows):
+        return
+    losses = loss_sums(rows, "time_values", rows.meeting_none(outside))
+    changes = _loss_changes(losses, rows.scored)
+    for sizes in (_many, _few):
+        if len(keys := _outliers(losses, changes, _FEWEST_GROUP_ROWS, sizes, _DOUBT_LEVEL)[0]):
+            yield Doubt(
+                "predictions",
+                f"At {len(keys):,} of {len(losses.keys):,} times, the candidate stands out far "
+                "beyond how the other times differ. See which with plot_time() or rows().",
+                summary="some times stand out",
+                subject="outlying times",
+                size=len(keys) / len(losses.keys),
+            )
+            return
 
 
 def _rule(rows: Measurable, name: str, keys: Ints) -> Conditions:
@@ -137,34 +164,43 @@ def _among_few(rows: Measurable, name: str, level: float) -> tuple[Conditions, f
     return None
 
 
-def _outliers(changes: _Changes, judged: Mask, worse: Mask, level: float) -> tuple[Ints, float]:
-    """Several could hide one another, so each is set against those below it."""
-    codes = np.flatnonzero(judged)
+def _outliers(
+    losses: UnitSums, changes: _Changes, fewest: int, sizes: Callable[[Floats], Ints], level: float
+) -> tuple[Ints, float]:
+    """Return the keys of the worse units that stand out, among those with the `fewest` rows.
+
+    Several could hide one another, so the last of each of some `sizes` is set against those below.
+    """
+    codes = np.flatnonzero(changes.rows >= fewest)
     if len(codes) <= _FEWEST_PEERS:
         return codes[:0], 1.0
     scores = _scores(changes.take(codes), changes.take(codes))
     order = np.argsort(-scores, kind="stable")
-    codes, few = codes[order], min(MOST_LISTED, len(codes) // (_FEWEST_PEERS + 1))
-    for size in [*_clearest_cut(scores[order]), *range(few, 0, -1)]:
+    codes = codes[order]
+    for size in sizes(scores[order]):
         last, peers = changes.take(codes[size - 1 : size]), changes.take(codes[size:])
         # A few are each accused by name. Many are judged together, by Simes' rule.
         choices = len(codes) / (size if size > MOST_LISTED else 1)
         if choices * ndtr(-_standardised(last, peers)) > level:  # Quick, and never the higher.
             continue
         if (chance := choices * _group_chance(last, peers)) <= level:
-            return codes[:size][worse[codes[:size]]], chance
+            return losses.keys[codes[:size][losses.gap[codes[:size]] > 0]], chance
     return codes[:0], 1.0
 
 
-def _clearest_cut(falling: Floats) -> list[int]:
-    """Return the count, from over a list's length to half of all, that stands out furthest."""
-    if not len(sizes := np.arange(MOST_LISTED + 1, len(falling) // 2 + 1)):
-        return []
+def _few(falling: Floats) -> Ints:
+    return np.arange(min(MOST_LISTED, len(falling) // (_FEWEST_PEERS + 1)), 0, -1)
+
+
+def _many(falling: Floats) -> Ints:
+    """Return the one count, from over a few to half of all, at which scores fall most clearly."""
+    most = min(len(falling) // 2, len(falling) - _FEWEST_PEERS)
+    sizes = np.arange(len(_few(falling)) + 1, most + 1)
     mean, square = (
         np.cumsum(falling[::-1] ** power)[::-1][sizes] / (len(falling) - sizes) for power in (1, 2)
     )
     spread = np.sqrt(np.maximum(square - mean**2, 1e-18))
-    return [int(sizes[np.argmax((falling[sizes - 1] - mean) / spread)])]
+    return sizes[np.argsort((mean - falling[sizes - 1]) / spread)[:1]]
 
 
 def _group_changes(

@@ -126,23 +126,20 @@ class Reach:
         return most - self._loss if most == 1 else _MOST_RISE * self._loss
 
 
-def could_be_grave(metric: Metric, loss: float, delta: float, high: float) -> bool:
-    """Return whether a delta that may be as `high` would be a grave harm beside a baseline's loss.
+def reach_doubts(overall: MetricComparison, metric: Metric) -> Iterator[Doubt]:
+    """Yield a doubt if the interval of the delta on all rows leaves room for a grave harm.
 
     That is a doubled loss, or a score that loses a third of its scale. A score that is lower than
     that can only lose all it has, which is in question once half of it looks lost.
     """
+    loss, high = overall.baseline.value or 0, overall.difference.high or 0
     least, most = metric.limits
     if most == 1:
-        return 0 < 1 - loss <= min(high, 2 * delta) or min(high, 1 - loss) >= _GRAVE_FALL
-    # A loss of the user's own has no natural zero, and so cannot double.
-    return least == 0 and 0 < loss <= high and not metric.is_movement
-
-
-def reach_doubts(overall: MetricComparison, metric: Metric) -> Iterator[Doubt]:
-    """Yield a doubt if the interval of the delta on all rows leaves room for a grave harm."""
-    gap = overall.difference
-    if could_be_grave(metric, overall.baseline.value or 0, gap.value or 0, gap.high or 0):
+        looks_lost = 0 < 1 - loss <= min(high, 2 * (overall.difference.value or 0))
+        is_grave = looks_lost or min(high, 1 - loss) >= _GRAVE_FALL
+    else:  # A loss of the user's own has no natural zero, and so cannot double.
+        is_grave = least == 0 and 0 < loss <= high
+    if is_grave and not metric.is_movement:
         yield Doubt(
             "too_few_units",
             f"So few rows count towards the {metric.label} that a grave harm on all rows cannot be "

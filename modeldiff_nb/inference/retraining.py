@@ -18,13 +18,14 @@ from ..stats.arrays import Ints, Mask
 from ..stats.means import standard_error
 from .describing import Describer
 from .measurable import Measure
-from .reach import could_be_grave
 from .result import Origin, RegionResult, Reseeding
 from .sample import Sample
 
 WITHIN_NOISE = "within retraining noise"
 # Row by row, a reseeded fit all but never lies so many standard deviations from the others.
 _NO_RESEEDING = 3
+# With fewer degrees of freedom, the most extreme of many slices could be any harm at all.
+_LEAST_FREEDOM = 6
 
 
 def reseeding(
@@ -49,23 +50,17 @@ def reseeding(
     # A few runs can agree by luck, but not more closely than their rows' own scatter allows.
     from_rows = np.mean([(standard_error(tally) or 0) ** 2 for tally in tallies]) / 2
     spread = math.sqrt(max(np.var(deltas, ddof=1), from_rows))
-    tail = level / 2
-    if chosen_for is not None and _could_be_a_run(chosen_for, runs, inside):
-        tail *= tallies[0].rows / len(runs[0]) / 2
-    reach = float(stdtrit(len(deltas) - 1, 1 - tail)) * spread * math.sqrt(1 + 1 / len(deltas))
+    errors = float(stdtrit(freedom := len(deltas) - 1, 1 - level / 2))
+    if chosen_for is not None and _predicts_like_a_run(chosen_for, runs, inside):
+        tail = level / 4 * tallies[0].rows / len(runs[0])
+        errors = max(errors, float(stdtrit(max(freedom, _LEAST_FREEDOM), 1 - tail)))
+    reach = errors * spread * math.sqrt(1 + 1 / len(deltas))
     centre = float(np.mean(deltas))
     return Reseeding(len(tallies), spread, centre - reach, centre + reach)
 
 
-def _could_be_a_run(sample: Sample, runs: Sequence[Sample], inside: Mask) -> bool:
-    """Return whether the candidate's predictions on a slice could be those of one more seed.
-
-    With few runs, the most extreme of many slices could be anything. So a grave harm is none.
-    """
-    part = sample.part(inside)
-    delta = part.tally.mean or 0
-    if could_be_grave(sample.scored.metric, part.baseline_loss or 0, delta, delta):
-        return False
+def _predicts_like_a_run(sample: Sample, runs: Sequence[Sample], inside: Mask) -> bool:
+    """Return whether the candidate's predictions on a slice could be those of one more seed."""
     rows = runs[0].positions(np.flatnonzero(inside))
     fits = np.array([sample.scored.baseline[rows], *(run.scored.candidate[rows] for run in runs)])
     usual = fits.var(axis=0, ddof=1).mean() * (1 + 1 / len(fits))

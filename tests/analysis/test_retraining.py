@@ -107,3 +107,19 @@ def test_three_noisy_runs_do_not_excuse_reversed_predictions(seed):
     new, y = expit(np.where(X.plan == "rare", -truth, truth)), rng.random(rows) < expit(truth)
     report = md.compare(old, new, X, y, metric="accuracy", baseline_runs=runs, config=quick())
     assert findings(report) == ['plan = "rare"']
+
+
+@pytest.mark.parametrize("excuse", ["margin", "baseline_runs"])
+def test_a_wide_region_that_is_excused_does_not_excuse_a_disaster_within_it(excuse):
+    rng, rows = np.random.default_rng(0), 20_000
+    X = pd.DataFrame(rng.normal(size=(rows, 2)), columns=["a", "b"])
+    y, wide, grave = rng.normal(size=rows), X.a > 0, (X.a > 0) & (X.b > 2)
+    old = y + rng.normal(0, 0.5, rows)
+    runs = [
+        old + offset * wide + rng.normal(0, 0.1, rows) for offset in (-0.6, -0.2, 0.1, 0.4, 0.6)
+    ]
+    options = {"margin": 0.3} if excuse == "margin" else {"baseline_runs": runs}
+    new = old + 0.5 * wide
+    assert md.compare(old, new, X, y, config=quick(), **options).overall_status == "pass"
+    report = md.compare(old, new + 2 * grave, X, y, config=quick(), **options)
+    assert [np.array_equal(r.mask(X), grave) for r in report.regressions(True)] == [True]

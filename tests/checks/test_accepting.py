@@ -168,3 +168,12 @@ def test_a_far_worse_harm_in_some_groups_or_times_of_an_accepted_slice_is_no_pas
         assert md.evaluate_checks(suite, *harmed(X, shift, 7), **given).overall_status == status
     report = compare(X, 6 * PRO * (place >= 45), known_checks=suite, **given)
     assert report.overall_status == "fail"
+
+
+def test_a_wider_accepted_check_does_not_vouch_for_another_harm(accepted):
+    wider = md.SavedCheck(conditions=[("plan", "in", ["pro", "team"])], max_loss_increase=3)
+    report, result = next_month(
+        PRO * (1 + 3 * OLD),
+        accepted.with_check(wider).with_check_settings(accepted.checks[0].id, max_loss_increase=3),
+    )
+    assert (report.overall_status, result.overall_status) == ("fail", "inconclusive")

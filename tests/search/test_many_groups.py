@@ -1,11 +1,11 @@
-"""Harm in more groups than a short list holds, and models that changed in only some groups."""
+"""Harm in more groups or times than a short list holds, and models that changed in only some."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import modeldiff_nb as md
-from tests.cases import findings, quick
+from tests.cases import features, findings, harmed, quick
 
 SHOPS, DAYS = 200, 30
 COLUMNS = {"target": "y", "baseline": "old", "candidate": "new", "progress": False}
@@ -68,3 +68,25 @@ def test_refitting_a_fifth_of_the_groups_equally_well_accuses_none():
         return compare(table, groups="shop").is_worse_anywhere
 
     assert sum(map(is_worse, range(10))) <= 1
+
+
+@pytest.mark.parametrize(("shops", "broken"), [(12, 4), (20, 6), (32, 9)])
+def test_over_a_quarter_of_a_few_groups_are_found(shops, broken):
+    X = features(12_000)
+    is_broken = (shop := X.index % shops) < broken
+    old, new, _, y = harmed(X, 0)
+    new = y + (new - y) * np.where(is_broken, 1.8, 0.5)
+    report = md.compare(old, new, X, y, groups=shop, config=quick())
+    assert report.regressions(significant_only=True)[0].conditions[0].values == (*range(broken),)
+
+
+@pytest.mark.parametrize(("bad_days", "status"), [(0, "pass"), (30, "inconclusive")])
+def test_many_separate_bad_days_are_no_pass(bad_days, status):
+    X = features(20_000)
+    day = X.index // 100
+    is_bad = day.isin(np.random.default_rng(1).permutation(200)[:bad_days])
+    old, new, _, y = harmed(X, 0)
+    new = y + (new - y) * np.where(is_bad, 2.2, 0.5)
+    report = md.compare(old, new, X, y, time_values=day, config=quick())
+    assert report.overall_status == status
+    assert ("At 30 of 200 times" in report.summary()) == bool(bad_days)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -104,10 +105,10 @@ class BeyondSplit:
         return self.job.location.measurable(self.tested.narrowed(rows))
 
     def _groups(self, outside: Sequence[Conditions] = ()) -> Iterator[RegionResult]:
-        if found := outlying_groups(
-            self.tested, self._level, self.job.location.measurable, outside
-        ):
-            yield from self._confirmed(*found, np.arange(len(self.whole)), None)
+        """Yield the longest list of groups that is a finding, if any is."""
+        found = outlying_groups(self.tested, self._level, self.job.location.measurable, outside)
+        rows = np.arange(len(self.whole))
+        yield from islice((f for each in found for f in self._confirmed(*each, rows, None)), 1)
 
     def _one_sided(self, claimed: Sequence[Conditions]) -> Iterator[RegionResult]:
         """Search a random half of every group and time, and confirm on the other half."""

@@ -36,21 +36,20 @@ class Power:
 
     def shortage(self, conditions: Conditions = ()) -> str | None:
         """Return such as `only 5 groups`, if a region has too few."""
-        sample = self.sample
-        units, held = (
-            sample.resampler.units,
-            sample.part(sample.members(conditions)).tally.weights > 0,
+        units, tally = (
+            self.sample.resampler.units,
+            self.sample.part(self.sample.members(conditions)).tally,
         )
-        spanned, noun = count(held), units.noun
-        if conditions and len(units.ways) > 1:  # Many cells of a panel may share a few times.
-            spanned = min(len(np.unique(way.clusters[held])) for way in units.ways)
-            if spanned < self.needed:
-                return f"only {spanned} of the groups or time blocks"
-        return (
-            f"only {spanned} {noun[:-1] if spanned == 1 else noun}"
-            if spanned < self.needed
-            else None
-        )
+        spanned, noun = count(held := tally.weights > 0), units.noun
+        if spanned < self.needed:
+            return f"only {spanned} {noun[:-1] if spanned == 1 else noun}"
+        # Many cells may share a few times. A mere shock to those would show in their other rows.
+        for way in units.ways if len(units.ways) > 1 else ():
+            own = np.unique(way.clusters[held])
+            around = self.sample.total.weights[np.isin(way.clusters, own)]
+            if len(own) < self.needed and 2 * tally.weights.sum() < around.sum():
+                return f"only {len(own)} of the groups or time blocks"
+        return None
 
     def _is_worse_throughout(self, conditions: Conditions) -> bool:
         """Return whether a slice of a panel is worse in each of its few groups or times."""
