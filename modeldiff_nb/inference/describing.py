@@ -138,7 +138,8 @@ class RegionDescriber:
         shut_out = dict(zip(outer, measures[len(inner) :], strict=True))
 
         def tree(region: RegionResult, path: list[Conditions]) -> tuple[Step, ...]:
-            own = kept | {region.conditions: region.validation}
+            # A range's two ends are read together, so the last step may reorder the conditions.
+            own = kept | dict.fromkeys(path[-1:], region.validation)
             return tuple(Step(rule, own[rule], shut_out[rule]) for rule in path)
 
         return [replace(r, tree=tree(r, path)) for r, path in zip(regions, paths, strict=True)]

@@ -129,3 +129,9 @@ def test_names_and_levels_stay_text_in_every_view(text):
 )
 def test_a_number_has_the_digits_that_its_interval_deserves(value, width, text):
     assert numbers.number(value, True, width) == text
+
+
+def test_a_range_whose_ends_are_apart_has_its_tree(report):
+    region = report.evaluate([("x1", "<=", 1), ("plan", "==", "pro"), ("x1", ">", -1)])
+    assert [len(step.conditions) for step in region.tree] == [2, 3]
+    assert region.tree[-1].kept == region.validation
