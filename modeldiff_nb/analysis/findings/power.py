@@ -43,12 +43,11 @@ class Power:
         spanned, noun = count(held := tally.weights > 0), units.noun
         if spanned < self.needed:
             return f"only {spanned} {noun[:-1] if spanned == 1 else noun}"
-        # Many cells may share a few times. A mere shock to those would show in their other rows.
-        for way in units.ways if len(units.ways) > 1 else ():
-            own = np.unique(way.clusters[held])
-            around = self.sample.total.weights[np.isin(way.clusters, own)]
-            if len(own) < self.needed and 2 * tally.weights.sum() < around.sum():
-                return f"only {len(own)} of the groups or time blocks"
+        # A few times are too few only for some of the groups: in all, they could be a mere shock.
+        spans = [(len(np.unique(w.clusters[held])), len(np.unique(w.clusters))) for w in units.ways]
+        if len(spans) > 1 and all(2 * own < every for own, every in spans):
+            fewest = min(own for own, _ in spans)
+            return f"only {fewest} of the groups or time blocks" if fewest < self.needed else None
         return None
 
     def _is_worse_throughout(self, conditions: Conditions) -> bool:
