@@ -48,3 +48,12 @@ def three_classes(n=4000):
     before, after = 2 * np.eye(3)[y] + rng.normal(size=(2, n, 3))
     after[(X.age > 60) & (y == 1), 2] += 4
     return softmax(before, axis=1), softmax(after, axis=1), X, np.array(["bird", "cat", "dog"])[y]
+
+
+def customers(count, rows, broken, error, seed=0):
+    """Return a table whose candidate halves the error, but is off by `error` for some customers."""
+    rng, customer = np.random.default_rng(seed), np.arange(count * rows) % count
+    y, before, after = rng.normal(size=(3, len(customer)))
+    after = after / 2 + (customer < broken) * error * rng.choice([-1, 1], len(y))
+    table = pd.DataFrame({"customer": customer * 7 % count, "y": 10 * y})
+    return table.assign(old=table.y + before, new=table.y + after), customer < broken

@@ -25,7 +25,7 @@ from ..errors import InputError
 from ..inference.confined import on_own_units
 from ..inference.disagreement import disagreement_doubts
 from ..inference.measurable import Measurable
-from ..inference.peers import broken_series_doubts
+from ..inference.peers.doubts import broken_series_doubts
 from ..inference.sample import Sample, whole_sample
 from ..messages import option
 from ..metrics.catalog import find_metric

@@ -123,8 +123,9 @@ class InEngine(InMemory):
 
     def second_split(self, count: int, config: ModelDiffConfig) -> tuple[Ints, Ints]:
         searches, searched = self.drawn.random_part(config.discovery_fraction)
-        self._sides.append((np.flatnonzero(~searched), ~searches))
-        return np.flatnonzero(searched), self._sides[-1][0]
+        sides = np.flatnonzero(searched), np.flatnonzero(~searched)
+        self._sides += zip(sides, (searches, ~searches), strict=True)
+        return sides
 
     def with_late_rows(
         self, scored: Scored, searched: Ints, config: ModelDiffConfig

@@ -8,7 +8,7 @@ from functools import partial
 from ..checks.drift import summarise_columns
 from ..checks.evaluation import members
 from ..inference.describing import Describer
-from ..inference.peers import outlying_time_doubts
+from ..inference.peers.doubts import outlying_run_doubts, outlying_time_doubts
 from ..inference.reach import RARE_SHARE, TYPICAL_SHARE, Reach, SearchSummary, reach_doubts
 from ..inference.retraining import describer_of, reseeding
 from ..inference.sample import Sample, whole_sample
@@ -123,6 +123,7 @@ def run(job: Job, progress: bool, shared: SharedWork | None = None) -> ModelDiff
             *power.doubts(regions),
             *(reach_doubts(overall.loss, scored.metric) if is_all_clear else ()),
             *(outlying_time_doubts(location.measurable(tested), harms) if may_pass else ()),
+            *(outlying_run_doubts(tested, harms) if may_pass else ()),
         ),
         notes=(*overall.notes, *job.notes, *sides.notes, *design_notes(scored, extent)),
         configuration=config.to_dict(),

@@ -9,7 +9,7 @@ from ..data.predictions.scored import Scored
 from ..exploration.profiles import from_the_start
 from ..inference.confined import unit_column
 from ..inference.measurable import UnitSums
-from ..inference.peers import stand_in
+from ..inference.peers.changes import stand_in
 from ..inference.steps import MOMENTS, chance_of_step
 from ..metrics.columns import PairedColumns
 from ..rules.conditions import Condition, Conditions, bind, select, wants_change

@@ -128,6 +128,11 @@ class Sample(Measurable):
         times = timeline.ranks if timeline else None
         units = {"groups": groups, "time_values": times}.get(str(source))
         units = np.zeros(len(rows), np.intp) if units is None else units.take(rows)
+        return self.sums_of(units, rows, metric)
+
+    def sums_of(self, units: Ints, rows: Ints, metric: Metric | None) -> UnitSums:
+        """Return the sums of some of the table's rows, given each one's unit."""
+        scored = self.scored
         weights = None if scored.weights is None else scored.weights.take(rows)
         columns = scored.columns if metric is None else metric.paired_columns(scored.pair)
         return UnitSums.of(units, columns.take(rows), weights)

@@ -228,11 +228,11 @@ def _read_evidence(
         return gather(columns.baseline, columns.candidate, shift, weights, units, sample)
 
     own = evidence(scored.columns_of(rows))
-    smooth = _smooth_loss(scored)
+    smooth = smooth_loss(scored)
     return own, evidence(smooth.paired_columns(scored.pair.take(rows))) if smooth else None
 
 
-def _smooth_loss(scored: Scored) -> Metric | None:
+def smooth_loss(scored: Scored) -> Metric | None:
     """Return a loss that feels more of a change than the metric does, if there is one."""
     if isinstance(scored.metric, QueryScore):
         return None if scored.metric.reward == "gain" else NDCG

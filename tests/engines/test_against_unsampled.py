@@ -7,7 +7,7 @@ import pytest
 
 import modeldiff_nb as md
 
-from ..cases import features, harmed
+from ..cases import customers, features, harmed
 from .cases import COLUMNS, QUICK, assert_same_outcomes, folder_of, scored, suite_of
 
 ROWS = 30_000
@@ -172,3 +172,11 @@ def test_derived_features_give_the_same_segments_through_every_entrance(lazily, 
     first, *others = ({s.name: s.validation_support for s in r.segments} for r in reports)
     assert len(first) == levels
     assert others == [first, first]
+
+
+def test_small_broken_groups_are_found_though_the_sample_lacks_most(lazily):
+    table, is_broken = customers(4000, 5, 100, 4)
+    options = {"groups": "customer", "sample_size": 2000, "config": QUICK}
+    report = md.compare_table(lazily(table), **COLUMNS, **options)
+    named = report.regressions(significant_only=True)[0].mask(table)
+    assert is_broken[named].mean() > 0.9 and named[is_broken].mean() > 0.8

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import modeldiff_nb as md
-from tests.cases import features, findings, harmed, quick
+from tests.cases import customers, features, findings, harmed, quick
 
 SHOPS, DAYS = 200, 30
 COLUMNS = {"target": "y", "baseline": "old", "candidate": "new", "progress": False}
@@ -90,3 +91,47 @@ def test_many_separate_bad_days_are_no_pass(bad_days, status):
     report = md.compare(old, new, X, y, time_values=day, config=quick())
     assert report.overall_status == status
     assert ("At 30 of 200 times" in report.summary()) == bool(bad_days)
+
+
+@pytest.mark.parametrize("shape", [(4000, 5, 100, 4), (1500, 13, 200, 1.8)])
+def test_groups_too_small_to_stand_out_alone_are_found_together(shape):
+    table, is_broken = customers(*shape)
+    (finding,) = compare(table, groups="customer").regressions(significant_only=True)
+    named = finding.mask(table)
+    assert is_broken[named].mean() > 0.9 and named[is_broken].mean() > 0.8
+
+
+def test_small_groups_that_are_merely_uneven_are_not_accused():
+    def is_worse(seed):
+        table, rng = customers(1000, 5, 0, 0, seed)[0], np.random.default_rng(100 + seed)
+        for model in ("old", "new"):
+            table[model] = table.y + rng.standard_t(3, 1000)[table.customer] + rng.normal(size=5000)
+        return compare(table, groups="customer").is_worse_anywhere
+
+    assert sum(map(is_worse, range(10))) <= 1
+
+
+def test_log_loss_finds_the_groups_in_which_recall_fell():
+    rng, shop = np.random.default_rng(0), np.arange(60_000) % SHOPS
+    logit, noise, unrelated = rng.normal(size=(3, len(shop)))
+    y = rng.random(len(shop)) < expit(2 * logit)
+    new = expit(np.where(shop < 5, unrelated, 2 * logit))
+    table = pd.DataFrame({"shop": shop, "y": y, "old": expit(2 * logit + 1.5 * noise), "new": new})
+    assert findings(compare(table, groups="shop", metric="recall")) == ["shop in {0, 1, 2, 3, 4}"]
+
+
+def test_a_broken_batch_of_rows_is_no_pass():
+    table = customers(20_000, 1, 0, 0)[0].assign(customer=lambda t: t.customer % 5)
+    assert compare(table).overall_status == "pass"
+    table.loc[19_800:, "new"] += 2 * np.random.default_rng(1).normal(size=200)
+    (doubt,) = compare(table).doubts
+    assert "between positions 19,800 and 19,999" in doubt.message
+
+
+def test_rows_that_are_sorted_by_class_are_no_broken_batch():
+    rng = np.random.default_rng(0)
+    logit = rng.normal(-5, 2, 20_000)
+    y = rng.random(len(logit)) < expit(logit)
+    table = pd.DataFrame({"y": y, "old": expit(logit + 1), "new": expit(logit)})
+    table["x"] = rng.normal(size=len(y))
+    assert compare(table.sort_values("y")).warnings == compare(table).warnings

@@ -26,7 +26,9 @@ from ...inference.confined import (
 from ...inference.describing import RegionDescriber
 from ...inference.disasters import disasters
 from ...inference.measurable import Measurable, Members, union_of
-from ...inference.peers import chance_among_peers, is_worse_throughout, loss_sums, outlying_groups
+from ...inference.peers.changes import loss_sums
+from ...inference.peers.outliers import is_worse_throughout, outlying_groups, unmirrored_groups
+from ...inference.peers.rules import chance_among_peers
 from ...inference.result import RegionResult
 from ...inference.retraining import describer_of
 from ...inference.sample import Sample
@@ -76,6 +78,7 @@ class BeyondSplit:
         if has_long_list:  # It says less than any rule, and so takes only what those leave.
             rules = [finding.conditions for finding in [*_local_findings(regions), *further]]
             further += self._groups(rules) if rules else groups
+        further += self._small_groups([*_local_findings(regions), *further])
         few = list(self._disasters(~claimed & ~self._rows_of(further)))
         return self._holding_outside(regions, few), further + few
 
@@ -109,6 +112,15 @@ class BeyondSplit:
         found = outlying_groups(self.tested, self._level, self.job.location.measurable, outside)
         rows = np.arange(len(self.whole))
         yield from islice((f for each in found for f in self._confirmed(*each, rows, None)), 1)
+
+    def _small_groups(self, findings: Sequence[RegionResult]) -> Iterator[RegionResult]:
+        """Yield groups that are too small to stand out alone. Half of their rows choose them."""
+        outside = [finding.conditions for finding in findings]
+        if not (overall := unmirrored_groups(self._all_rows, outside, self._level)):
+            return
+        searched, held_out = self.job.location.second_split(len(self.whole), self.job.config)
+        if found := unmirrored_groups(self._narrowed(searched), outside, 1):
+            yield from self._confirmed(found[0], overall[1], held_out, searched)
 
     def _one_sided(self, claimed: Sequence[Conditions]) -> Iterator[RegionResult]:
         """Search a random half of every group and time, and confirm on the other half."""
