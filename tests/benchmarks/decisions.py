@@ -19,7 +19,7 @@ from .quality import each
 from .scenarios import table
 
 SOURCES = wild.SOURCES + wild.MORE_SOURCES
-BUG_RUNS, ALIKE_RUNS, RESEEDED_RUNS, BOARD_RUNS = 4, 60, 25, 100
+BUG_RUNS, ALIKE_RUNS, RESEEDED_RUNS, BOARD_RUNS = 4, 60, 100, 100
 
 
 def _sources(*items):

@@ -101,11 +101,31 @@ def test_groups_too_small_to_stand_out_alone_are_found_together(shape):
     assert is_broken[named].mean() > 0.9 and named[is_broken].mean() > 0.8
 
 
+def test_groups_without_weight_do_not_hide_small_broken_ones():
+    table, is_broken = customers(4000, 5, 100, 4)
+    table["weight"] = 1.0 * (is_broken | (table.customer % 3 == 0))
+    report = compare(
+        table.sample(frac=1, random_state=0), groups="customer", sample_weight="weight"
+    )
+    assert is_broken[report.regressions(significant_only=True)[0].mask(table)].mean() > 0.9
+
+
 def test_small_groups_that_are_merely_uneven_are_not_accused():
     def is_worse(seed):
         table, rng = customers(1000, 5, 0, 0, seed)[0], np.random.default_rng(100 + seed)
         for model in ("old", "new"):
             table[model] = table.y + rng.standard_t(3, 1000)[table.customer] + rng.normal(size=5000)
+        return compare(table, groups="customer").is_worse_anywhere
+
+    assert sum(map(is_worse, range(10))) <= 1
+
+
+def test_uneven_classifiers_that_tie_in_most_small_groups_are_not_accused():
+    def is_worse(seed):
+        rng, customer = np.random.default_rng(seed), np.arange(6000) % 1000
+        y, errors = rng.random(6000) < 0.3, rng.beta(1, 6, (2, 1000))[:, customer]
+        old, new = y ^ (rng.random(errors.shape) < errors)
+        table = pd.DataFrame({"customer": customer, "y": y, "old": old, "new": new})
         return compare(table, groups="customer").is_worse_anywhere
 
     assert sum(map(is_worse, range(10))) <= 1
@@ -120,11 +140,13 @@ def test_log_loss_finds_the_groups_in_which_recall_fell():
     assert findings(compare(table, groups="shop", metric="recall")) == ["shop in {0, 1, 2, 3, 4}"]
 
 
-def test_a_broken_batch_of_rows_is_no_pass():
-    table = customers(20_000, 1, 0, 0)[0].assign(customer=lambda t: t.customer % 5)
-    assert compare(table).overall_status == "pass"
+@pytest.mark.parametrize("units", [{}, {"groups": "shop"}, {"time_values": "day"}, PANEL])
+def test_a_broken_batch_of_rows_is_no_pass(units):
+    shop, day = np.random.default_rng(2).integers(60, size=(2, 20_000))
+    table = customers(20_000, 1, 0, 0)[0].drop(columns="customer").assign(shop=shop, day=day)
+    assert compare(table, **units).overall_status == "pass"
     table.loc[19_800:, "new"] += 2 * np.random.default_rng(1).normal(size=200)
-    (doubt,) = compare(table).doubts
+    (doubt,) = compare(table, **units).doubts
     assert "between positions 19,800 and 19,999" in doubt.message
 
 

@@ -31,7 +31,8 @@ def distinct_labels(y: pd.Series[Any], name: str = "y") -> Labels:
         raise InputError(
             f"{name} has {len(distinct):,} different labels, and the limit is {MAX_CLASSES}. "
             "For a numeric target, pass task='regression', or for its quantiles a metric such as "
-            "'pinball:0.1,0.5,0.9'.",
+            "'pinball:0.1,0.5,0.9'. Several candidates go in a dict, since a list of columns is "
+            "one model's.",
             name,
         )
     return in_order(as_labels(distinct))

@@ -12,7 +12,7 @@ from ...doubts import CLEAR_Z, Doubt
 from ...rules.conditions import Conditions
 from ...rules.expressions import describe
 from ...stats.arrays import Ints
-from ..confined import Measuring, names_unit
+from ..confined import Measuring, names_unit, unit_column
 from ..measurable import Measurable, UnitSums
 from ..sample import Sample
 from .changes import (
@@ -79,11 +79,11 @@ def outlying_time_doubts(rows: Measurable, outside: Sequence[Conditions]) -> Ite
 def outlying_run_doubts(sample: Sample, outside: Sequence[Conditions]) -> Iterator[Doubt]:
     """Yield a doubt for runs of neighbouring rows that are far worse, as a broken batch is.
 
-    No rule could name those. Rows that are sorted by their outcome or their time are left alone.
+    No rule could name those. In a sorted table, runs differ for other reasons.
     """
     scored, rows = sample.scored, np.flatnonzero(sample.meeting_none(outside))
     count = min(_RUNS, len(rows) // FEWEST_GROUP_ROWS)
-    if not count or scored.dependence.timeline is not None:
+    if not count or _is_sorted_by_units(scored):
         return
     runs, metric = np.arange(len(rows)) * count // len(rows), stand_in(scored)
     if not len(keys := _outlying(sample.sums_of(runs, rows, metric), scored)):
@@ -99,6 +99,14 @@ def outlying_run_doubts(sample: Sample, outside: Sequence[Conditions]) -> Iterat
             subject="outlying runs of rows",
             size=len(worse) / len(sample),
         )
+
+
+def _is_sorted_by_units(scored: Scored) -> bool:
+    """Return whether most rows follow one of their own group, or of their own or the next time."""
+    groups, timeline = scored.dependence.groups, scored.dependence.timeline
+    if groups is not None and unit_column(scored, "groups") and np.mean(np.diff(groups) == 0) > 0.5:
+        return True
+    return timeline is not None and bool(np.mean(np.abs(np.diff(timeline.ranks)) <= 1) > 0.5)
 
 
 def _outlying(losses: UnitSums, scored: Scored) -> Ints:

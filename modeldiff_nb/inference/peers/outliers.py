@@ -76,15 +76,18 @@ def unmirrored_groups(
     scored, name = rows.scored, unit_column(rows.scored, "groups")
     if scored.dependence.groups is None or name is None or scored.metric.is_movement:
         return None
-    if not len((losses := loss_sums(rows, "groups", rows.meeting_none(outside))).keys):
+    losses = loss_sums(rows, "groups", rows.meeting_none(outside))
+    if not (changed := losses.gap != 0).any():
         return None
     # A few rows can have any ratio by luck, so every group gains the usual group's loss.
-    ratios = changes_of(losses, float(np.median(losses.before + losses.after)) / 2).ratios
+    usual = float(np.median((losses.before + losses.after)[changed])) / 2
+    counts = losses.weight > 0
+    keys, ratios = losses.keys[counts], changes_of(losses, usual).ratios[counts]
     signs = np.sign(distances := ratios - np.median(ratios))
     order = np.lexsort((signs, -np.abs(distances)))
     gains = np.cumsum(np.log1p(_BET * signs[order]))
     furthest = order[: gains.argmax() + 1]
-    worse = losses.keys[furthest[(signs[furthest] > 0) & (losses.gap[furthest] > 0)]]
+    worse = keys[furthest[(signs[furthest] > 0) & (ratios[furthest] > 0)]]
     if not len(worse) or (chance := math.exp(-gains.max())) > level:
         return None
     return rule_of(rows, name, worse[:MAX_LEVELS]), chance
