@@ -85,6 +85,15 @@ def awkward_report(n=9000):
 
 
 @cache
+def groups_report(n=6000):
+    """Forty numbered shops are broken, and no column describes them."""
+    rng, shop = np.random.default_rng(0), pd.Series(np.arange(n) % 200, name="shop")
+    y, before, after = rng.normal(size=(3, n))
+    candidate = 10 * y + after * np.where(shop % 5, 0.5, 4)
+    return md.compare(10 * y + before, candidate, None, 10 * y, groups=shop, **QUICKLY)
+
+
+@cache
 def broken_report(n=6000):
     """Since March, the candidate reads one shop's sizes in another unit. Some ages changed too."""
     rng, days = np.random.default_rng(0), pd.to_timedelta(np.arange(n) * 120 // n, "D")

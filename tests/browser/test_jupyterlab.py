@@ -536,7 +536,8 @@ def test_calibration_says_how_many_rows_tied_scores_put_in_a_point(notebook):
 
 
 @pytest.mark.parametrize(
-    "case", ["recall_report", "awkward_report", "unlabeled_report", "broken_report"]
+    "case",
+    ["recall_report", "awkward_report", "unlabeled_report", "broken_report", "groups_report"],
 )
 def test_every_tab_that_needs_rows_reads_at_any_width(notebook, case):
     view = notebook.show(

@@ -179,4 +179,5 @@ def test_small_broken_groups_are_found_though_the_sample_lacks_most(lazily):
     options = {"groups": "customer", "sample_size": 2000, "config": QUICK}
     report = md.compare_table(lazily(table), **COLUMNS, **options)
     named = report.regressions(significant_only=True)[0].mask(table)
-    assert is_broken[named].mean() > 0.9 and named[is_broken].mean() > 0.8
+    assert is_broken[named].mean() > 0.9
+    assert named[is_broken].mean() > 0.8

@@ -98,7 +98,8 @@ def test_groups_too_small_to_stand_out_alone_are_found_together(shape):
     table, is_broken = customers(*shape)
     (finding,) = compare(table, groups="customer").regressions(significant_only=True)
     named = finding.mask(table)
-    assert is_broken[named].mean() > 0.9 and named[is_broken].mean() > 0.8
+    assert is_broken[named].mean() > 0.9
+    assert named[is_broken].mean() > 0.8
 
 
 def test_groups_without_weight_do_not_hide_small_broken_ones():

@@ -2,6 +2,7 @@ import { showFeature } from "../changes";
 import { isThreshold, isUpperBound, replaced, typed, WORDS } from "../conditions";
 import type { Editor } from "../editor";
 import { readThreshold } from "../entries";
+import { count } from "../format";
 import type { Profile, TypedCondition } from "../payload";
 import { theRows } from "../rows";
 import { describeBar } from "./Columns";
@@ -9,6 +10,8 @@ import { Field } from "./Field";
 import { Levels } from "./Levels";
 import { CloseButton } from "./parts";
 import { placeOf, Thresholds } from "./Thresholds";
+
+const MOST_SHOWN = 12; // Values, as in a region's description.
 
 interface Props {
   editor: Editor;
@@ -82,12 +85,14 @@ export function FeatureCard({ editor, profile }: Props) {
 function Chip({ editor, profile, condition }: Props & { condition: TypedCondition }) {
   const { feature, operator, values } = condition;
   const name = `${feature} ${WORDS[operator]}`;
+  const shown = values.slice(0, MOST_SHOWN);
+  const others = values.length - shown.length;
   const put = (next: TypedCondition | null) =>
     editor.whatIf(replaced(editor.rule, [condition], next));
   return (
     <span class="mdn-chip">
       <span class="mdn-operator">{WORDS[operator]}</span>
-      {profile.ordered ? (
+      {profile.ordered && !others ? (
         // A category without an order has its levels to tick instead.
         values.map((value, index) => (
           <Field
@@ -109,12 +114,13 @@ function Chip({ editor, profile, condition }: Props & { condition: TypedConditio
         ))
       ) : (
         <span>
-          {values.map((value, index) => (
+          {shown.map((value, index) => (
             <>
               {index > 0 && ", "}
               <bdi>{value.trim() ? value : JSON.stringify(value)}</bdi>
             </>
           ))}
+          {!!others && ` and ${count(others)} more`}
         </span>
       )}
       <CloseButton label={`Drop ${name}`} onClose={() => put(null)} />
